@@ -1,0 +1,142 @@
+// Draws the culled faces, boxes or cubes: an instance is a batch of them, and each vertex fetches its item.
+// Colour, block edges and ambient occlusion come from the cell under each pixel, so they never stop a merge.
+
+import package::shared::chunk::{CHUNK_CELLS, DOWN, EAST, SHAPE_COLUMNS, SHAPE_FACES, SOUTH, UP, WEST, column_top, sample_index, step_bits, unpack_item, wall_step};
+import package::shared::frame::{CASCADES, DEBUG_LAYERS, DEBUG_LEVELS, DEBUG_WIREFRAME, frame};
+import package::shared::light::{hazed, level_color, lit_color, random, sunlit, to_target, unpack_color};
+import package::shared::sample::{fixed_height, sample_layer, sample_value};
+import package::shared::terrain::{SHAPE, Visible, cell_size, draws, item_box, item_cells, overlap, terrain};
+
+const FACES_PER_INSTANCE: u32 = 192u;
+const_assert SHAPE_COLUMNS == 1u && CASCADES == 4u;
+
+// Whether the debug views are compiled in.
+override DEBUG: bool;
+
+@group(1) @binding(2) var<storage> list: array<vec2u>;
+@group(1) @binding(3) var<uniform> visible: Visible;
+@group(1) @binding(4) var<storage> samples: array<u32>;
+@group(1) @binding(5) var<storage> cells: array<vec2u>;
+
+struct Face {
+    @builtin(position) clip: vec4f,
+    @location(0) relative: vec3f,
+    // Within the chunk, in cells. On a wall it stays in the middle of the wall's cells.
+    @location(1) cell: vec2f,
+    // The slot, the level and the kind of face.
+    @location(2) @interpolate(flat) key: u32,
+    // The relative y of the column's top.
+    @location(3) @interpolate(flat) top: f32,
+    // Across the face, from 0 to 1, for the wireframe.
+    @location(4) corner: vec2f,
+}
+
+fn face_normal(kind: u32) -> vec3f {
+    let step = vec2f(wall_step(kind));
+    return vec3(step.x, f32(kind == UP) - f32(kind == DOWN), step.y);
+}
+
+@vertex
+fn vertex(@builtin(instance_index) batch: u32, @builtin(vertex_index) vertex: u32) -> Face {
+    let face = batch * FACES_PER_INSTANCE + vertex / 4u;
+    let index = select(face / 6u, face, SHAPE == SHAPE_FACES);
+    let item = unpack_item(list[min(index, visible.count - 1u)]);
+    let kind = select(face % 6u, item.kind, SHAPE == SHAPE_FACES);
+    let origin = draws[item.draw].origin;
+    let level = draws[item.draw].level;
+    let slot = draws[item.draw].slot;
+    var bounds = item_box(item, origin, level);
+    var top = bounds.high.y;
+    if SHAPE != SHAPE_FACES {
+        let ground = terrain.ground;
+        let word = samples[sample_index(slot, vec2i(item.cell))];
+        let exact = f32(fixed_height(ground.scale, sample_value(word))) * terrain.metres_per_unit + f32(ground.filled == 0u);
+        top = select(exact, f32(column_top(ground, word, level)), ground.rounded != 0u || level > 0u) - terrain.eye.y;
+        bounds.low.y = select(top - cell_size(level), bounds.low.y, ground.filled != 0u);
+        bounds.high.y = min(bounds.high.y, top);
+    }
+
+    // A nibble for each kind of face says which of its corners lie on the box's far side, anticlockwise from outside.
+    let far = ((vec3(0x6cc06fu, 0x0f6cc6u, 0xc606fcu) >> vec3((kind * 4u + vertex % 4u) & 31u)) & vec3(1u)) != vec3(0u);
+    let normal = face_normal(kind);
+    var relative = select(bounds.low, bounds.high, far);
+    if SHAPE == SHAPE_FACES {
+        relative += select(vec3(-1.0), vec3(1.0), far) * (1.0 - abs(normal)) * overlap(relative, abs(dot(normal, relative)), frame.pixel_angle);
+    }
+    // Just inside the item, so that a pixel on its edge never takes the next cell's colour.
+    let cell = vec2f(item.cell) + select(vec2(0.001), vec2f(item_cells(item)) - 0.001, far.xz) - normal.xz * 0.5;
+    let clip = select(vec4(0.0), frame.clip_from_relative * vec4(relative, 1.0), index < visible.count);
+    let corner = select(vec2(0.0), vec2f(vec2((vertex + 1u) >> 1u, vertex >> 1u) & vec2(1u)), DEBUG);
+    return Face(clip, relative, cell, (slot << 8u) | (level << 3u) | kind, top, corner);
+}
+
+fn nibbles(word: u32, shifts: vec4u) -> vec4f {
+    return vec4f(bitcast<vec4i>((vec4(word) >> (shifts & vec4(31u))) & vec4(15u)) - 8);
+}
+
+// How much sky a top sees, from which of its eight neighbours stand higher.
+fn top_openness(around: u32, within: vec2f) -> f32 {
+    let sides = saturate(nibbles(around, vec4(0u, 8u, 16u, 24u)));
+    let diagonals = saturate(nibbles(around, vec4(4u, 12u, 20u, 28u)));
+    let near = vec4(within, 1.0 - within);
+    let reach = near * near * near;
+    let shade = 1.0 - 0.42 * max(sides * reach, diagonals * (1.0 - sides.yzwx) * reach * reach.yzwx);
+    return shade.x * shade.y * shade.z * shade.w;
+}
+
+// The same for a wall, `down` steps below its top: it darkens near the ground and in inside corners.
+fn wall_openness(around: u32, kind: u32, across: f32, down: f32) -> f32 {
+    let below = nibbles(around, vec4(0u, 28u, 4u, 0u) + kind * 8u).xyz;
+    let buried = select(saturate(below + down + 1.0), vec3(0.0), below < vec3(-7.5));
+    let near = vec3(buried.x, 1.0 - across, across);
+    let shade = 1.0 - vec3(0.45, 0.35, 0.35) * near * near * vec3(1.0, near.yz * buried.yz * buried.yz);
+    return shade.x * shade.y * shade.z;
+}
+
+@fragment
+fn fragment(face: Face) -> @location(0) vec4f {
+    let kind = face.key & 7u;
+    let level = (face.key >> 3u) & 31u;
+    let at = clamp(face.cell, vec2(0.0), vec2(f32(CHUNK_CELLS) - 0.001));
+    let whole = vec2u(vec2i(at));
+    let cell = cells[((face.key >> 8u) * CHUNK_CELLS + whole.y) * CHUNK_CELLS + whole.x];
+    let within = at - vec2f(vec2i(at));
+    let is_wall = kind < UP;
+    let step = cell_size(step_bits(terrain.ground, level));
+    let down = max(face.top - face.relative.y, 0.0) / step;
+    let across = select(select(within.x, within.y, kind == EAST || kind == WEST), 1.0 - select(within.x, within.y, kind == WEST), kind == SOUTH || kind == WEST);
+    let on_block = select(within, vec2(across, fract(down)), is_wall);
+
+    // What is finer than a pixel fades out, by distance and not by level, so that levels look alike.
+    let flat_normal = face_normal(kind);
+    let pixel = length(face.relative) * frame.pixel_angle;
+    let close = saturate(1.25 - pixel * 9.0);
+    let distant = saturate(pixel * 1.6 - 0.15);
+
+    let colors = terrain.palette[sample_layer(cell.x)].xy;
+    let tint = i32((cell.x >> 8u) & 255u);
+    let block = tint + 256 * select(0, i32(down), is_wall);
+    let texel = vec2i(on_block * 8.0);
+    // The top's colour hangs over the edge in a ragged fringe.
+    let fringe = 0.25 + 0.125 * f32((bitcast<u32>((tint * 37 + texel.x * 91) * (texel.x + 5)) >> 4u) & 1u);
+    let side = select(0.0, 1.0 - 0.8 * distant, (is_wall && down > fringe) || kind == DOWN);
+    let plain = unpack_color(colors.x);
+    let to_edge = min(min(on_block.x, 1.0 - on_block.x), min(on_block.y, 1.0 - on_block.y));
+    let edge = saturate(1.0 - to_edge / max(0.03, pixel));
+    let grain = random(vec3(block, 0, 0)) * (0.16 - 0.1 * distant) + (random(vec3(block, texel + 1)) * saturate(1.0 - pixel * 14.0) - edge) * 0.17 * close;
+    var albedo = mix(plain, unpack_color(colors.y), side) * (1.0 + grain);
+
+    let nearby = select(top_openness(cell.y, within), wall_openness(cell.y, kind, across, down), is_wall);
+    let slope = vec2f(bitcast<vec2i>(vec2(cell.x << 8u, cell.x)) >> vec2(24u)) * (-1.0 / 32.0);
+    let hillside = normalize(vec3(slope.x, 1.0, slope.y));
+    let normal = normalize(mix(flat_normal, hillside, select(0.15 + 0.6 * distant, 0.0, kind == DOWN)));
+    if DEBUG {
+        let wire = min(face.corner, 1.0 - face.corner) / fwidth(face.corner);
+        albedo = select(albedo, level_color(level), frame.debug == DEBUG_LEVELS);
+        albedo = select(albedo, level_color(sample_layer(cell.x)), frame.debug == DEBUG_LAYERS);
+        albedo *= select(1.0, saturate(min(wire.x, wire.y)), frame.debug == DEBUG_WIREFRAME);
+    }
+    // Shadows are looked up above the step, so that a far hillside is not striped by its own terraces.
+    let sun = sunlit(face.relative + vec3(0.0, step * distant * 1.5, 0.0), flat_normal);
+    return to_target(hazed(lit_color(albedo, normal, mix(nearby, 0.92, distant * 0.7), sun), face.relative));
+}

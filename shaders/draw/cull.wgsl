@@ -1,0 +1,304 @@
+// Chooses the items that can be seen, and packs them into one list for one draw call. Chunks are culled on
+// the CPU; here each face is tested against the frustum, its direction, the water and the horizon.
+//
+// The horizon is a table over direction and distance of the steepest ray that the ground has blocked so far.
+// The list's order depends on the chunks alone, never on which thread ran first, so pictures repeat exactly.
+
+import package::shared::chunk::{BOX, CHUNK_CELLS, ChunkHeader, DOWN, EAST, EMPTY, Item, MAX_DRAWS, NORTH, PATCHES, PATCHES_ACROSS, PATCH_CELLS, SHAPE_CUBES, SHAPE_PATCHES, SOUTH, UP, WEST, column_top, pack_item, sample_index, step_bits, unpack_item, wall_step};
+import package::shared::terrain::{Box, Draw, NO_SKIRT, SHAPE, Visible, draws, item_box, terrain};
+
+const CULL_THREADS: u32 = PATCHES;
+const MAX_DIRECTIONS: u32 = 1024u;
+const RINGS_PER_DOUBLING: u32 = 8u;
+const RINGS: u32 = 19u * RINGS_PER_DOUBLING;
+const_assert MAX_DIRECTIONS % CULL_THREADS == 0u;
+
+struct Culling {
+    // Relative, with normals pointing inward.
+    planes: array<vec4f, 4>,
+    // Faces must look towards this relative point.
+    viewer: vec3f,
+    // Items wholly below this relative y are under water.
+    surface: f32,
+    // The level direction that the horizon is built around, and directions per unit of side over forward.
+    forward: vec2f,
+    direction_scale: f32,
+    // 0 for no horizon.
+    directions: u32,
+    draws: u32,
+    capacity: u32,
+    items_per_instance: u32,
+    indices_per_instance: u32,
+    // Radians to allow for rounding and for the overlap of faces.
+    margin: f32,
+    enabled: u32,
+    items_per_slot: u32,
+    padding: u32,
+}
+
+// Which of a thread's candidates are visible, and how many items earlier threads of its chunk found.
+struct Marks {
+    bits: vec2u,
+    before: u32,
+    padding: u32,
+}
+
+struct Totals {
+    visible: Visible,
+    // Each chunk's count, and then its start in the list.
+    draws: array<u32, MAX_DRAWS>,
+}
+
+@group(0) @binding(0) var<uniform> culling: Culling;
+@group(0) @binding(1) var<storage> headers: array<ChunkHeader>;
+@group(0) @binding(2) var<storage> items: array<vec2u>;
+@group(0) @binding(3) var<storage> samples: array<u32>;
+@group(0) @binding(4) var<storage, read_write> horizon: array<atomic<u32>>;
+@group(0) @binding(5) var<storage, read_write> marks: array<Marks>;
+@group(0) @binding(6) var<storage, read_write> totals: Totals;
+@group(0) @binding(7) var<storage, read_write> list: array<vec2u>;
+
+var<workgroup> shares: array<u32, CULL_THREADS>;
+
+// What the workgroup's earlier threads hold.
+fn sum_before(own: u32, thread: u32) -> u32 {
+    shares[thread] = own;
+    workgroupBarrier();
+    var sum = 0u;
+    for (var other = 0u; other < thread; other++) {
+        sum += shares[other];
+    }
+    return sum;
+}
+
+// A box as the horizon sees it: its least and greatest distance ahead, and the directions that it spans.
+struct Footprint {
+    ahead: vec2f,
+    directions: vec2f,
+}
+
+fn footprint(bounds: Box) -> Footprint {
+    let x = vec2(bounds.low.x, bounds.high.x).xyxy;
+    let z = vec2(bounds.low.z, bounds.high.z).xxyy;
+    let ahead = x * culling.forward.x + z * culling.forward.y;
+    let direction = (z * culling.forward.x - x * culling.forward.y) / max(ahead, vec4(1.0)) * culling.direction_scale + 0.5 * f32(culling.directions);
+    return Footprint(extremes(ahead), extremes(direction));
+}
+
+fn extremes(four: vec4f) -> vec2f {
+    return vec2(min(min(four.x, four.y), min(four.z, four.w)), max(max(four.x, four.y), max(four.z, four.w)));
+}
+
+fn ring(ahead: f32) -> u32 {
+    // A float's bits grow with its logarithm.
+    return min((bitcast<u32>(max(ahead, 1.0)) - 0x3f800000u) / (0x800000u / RINGS_PER_DOUBLING), RINGS - 1u);
+}
+
+// In order of slope, and above the 0 of an open horizon.
+fn slope_code(slope: f32) -> u32 {
+    return u32(clamp(slope, -30.0, 30.0) * 65536.0 + 2097152.0);
+}
+
+// Each patch blocks the rays that pass below its lowest top.
+@compute @workgroup_size(CULL_THREADS)
+fn occlude(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let draw = draws[group.x];
+    let floor = headers[draw.slot].spans[thread].x;
+    let cell = vec2(thread % PATCHES_ACROSS, thread / PATCHES_ACROSS) * PATCH_CELLS;
+    let bounds = item_box(Item(cell, BOX, PATCH_CELLS, floor, 0u, 0u), draw.origin, draw.level);
+    let seen = footprint(bounds);
+    let slope = min(bounds.low.y / seen.ahead.x, bounds.low.y / seen.ahead.y);
+    if floor == EMPTY || seen.ahead.x < 1.0 || slope < -30.0 {
+        return;
+    }
+    let span = clamp(vec2(ceil(seen.directions.x), seen.directions.y), vec2(0.0), vec2(f32(culling.directions)));
+    let row = ring(seen.ahead.y) * culling.directions;
+    for (var direction = u32(span.x); direction < u32(span.y); direction++) {
+        atomicMax(&horizon[row + direction], slope_code(slope));
+    }
+}
+
+// Leaves in each ring what the nearer rings block.
+@compute @workgroup_size(CULL_THREADS)
+fn spread(@builtin(global_invocation_id) id: vec3u) {
+    var steepest = 0u;
+    for (var at = id.x; at < RINGS * culling.directions; at += culling.directions) {
+        steepest = max(steepest, atomicExchange(&horizon[at], steepest));
+    }
+}
+
+fn is_behind_horizon(bounds: Box) -> bool {
+    let seen = footprint(bounds);
+    let slope = max(bounds.high.y / seen.ahead.x, bounds.high.y / seen.ahead.y) + culling.margin;
+    let span = seen.directions + vec2(-culling.margin, culling.margin) * culling.direction_scale;
+    var hidden = seen.ahead.x >= 1.0 && slope < 30.0 && span.x >= 0.0 && span.y < f32(culling.directions) && span.y - span.x < 16.0;
+    if hidden {
+        var at = ring(seen.ahead.x) * culling.directions + u32(span.x);
+        let last = at + u32(span.y) - u32(span.x);
+        loop {
+            hidden = atomicLoad(&horizon[at]) > slope_code(slope) + 1u;
+            continuing {
+                at++;
+                break if !hidden || at > last;
+            }
+        }
+    }
+    return hidden;
+}
+
+// For each wall direction, whether a wall of that kind on the box's near side looks towards the viewer.
+fn faces_viewer(near: vec4f) -> vec4<bool> {
+    return vec4(culling.viewer.xz >= near.xy, culling.viewer.xz <= near.zw);
+}
+
+fn is_visible(item: Item, draw: Draw) -> bool {
+    let bounds = item_box(item, draw.origin, draw.level);
+    let middle = 0.5 * (bounds.low + bounds.high);
+    let half = bounds.high - middle + culling.margin * dot(abs(middle), vec3(1.0)) * f32(culling.viewer.y == 0.0);
+    let planes = culling.planes;
+    let depth = vec4(
+        dot(planes[0].xyz, middle) + dot(abs(planes[0].xyz), half) + planes[0].w,
+        dot(planes[1].xyz, middle) + dot(abs(planes[1].xyz), half) + planes[1].w,
+        dot(planes[2].xyz, middle) + dot(abs(planes[2].xyz), half) + planes[2].w,
+        dot(planes[3].xyz, middle) + dot(abs(planes[3].xyz), half) + planes[3].w,
+    );
+    let walls = faces_viewer(vec4(bounds.high.xz, bounds.low.xz)) & (vec4(EAST, SOUTH, WEST, NORTH) == vec4(item.kind));
+    let facing = any(walls) || item.kind >= DOWN || (item.kind == UP && culling.viewer.y >= bounds.low.y);
+    var visible = facing && all(depth >= vec4(0.0)) && bounds.high.y >= culling.surface;
+    if visible && culling.directions > 0u {
+        visible = !is_behind_horizon(bounds);
+    }
+    return visible || culling.enabled == 0u;
+}
+
+// A chunk's candidates: its items, less whole groups that face away, and then its skirts.
+struct Candidates {
+    starts: vec4u,
+    skipped: vec4u,
+    stored: u32,
+    count: u32,
+}
+
+fn skirt_length() -> u32 {
+    return select(1u, PATCH_CELLS, SHAPE == SHAPE_PATCHES);
+}
+
+fn candidates(draw: Draw) -> Candidates {
+    let ends = headers[draw.slot].ends;
+    let walls = vec4(ends[0], ends[1], ends[2], ends[3]);
+    let starts = vec4(0u, walls.xyz);
+    let whole = item_box(Item(vec2(0u), BOX, CHUNK_CELLS, terrain.ground.depth, 0u, 0u), draw.origin, draw.level);
+    let all_wanted = culling.enabled == 0u;
+    let skipped = select(walls - starts, vec4(0u), faces_viewer(vec4(whole.low.xz, whole.high.xz)) | vec4(all_wanted));
+    let stored = select(ends[UP], ends[DOWN], culling.viewer.y <= whole.low.y || all_wanted) - skipped.x - skipped.y - skipped.z - skipped.w;
+    return Candidates(starts, skipped, stored, stored + select(0u, 4u * CHUNK_CELLS / skirt_length(), any(draw.skirts != vec4(NO_SKIRT))));
+}
+
+// An item with no extent stands for none.
+fn candidate(draw: Draw, found: Candidates, index: u32) -> Item {
+    var at = index;
+    at += select(0u, found.skipped.x, at >= found.starts.x);
+    at += select(0u, found.skipped.y, at >= found.starts.y);
+    at += select(0u, found.skipped.z, at >= found.starts.z);
+    at += select(0u, found.skipped.w, at >= found.starts.w);
+    if index < found.stored {
+        return unpack_item(items[draw.slot * culling.items_per_slot + at]);
+    }
+    let along = (index - found.stored) * skirt_length() % CHUNK_CELLS;
+    let kind = (index - found.stored) * skirt_length() / CHUNK_CELLS % 4u;
+    let edge = select(0u, CHUNK_CELLS - 1u, kind <= SOUTH);
+    let cell = select(vec2(along, edge), vec2(edge, along), kind == EAST || kind == WEST);
+    let foot = select(select(draw.skirts.x, draw.skirts.y, kind == SOUTH), select(draw.skirts.z, draw.skirts.w, kind == NORTH), kind >= WEST);
+    var top = 0;
+    if SHAPE == SHAPE_PATCHES {
+        top = headers[draw.slot].spans[cell.y / PATCH_CELLS * PATCHES_ACROSS + cell.x / PATCH_CELLS].y;
+    } else {
+        // From where the chunk's own wall ends.
+        let own = column_top(terrain.ground, samples[sample_index(draw.slot, vec2i(cell))], draw.level);
+        let faced = column_top(terrain.ground, samples[sample_index(draw.slot, vec2i(cell) + wall_step(kind))], draw.level);
+        top = min(own, faced);
+    }
+    let item = Item(cell, kind, skirt_length(), foot, u32(max(top - foot, 0)), 0u);
+    let bounds = item_box(item, draw.origin, draw.level);
+    let in_map = all(bounds.low.xz < bounds.high.xz);
+    return Item(cell, kind, item.length, foot, select(0u, item.extent, in_map), 0u);
+}
+
+// A column of cubes is listed cube by cube.
+fn copies(item: Item, draw: Draw) -> u32 {
+    let bits = step_bits(terrain.ground, draw.level) & 31u;
+    return select(1u, (item.extent + (1u << bits) - 1u) >> bits, SHAPE == SHAPE_CUBES && terrain.ground.filled != 0u);
+}
+
+@compute @workgroup_size(CULL_THREADS)
+fn mark(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let draw = draws[group.x];
+    let found = candidates(draw);
+    var bits = vec2(0u);
+    var count = 0u;
+    for (var index = thread; index < found.count; index += CULL_THREADS) {
+        let item = candidate(draw, found, index);
+        if item.extent > 0u && is_visible(item, draw) {
+            let turn = index / CULL_THREADS;
+            bits |= select(vec2(0u), vec2(1u << (turn & 31u)), vec2((turn < 32u), (turn >= 32u)));
+            count += copies(item, draw);
+        }
+    }
+    let before = sum_before(count, thread);
+    marks[group.x * CULL_THREADS + thread] = Marks(bits, before, 0u);
+    if thread == CULL_THREADS - 1u {
+        totals.draws[group.x] = before + count;
+    }
+}
+
+@compute @workgroup_size(CULL_THREADS)
+fn place(@builtin(local_invocation_index) thread: u32) {
+    let each = (culling.draws + CULL_THREADS - 1u) / CULL_THREADS;
+    let end = min((thread + 1u) * each, culling.draws);
+    var own = 0u;
+    for (var draw = thread * each; draw < end; draw++) {
+        own += totals.draws[draw];
+    }
+    var start = sum_before(own, thread);
+    for (var draw = thread * each; draw < end; draw++) {
+        let count = totals.draws[draw];
+        totals.draws[draw] = start;
+        start += count;
+    }
+    if thread == CULL_THREADS - 1u {
+        let count = min(start, culling.capacity);
+        let instances = (count + culling.items_per_instance - 1u) / culling.items_per_instance;
+        totals.visible = Visible(culling.indices_per_instance, instances, 0u, 0, 0u, count, start, 0u);
+    }
+}
+
+@compute @workgroup_size(CULL_THREADS)
+fn gather(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let draw = draws[group.x];
+    let found = candidates(draw);
+    let own = marks[group.x * CULL_THREADS + thread];
+    var at = totals.draws[group.x] + own.before;
+    var left = own.bits;
+    while any(left != vec2(0u)) {
+        let turn = select(32u + firstTrailingBit(left.y), firstTrailingBit(left.x), left.x != 0u);
+        left &= left - select(vec2(0u, 1u), vec2(1u, 0u), left.x != 0u);
+        var item = candidate(draw, found, turn * CULL_THREADS + thread);
+        item.draw = group.x;
+        let count = copies(item, draw);
+        if count > 1u {
+            item.extent = 1u << (step_bits(terrain.ground, draw.level) & 31u);
+        }
+        var copy = 0u;
+        loop {
+            if at < culling.capacity {
+                list[at] = pack_item(item);
+            }
+            continuing {
+                at++;
+                copy++;
+                item.y += i32(item.extent);
+                break if copy >= count;
+            }
+        }
+    }
+}

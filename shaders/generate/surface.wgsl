@@ -1,0 +1,104 @@
+// Turns a chunk's heights into the corners and patches of the smooth surface. Each corner also holds what
+// the parent chunk has at that spot, so that the surface can morph between levels. A thread makes one patch.
+
+import package::shared::chunk::{BOX, CHUNK_CELLS, CORNERS_ACROSS, ChunkHeader, ChunkJob, ChunkReport, Corner, EAST, EMPTY, Ground, Item, NORTH, PATCHES, PATCHES_ACROSS, PATCH_CELLS, SLOPE_ONE, SOUTH, pack_item, sample_index};
+import package::shared::sample::{fixed_height, sample_value};
+
+// The patches, and walls round the edge of a finite map.
+const MAX_PATCH_ITEMS: u32 = PATCHES + 4u * PATCHES_ACROSS;
+const_assert MAX_PATCH_ITEMS < 256u;
+
+@group(0) @binding(0) var<uniform> ground: Ground;
+@group(0) @binding(1) var<storage> jobs: array<ChunkJob>;
+@group(0) @binding(2) var<storage> samples: array<u32>;
+@group(0) @binding(3) var<storage, read_write> corners: array<Corner>;
+@group(0) @binding(4) var<storage, read_write> items: array<vec2u>;
+@group(0) @binding(5) var<storage, read_write> headers: array<ChunkHeader>;
+@group(0) @binding(6) var<storage, read_write> reports: array<ChunkReport>;
+@group(0) @binding(7) var<storage> paint: array<u32>;
+
+// Each patch's lowest and highest metre.
+var<workgroup> spans: array<vec2i, PATCHES>;
+
+struct Spot {
+    // Fixed-point metres.
+    height: i32,
+    slope: vec2i,
+    // The layers' border noise and slope.
+    paint: vec2i,
+}
+
+fn height_at(index: u32) -> i32 {
+    return fixed_height(ground.scale, sample_value(samples[index]));
+}
+
+fn spot(slot: u32, corner: vec2i, level: u32) -> Spot {
+    let at = sample_index(slot, corner);
+    let rise = vec2(height_at(at + 1u) - height_at(at - 1u), height_at(sample_index(slot, corner + vec2(0, 1))) - height_at(sample_index(slot, corner - vec2(0, 1))));
+    let slope = (rise * (SLOPE_ONE >> 4u)) >> vec2(min(ground.scale.bits + level - 3u, 31u));
+    let word = paint[at];
+    return Spot(height_at(at), clamp(slope, vec2(-0x7fff), vec2(0x7fff)), vec2(bitcast<i32>(word << 16u) >> 16u, i32(word >> 16u)));
+}
+
+fn halves(pair: vec2i) -> u32 {
+    return (bitcast<u32>(pair.x) & 0xffffu) | (bitcast<u32>(pair.y) << 16u);
+}
+
+fn corner_at(job: ChunkJob, corner: vec2i) -> Corner {
+    let own = spot(job.slot, corner, job.level);
+    // Between two of the parent's corners, along an edge or the diagonal that splits its cell. A root is its own parent.
+    let up = u32(job.parent_slot != job.slot);
+    let within = corner + (job.place & vec2(i32(up))) * i32(CHUNK_CELLS);
+    let a = spot(job.parent_slot, within >> vec2(up & 31u), job.level + up);
+    let b = spot(job.parent_slot, (within + i32(up)) >> vec2(up & 31u), job.level + up);
+    let slopes = vec2(halves(own.slope), halves((a.slope + b.slope) >> vec2(1u)));
+    return Corner(vec2(own.height, (a.height + b.height) >> 1u), slopes, vec2(halves(own.paint), halves((a.paint + b.paint) >> vec2(1u))));
+}
+
+@compute @workgroup_size(PATCHES)
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) index: u32) {
+    let job = jobs[group.x];
+    let place = vec2(index % PATCHES_ACROSS, index / PATCHES_ACROSS);
+    let first = place * PATCH_CELLS;
+    var span = vec2(0x7fffffff, -0x7fffffff);
+    for (var i = 0u; i < (PATCH_CELLS + 1u) * (PATCH_CELLS + 1u); i++) {
+        let within = vec2(i % (PATCH_CELLS + 1u), i / (PATCH_CELLS + 1u));
+        let at = first + within;
+        let corner = corner_at(job, vec2i(at));
+        if all((within < vec2(PATCH_CELLS)) | (at == vec2(CHUNK_CELLS))) {
+            corners[(job.slot * CORNERS_ACROSS + at.y) * CORNERS_ACROSS + at.x] = corner;
+        }
+        span = vec2(min(span.x, min(corner.heights.x, corner.heights.y)), max(span.y, max(corner.heights.x, corner.heights.y)));
+    }
+    span = (span >> vec2(ground.scale.bits & 31u)) + vec2(0, 1);
+    spans[index] = span;
+    workgroupBarrier();
+
+    // The map's patches form a rectangle at the chunk's north-west corner, so each item's place is known.
+    let cells = vec2u(clamp(job.inside.zw, vec2(1), vec2(i32(CHUNK_CELLS))));
+    let size = (cells + PATCH_CELLS - 1u) / PATCH_CELLS;
+    let edges = vec4(job.inside.z <= i32(CHUNK_CELLS), job.inside.w <= i32(CHUNK_CELLS), job.inside.x == 0, job.inside.y == 0);
+    let walls = select(vec4(0u), size.yxyx, edges);
+    let ends = vec4(walls.x, walls.x + walls.y, walls.x + walls.y + walls.z, walls.x + walls.y + walls.z + walls.w);
+    let base = job.slot * ground.items_per_slot;
+    if all(place < size) {
+        items[base + ends.w + place.y * size.x + place.x] = pack_item(Item(first, BOX, PATCH_CELLS, span.x, u32(span.y - span.x), 0u));
+        let at_edge = edges & vec4(place + 1u == size, place == vec2(0u));
+        let foot = min(ground.depth, span.x);
+        for (var kind = EAST; kind <= NORTH; kind++) {
+            if at_edge[kind] {
+                let cell = first + vec2(u32(kind == EAST), u32(kind == SOUTH)) * (PATCH_CELLS - 1u);
+                items[base + (ends - walls + place.yxyx)[kind]] = pack_item(Item(cell, kind, PATCH_CELLS, foot, u32(span.y - foot), 0u));
+            }
+        }
+    }
+    headers[job.slot].spans[index] = vec2(select(EMPTY, span.x, all(first + PATCH_CELLS < vec2u(job.inside.zw))), span.y);
+    if index == 0u {
+        for (var other = 1u; other < PATCHES; other++) {
+            span = vec2(min(span.x, spans[other].x), max(span.y, spans[other].y));
+        }
+        let count = ends.w + size.x * size.y;
+        headers[job.slot].ends = array(ends.x, ends.y, ends.z, ends.w, count, count);
+        reports[group.x] = ChunkReport(select(span.x, min(span.x, ground.depth), any(edges)), span.y, count, 1u);
+    }
+}

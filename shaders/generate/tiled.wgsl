@@ -1,0 +1,132 @@
+// The fast height kernel, for plain octaves whose cells are wider than a tile. A thread makes a tile of
+// samples from nine hashed corners, so a sample costs three multiply-adds an octave.
+// Nothing loops over the tile: software drivers leave such loops rolled, and their arrays out of registers.
+
+import package::shared::field::{Extent, HEIGHT_THREADS, Job, advance, empty_extent, extended, field, gradient, jobs, normalized, record_extent, samples};
+import package::shared::perlin::{FRACTION_MASK, Gradient, Line, Weights, blend, fold, lattice, weights};
+import package::shared::sample::pack_samples;
+
+const MAX_TILE: u32 = 8u;
+
+// The tile's side: 4 or 8.
+override TILE: u32;
+override UNITY: bool;
+override SWAP_AXES: bool;
+override NORMALIZE: u32;
+override LAYERS: u32;
+// Find the lowest and highest sum, and write no samples.
+override MEASURE: bool;
+
+const LANES = vec4u(0u, 1u, 2u, 3u);
+
+// Four rows of four samples.
+alias Square = array<vec4i, 4>;
+
+// Four points on one axis. Their first corner is the tile's middle lattice line, whichever side they lie on.
+struct Span {
+    weights: Weights,
+    past_middle: vec4<bool>,
+}
+
+fn span(fraction: vec4u) -> Span {
+    let w = weights(fraction);
+    let past = fraction > vec4(FRACTION_MASK);
+    return Span(Weights(select(w.total - w.fade, w.fade, past), w.total, select(w.second, w.first, past), select(w.first, w.second, past)), past);
+}
+
+fn fold_line(corners: Gradient, x: Span) -> Line {
+    let outer = Gradient(select(corners.x.xxxx, corners.x.zzzz, x.past_middle), select(corners.z.xxxx, corners.z.zzzz, x.past_middle));
+    return fold(Gradient(corners.x.yyyy, corners.z.yyyy), outer, x.weights);
+}
+
+fn fold_lines(corners: array<Gradient, 3>, x: Span) -> array<Line, 3> {
+    return array(fold_line(corners[0], x), fold_line(corners[1], x), fold_line(corners[2], x));
+}
+
+fn row(lines: array<Line, 3>, z: Span, lane: u32, shift: u32) -> vec4i {
+    let w = z.weights;
+    let past = z.past_middle[lane];
+    let outer = Line(select(lines[0].value, lines[2].value, past), select(lines[0].tilt, lines[2].tilt, past));
+    return blend(lines[1], outer, Weights(vec4(w.fade[lane]), w.total, vec4(w.first[lane]), vec4(w.second[lane]))) >> vec4(shift & 31u);
+}
+
+fn add_rows(sums: Square, lines: array<Line, 3>, z: Span, shift: u32) -> Square {
+    return Square(sums[0] + row(lines, z, 0u, shift), sums[1] + row(lines, z, 1u, shift), sums[2] + row(lines, z, 2u, shift), sums[3] + row(lines, z, 3u, shift));
+}
+
+fn reaches(layer: u32, value: vec4i, limit: i32) -> vec4u {
+    return vec4u(vec4(layer < LAYERS) & (value > vec4(limit)));
+}
+
+fn finish_row(sums: vec4i) -> vec4u {
+    let value = normalized(sums, NORMALIZE).value;
+    let early = field.layers.limits[0].up_to;
+    let late = field.layers.limits[1].up_to;
+    let layer = reaches(1u, value, early.x) + reaches(2u, value, early.y) + reaches(3u, value, early.z) + reaches(4u, value, early.w)
+        + reaches(5u, value, late.x) + reaches(6u, value, late.y) + reaches(7u, value, late.z);
+    // `max` changes nothing, but stops LLVM from moving the sum into lavapipe's lane-by-lane store.
+    return max(pack_samples(value, layer), pack_samples(value, vec4(0u)));
+}
+
+fn finish(extent: Extent, sums: Square, job: Job, corner: vec2u) -> Extent {
+    if MEASURE {
+        let x = corner.x + LANES;
+        let upper = extended(extended(extent, sums[0], x, corner.y, job.size), sums[1], x, corner.y + 1u, job.size);
+        return extended(extended(upper, sums[2], x, corner.y + 2u, job.size), sums[3], x, corner.y + 3u, job.size);
+    }
+    let first = job.first + corner.y * job.stride + corner.x / 4u;
+    samples[first] = finish_row(sums[0]);
+    samples[first + job.stride] = finish_row(sums[1]);
+    samples[first + job.stride * 2u] = finish_row(sums[2]);
+    samples[first + job.stride * 3u] = finish_row(sums[3]);
+    return extent;
+}
+
+@compute @workgroup_size(HEIGHT_THREADS)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let job = jobs[id.y];
+    let across = (job.size.x + TILE - 1u) / TILE;
+    let corner = vec2(id.x % across, id.x / across) * TILE;
+    if corner.y >= job.size.y {
+        return;
+    }
+    let position_x = advance(job.origin_x, corner.x, job.step);
+    let position_z = advance(job.origin_z, corner.y, job.step);
+
+    var sums: array<Square, 4>;
+    var o = 0u;
+    loop {
+        let octave = field.octaves[o];
+        let x = lattice(octave, octave.offset_x, position_x, job.step, LANES);
+        let z = lattice(octave, octave.offset_z, position_z, job.step, LANES);
+        let corners = array(
+            gradient(x.cell.x + LANES, z.cell.xxxx, octave.mantissa, UNITY, SWAP_AXES),
+            gradient(x.cell.x + LANES, z.cell.xxxx + 1u, octave.mantissa, UNITY, SWAP_AXES),
+            gradient(x.cell.x + LANES, z.cell.xxxx + 2u, octave.mantissa, UNITY, SWAP_AXES),
+        );
+        let north = span(z.fraction);
+        let south = span(lattice(octave, octave.offset_z, position_z, job.step, LANES + 4u).fraction);
+        let west = fold_lines(corners, span(x.fraction));
+        sums[0] = add_rows(sums[0], west, north, octave.shift);
+        if TILE == MAX_TILE {
+            sums[2] = add_rows(sums[2], west, south, octave.shift);
+            let east = fold_lines(corners, span(lattice(octave, octave.offset_x, position_x, job.step, LANES + 4u).fraction));
+            sums[1] = add_rows(sums[1], east, north, octave.shift);
+            sums[3] = add_rows(sums[3], east, south, octave.shift);
+        }
+        continuing {
+            o++;
+            break if o >= job.octaves;
+        }
+    }
+
+    var extent = finish(empty_extent(), sums[0], job, corner);
+    if TILE == MAX_TILE {
+        extent = finish(extent, sums[1], job, corner + vec2(4u, 0u));
+        extent = finish(extent, sums[2], job, corner + vec2(0u, 4u));
+        extent = finish(extent, sums[3], job, corner + vec2(4u, 4u));
+    }
+    if MEASURE {
+        record_extent(extent);
+    }
+}

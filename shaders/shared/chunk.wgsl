@@ -1,0 +1,138 @@
+// The layout of a terrain chunk: 32 x 32 cells of 2^level columns each, in one slot of each pool buffer.
+
+import package::shared::sample::{HeightScale, block_height, fixed_height, sample_value};
+
+const CHUNK_CELLS: u32 = 32u;
+// Samples run from -1 to 33 on each axis, so that every cell and corner has neighbours.
+const SAMPLE_ROWS: u32 = 35u;
+const SAMPLE_STRIDE: u32 = 36u;
+const SAMPLES_PER_SLOT: u32 = SAMPLE_ROWS * SAMPLE_STRIDE;
+// A patch is 4 x 4 cells: the unit of the smooth surface, and of what hides things behind it.
+const PATCH_CELLS: u32 = 4u;
+const PATCHES_ACROSS: u32 = CHUNK_CELLS / PATCH_CELLS;
+const PATCHES: u32 = PATCHES_ACROSS * PATCHES_ACROSS;
+const CORNERS_ACROSS: u32 = CHUNK_CELLS + 1u;
+// The faces of the worst terrain, so a slot never overflows: each row has 33 tops and bottoms, and each line 33 walls.
+const MAX_FACES: u32 = 3u * 33u * 32u;
+const MAX_DRAWS: u32 = 1u << 14u;
+// The top of a column with no blocks.
+const EMPTY: i32 = -0x8000i;
+
+// What a chunk's items are: merged faces, one box a column, one cube a block, or smooth patches.
+const SHAPE_FACES: u32 = 0u;
+const SHAPE_COLUMNS: u32 = 1u;
+const SHAPE_CUBES: u32 = 2u;
+const SHAPE_PATCHES: u32 = 3u;
+
+// An item is a face that looks one of six ways, or a box. The walls go clockwise on the map.
+const EAST: u32 = 0u;
+const SOUTH: u32 = 1u;
+const WEST: u32 = 2u;
+const NORTH: u32 = 3u;
+const UP: u32 = 4u;
+const DOWN: u32 = 5u;
+const BOX: u32 = 6u;
+
+// How samples become blocks.
+struct Ground {
+    scale: HeightScale,
+    depth: i32,
+    // The lowest top that is above the water.
+    shore: i32,
+    // Coarse blocks are at most 2^this metres high.
+    max_step_bits: u32,
+    filled: u32,
+    rounded: u32,
+    // Whether columns stand flush, and so shade each other.
+    flush: u32,
+    items_per_slot: u32,
+    padding: u32,
+}
+
+struct ChunkJob {
+    // The cells inside the map: from x and z, up to but not including z and w.
+    inside: vec4i,
+    // The chunk's place in the grid of its level.
+    place: vec2i,
+    slot: u32,
+    parent_slot: u32,
+    level: u32,
+    padding_0: u32,
+    padding_1: vec2u,
+}
+
+struct ChunkHeader {
+    // Where the items of each of the six kinds of face end. Boxes count as facing up.
+    ends: array<u32, 6>,
+    // The lowest top in each patch and, for the smooth surface, the highest.
+    spans: array<vec2i, PATCHES>,
+}
+
+// What the CPU learns of a chunk some frames later. Heights are in metres.
+struct ChunkReport {
+    low: i32,
+    high: i32,
+    // The most items that it can put on screen.
+    count: u32,
+    // Never 0 once written, so lost work is noticed.
+    done: u32,
+}
+
+// Eight bytes when packed. A top or bottom lies at `y` and covers `length` cells along x and `extent` along z.
+// A wall or box rises `extent` metres from `y`, and is `length` cells long.
+struct Item {
+    cell: vec2u,
+    kind: u32,
+    length: u32,
+    y: i32,
+    extent: u32,
+    // Which drawn chunk it belongs to; 0 until culling fills it in.
+    draw: u32,
+}
+
+fn pack_item(item: Item) -> vec2u {
+    let place = item.cell.x | (item.cell.y << 5u) | (item.kind << 10u) | ((item.length - 1u) << 13u) | (item.draw << 18u);
+    return vec2(place, (bitcast<u32>(item.y) << 16u) | item.extent);
+}
+
+fn unpack_item(words: vec2u) -> Item {
+    let cell = vec2(words.x, words.x >> 5u) & vec2(31u);
+    return Item(cell, (words.x >> 10u) & 7u, ((words.x >> 13u) & 31u) + 1u, bitcast<i32>(words.y) >> 16u, words.y & 0xffffu, words.x >> 18u);
+}
+
+// The step on the map from a wall's cell to the one that it faces.
+fn wall_step(kind: u32) -> vec2i {
+    return vec2(i32(kind == EAST) - i32(kind == WEST), i32(kind == SOUTH) - i32(kind == NORTH));
+}
+
+fn sample_index(slot: u32, cell: vec2i) -> u32 {
+    return slot * SAMPLES_PER_SLOT + u32((cell.y + 1) * i32(SAMPLE_STRIDE) + cell.x + 1);
+}
+
+// Coarse blocks are half as high as wide, up to a limit that keeps distant outlines.
+fn step_bits(ground: Ground, level: u32) -> u32 {
+    return min(max(level, 1u) - 1u, ground.max_step_bits);
+}
+
+// The y of a column's top face, rounded up if it has a fraction.
+fn column_top(ground: Ground, word: u32, level: u32) -> i32 {
+    let bits = ground.scale.bits & 31u;
+    let ceiling = (fixed_height(ground.scale, sample_value(word)) + (1i << bits) - 1) >> bits;
+    let top = select(ceiling, block_height(ground.scale, sample_value(word)), ground.rounded != 0u || level > 0u) + i32(ground.filled == 0u);
+    // Steps count from the shore, so land stays land at every level.
+    let step = 1i << (step_bits(ground, level) & 31u);
+    let stepped = ground.shore + ((top - ground.shore) & -step) + (step >> 1u);
+    return select(stepped, select(EMPTY, max(stepped, ground.depth + 1), top > ground.depth), ground.filled != 0u);
+}
+
+const SLOPE_ONE: i32 = 1024i;
+
+// A corner of the smooth surface: each pair is its own, then its parent's.
+struct Corner {
+    // Fixed-point metres.
+    heights: vec2i,
+    // Along x and z, 16 bits each, in SLOPE_ONE.
+    slopes: vec2u,
+    // The layers' border noise and slope, 16 bits each.
+    paint: vec2u,
+}

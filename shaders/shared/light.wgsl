@@ -1,0 +1,107 @@
+// Sun, sky, shadows and haze, the same for everything that is drawn.
+
+import package::shared::frame::{DETAIL_PERIOD, frame, shadow_map, shadow_sampler};
+
+// 0, 1 or 2 for low, medium and high.
+override QUALITY: u32;
+// Whether the target takes linear light.
+override LINEAR_TARGET: bool;
+
+fn unpack_color(word: u32) -> vec3f {
+    let color = vec3f(vec3(word, word >> 8u, word >> 16u) & vec3(255u)) * (1.0 / 255.0);
+    return color * color;
+}
+
+// The sky without clouds or the sun's disc: what distant things fade into.
+fn clear_sky(direction: vec3f) -> vec3f {
+    let low = 1.0 - max(direction.y, 0.0);
+    let lower = low * low;
+    let toward = max(dot(direction, frame.sun), 0.0);
+    let near_sun = toward * toward;
+    return mix(frame.zenith, frame.horizon, lower * lower * low) + frame.glow * (near_sun * near_sun * near_sun * (0.35 + 0.65 * lower));
+}
+
+// The share of the sun that reaches a point.
+fn sunlit(relative: vec3f, normal: vec3f) -> f32 {
+    if QUALITY == 0u {
+        return 1.0;
+    }
+    let seen = (frame.sun_from_relative * vec4(relative, 1.0)).xyz;
+    let reach = max(abs(seen.x - frame.cascade_x), abs(seen.y - frame.cascade_y)) * frame.cascade_scale;
+    let inside = reach < vec4(0.49);
+    let first = inside & !vec4(false, inside.x, any(inside.xy), any(inside.xyz));
+    let pick = select(vec4(0.0), vec4(1.0), first);
+    let scale = dot(pick, frame.cascade_scale);
+    let texel = 1.0 / max(scale * frame.shadow_size, 1e-6);
+    // Stepping off the surface by a texel or two keeps it from shadowing itself.
+    let at = seen + (frame.sun_from_relative * vec4((normal * 1.7 + frame.sun) * texel, 0.0)).xyz;
+    let uv = 0.5 + vec2(at.x - dot(pick, frame.cascade_x), dot(pick, frame.cascade_y) - at.y) * scale;
+    let layer = i32(dot(pick, vec4(0.0, 1.0, 2.0, 3.0)));
+    let spread = vec2(0.55, 0.2) / frame.shadow_size;
+    var lit = textureSampleCompareLevel(shadow_map, shadow_sampler, uv + spread, layer, at.z);
+    if QUALITY == 2u {
+        lit = 0.5 * (lit + textureSampleCompareLevel(shadow_map, shadow_sampler, uv - spread, layer, at.z));
+    }
+    return select(1.0, lit, any(inside));
+}
+
+// `open` is the share of the sky that the surroundings leave visible, and `sun` that of the sun.
+fn lit_color(albedo: vec3f, normal: vec3f, open: f32, sun: f32) -> vec3f {
+    let direct = frame.sun_color * (max(dot(normal, frame.sun), 0.0) * sun * (0.5 + 0.5 * open));
+    return albedo * (direct + mix(frame.ground_light, frame.sky_light, normal.y * 0.5 + 0.5) * open);
+}
+
+// Air thins with height, and everything melts into the sky just before the view distance.
+fn hazed(color: vec3f, relative: vec3f) -> vec3f {
+    let squared = dot(relative, relative);
+    let nearness = inverseSqrt(squared);
+    let air = squared * nearness * frame.haze / (1.0 + max(frame.eye.y + 0.5 * relative.y, 0.0) * 0.0007);
+    let reach = dot(relative.xz, relative.xz) / (frame.view_distance * frame.view_distance);
+    let edge = saturate(reach * 2.2 - 1.2);
+    // Blue scatters most, so far hills turn blue before they turn pale.
+    let clear = (1.0 - edge * edge * (3.0 - 2.0 * edge)) / (1.0 + air * vec3(0.62, 0.85, 1.35));
+    return mix(clear_sky(relative * nearness), color, clear);
+}
+
+// Rolls off the highlights, and encodes for the target.
+fn to_target(color: vec3f) -> vec4f {
+    let encoded = min(sqrt(color * inverseSqrt(1.0 + 0.45 * color * color)), vec3(1.0));
+    if LINEAR_TARGET {
+        return vec4(select(pow((encoded + 0.055) / 1.055, vec3(2.4)), encoded / 12.92, encoded <= vec3(0.04045)), 1.0);
+    }
+    return vec4(encoded, 1.0);
+}
+
+// A number from -0.5 to 0.5 for each of four integers.
+fn scatter(bits: vec4u) -> vec4f {
+    let mixed = (bits ^ (bits >> vec4(15u))) * 0x2c1b3c6du;
+    return vec4f(bitcast<vec4i>(mixed) >> vec4(8u)) * (1.0 / 16777216.0);
+}
+
+fn random(cell: vec3i) -> f32 {
+    let bits = bitcast<vec3u>(cell) * vec3(0x9e3779b1u, 0x85ebca77u, 0xc2b2ae3du);
+    return scatter(vec4(bits.x ^ bits.y ^ bits.z)).x;
+}
+
+// Solid value noise with cells `size` metres wide, a power of two: its gradient per cell, then its value.
+fn solid_noise(position: vec3f, size: f32) -> vec4f {
+    let scaled = position / size;
+    let cell = bitcast<vec3u>(vec3i(floor(scaled)));
+    let t = fract(scaled);
+    let wrap = u32(DETAIL_PERIOD / size) - 1u;
+    let x = ((cell.x + vec4(0u, 1u, 0u, 1u)) & vec4(wrap)) * 0x9e3779b1u;
+    let xz = x ^ (((cell.z + vec4(0u, 0u, 1u, 1u)) & vec4(wrap)) * 0xc2b2ae3du);
+    let below = scatter(xz ^ vec4(cell.y * 0x85ebca77u));
+    let rise = scatter(xz ^ vec4((cell.y + 1u) * 0x85ebca77u)) - below;
+    let fade = t * t * (3.0 - 2.0 * t);
+    let level = below + rise * fade.y;
+    let line = mix(level.xy, level.zw, fade.z);
+    let rises = mix(rise.xy, rise.zw, fade.z);
+    let slope = vec3(line.y - line.x, mix(rises.x, rises.y, fade.x), mix(level.z - level.x, level.w - level.y, fade.x));
+    return vec4(slope * 6.0 * t * (1.0 - t), mix(line.x, line.y, fade.x));
+}
+
+fn level_color(level: u32) -> vec3f {
+    let hue = 0.55 + 0.45 * cos(f32(level) * 2.4 + vec3(0.0, 2.1, 4.2));
+    return hue * hue * 0.7;
+}

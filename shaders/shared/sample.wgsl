@@ -1,0 +1,37 @@
+// A sample is one word: the terrain's value (Q22, signed) above three bits of layer index.
+
+import package::shared::fixed::mul_high;
+
+const LAYER_BITS: u32 = 3u;
+const MAX_LAYERS: u32 = 1u << LAYER_BITS;
+
+// Turns a value into metres with `bits` fraction bits, as many as an f32 holds exactly.
+struct HeightScale {
+    lift: u32,
+    factor: i32,
+    bits: u32,
+    padding: u32,
+}
+
+fn pack_samples(value: vec4i, layer: vec4u) -> vec4u {
+    return (bitcast<vec4u>(value) << vec4(LAYER_BITS)) | layer;
+}
+
+fn sample_value(word: u32) -> i32 {
+    return bitcast<i32>(word) >> LAYER_BITS;
+}
+
+fn sample_layer(word: u32) -> u32 {
+    return word & (MAX_LAYERS - 1u);
+}
+
+fn fixed_height(scale: HeightScale, value: i32) -> i32 {
+    return (mul_high(vec4(value << (scale.lift & 31u)), vec4(scale.factor)).x + 8) >> 4u;
+}
+
+// To whole metres, ties to even.
+fn block_height(scale: HeightScale, value: i32) -> i32 {
+    let height = fixed_height(scale, value);
+    let bits = scale.bits & 31u;
+    return (height + ((1i << bits) >> 1u) - 1 + ((height >> bits) & 1)) >> bits;
+}

@@ -1,0 +1,101 @@
+// Where a terrain chunk's items lie, for culling and for drawing.
+
+import package::shared::chunk::{BOX, EAST, Ground, Item, SHAPE_PATCHES, UP, WEST};
+import package::shared::sample::MAX_LAYERS;
+
+override SHAPE: u32;
+
+// A side of a chunk that needs no skirt.
+const NO_SKIRT: i32 = 0x7fffi;
+
+// One chunk to draw.
+struct Draw {
+    // Its north-west corner, in columns from the camera's column. Whole numbers, so that neighbours meet exactly.
+    origin: vec2f,
+    level: u32,
+    slot: u32,
+    // For each wall direction, the y that a skirt hangs down to, to close the gap to a chunk of another level.
+    skirts: vec4i,
+}
+
+struct Terrain {
+    ground: Ground,
+    // For each layer: its colour, its side colour, and how stony its surface is (0 to 255).
+    palette: array<vec4u, MAX_LAYERS>,
+    // The edges of a finite map, relative: west, north, east, south.
+    map: vec4f,
+    // The camera's place within its column, and its height.
+    eye: vec3f,
+    spacing: f32,
+    // The y of the water's surface.
+    water_level: f32,
+    water_color: u32,
+    // The smooth surface starts to morph at this many cells' distance, and does so at this rate.
+    morph_start: f32,
+    morph_rate: f32,
+    metres_per_unit: f32,
+    values_per_metre: f32,
+    padding: vec2u,
+}
+
+@group(1) @binding(0) var<uniform> terrain: Terrain;
+@group(1) @binding(1) var<storage> draws: array<Draw>;
+
+fn cell_size(level: u32) -> f32 {
+    return f32(1u << (level & 31u));
+}
+
+fn column_position(origin: vec2f, level: u32, cell: vec2f) -> vec2f {
+    return (origin + cell * cell_size(level)) * terrain.spacing - terrain.eye.xz;
+}
+
+fn within_map(position: vec2f) -> vec2f {
+    return min(max(position, terrain.map.xy), terrain.map.zw);
+}
+
+// How many cells an item covers along x and z.
+fn item_cells(item: Item) -> vec2u {
+    let along_z = item.kind == EAST || item.kind == WEST;
+    let wall = select(vec2(item.length, 1u), vec2(1u, item.length), along_z);
+    return select(wall, vec2(item.length, select(item.extent, item.length, item.kind == BOX)), item.kind >= UP);
+}
+
+struct Box {
+    low: vec3f,
+    high: vec3f,
+}
+
+// The relative box of an item's cells. A face is one side of it.
+fn item_box(item: Item, origin: vec2f, level: u32) -> Box {
+    var first = column_position(origin, level, vec2f(item.cell));
+    var last = column_position(origin, level, vec2f(item.cell + item_cells(item)));
+    if SHAPE != SHAPE_PATCHES {
+        // A block is centred on its sample.
+        first -= 0.5;
+        last += 0.5 - terrain.spacing;
+    }
+    first = within_map(first);
+    last = within_map(last);
+    let height = select(i32(item.extent), 0, item.kind >= UP && item.kind != BOX);
+    return Box(vec3(first.x, f32(item.y) - terrain.eye.y, first.y), vec3(last.x, f32(item.y + height) - terrain.eye.y, last.y));
+}
+
+// How far to stretch a face in its plane so that it overlaps its neighbours by a sliver of a pixel. Faces of
+// different sizes meet mid-edge, and would otherwise leave single pixels open.
+fn overlap(relative: vec3f, plane_distance: f32, pixel_angle: f32) -> f32 {
+    let distance = length(relative);
+    return 0.045 * pixel_angle * distance * min(distance / max(plane_distance, 1e-6), 16.0);
+}
+
+// The indirect draw, then how many items it holds.
+struct Visible {
+    index_count: u32,
+    instance_count: u32,
+    first_index: u32,
+    base_vertex: i32,
+    first_instance: u32,
+    count: u32,
+    // How many items there would be with room for all.
+    wanted: u32,
+    padding: u32,
+}

@@ -1,0 +1,100 @@
+//! `farland render` and `farland map`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use farland::{Camera, Error, Photographer, Region, Sampler, Settings, Shot, World, glam::DVec3};
+use serde_json::json;
+
+use crate::{
+    args::{MapArgs, RenderArgs},
+    console::{self, Console},
+};
+
+const FRAMES_PER_SECOND: f64 = 30.0;
+const MAP_SIDE: u32 = 1024;
+
+pub fn render(args: &RenderArgs, console: &Console) -> Result<()> {
+    let world = args.world.open()?;
+    let settings = args.picture.settings(Settings::new(world.recipe()))?;
+    if !(0.0..=1e5).contains(&args.speed) {
+        return Err(Error::Input(format!("--speed must be from 0 to 100000 m/s, not {}", args.speed)).into());
+    }
+    let gpu = console.gpu()?;
+    // Measures a finite map on the GPU, before anything asks the CPU for a height.
+    Sampler::new(&gpu, &world)?;
+    let mut shot = Shot {
+        world: &world,
+        camera: args.picture.camera(&world)?,
+        size: args.picture.size(),
+        settings: &settings,
+        time: 0.0,
+    };
+    let mut photographer = Photographer::new(&gpu);
+    let first = shot.camera;
+    let mut written = args.output.display().to_string();
+    if let Some(frames) = args.frames {
+        console::catch_interrupts()?;
+        let bar = console::progress_bar(frames.into())?;
+        for frame in bar.wrap_iter(0..frames) {
+            if console::is_interrupted() {
+                return Err(Error::Cancelled.into());
+            }
+            photographer.take(&shot)?.save(numbered(&args.output, frame))?;
+            shot.camera = flown(&world, shot.camera, args.speed / FRAMES_PER_SECOND);
+            shot.time += 1.0 / FRAMES_PER_SECOND;
+        }
+        written =
+            format!("{} to {}", numbered(&args.output, 0).display(), numbered(&args.output, frames - 1).display());
+    } else {
+        let image = photographer.take(&shot)?;
+        console::catch_interrupts()?;
+        image.save(&args.output)?;
+    }
+    let mut report = json!({
+        "output": args.output.to_string_lossy(),
+        "adapter": console::adapter_json(&gpu.adapter.get_info()),
+        "camera": first.position.to_array(),
+        "look": [first.yaw, first.pitch],
+    });
+    if let (Some(report), serde_json::Value::Object(stats)) = (report.as_object_mut(), json!(photographer.stats()?)) {
+        report.extend(stats);
+    }
+    console.result(&format!("wrote {written}"), report)
+}
+
+fn numbered(path: &Path, frame: u32) -> PathBuf {
+    let mut name = path.file_stem().unwrap_or_default().to_owned();
+    name.push(format!("_{frame:04}.png"));
+    path.with_file_name(name)
+}
+
+/// The camera moved level along its heading, climbing in time for ground ahead.
+fn flown(world: &World, camera: Camera, distance: f64) -> Camera {
+    const CLEARANCE: f64 = 12.0;
+    const CLIMB: f64 = 0.5;
+    let heading = Camera { pitch: 0.0, ..camera }.axes()[2];
+    let next = camera.position + heading * distance;
+    let needed = |ahead: f64| {
+        let at: DVec3 = next + heading * ahead;
+        world.surface_at(at.x, at.z).map_or(f64::MIN, |ground| ground + CLEARANCE - ahead * CLIMB)
+    };
+    let lowest = (0..60).map(|step| needed(f64::from(step) * 5.0)).fold(next.y, f64::max);
+    Camera { position: next.with_y(lowest.min(next.y + distance * 2.0)), ..camera }
+}
+
+pub fn map(args: &MapArgs, console: &Console) -> Result<()> {
+    let world = args.world.open()?;
+    let region = args.region.or(default_map(&world, args.region.step.unwrap_or(1.0))).checked()?;
+    let image = farland::map(&console.gpu()?, &world, &region)?;
+    console::catch_interrupts()?;
+    image.save(&args.output)?;
+    let report = json!({ "output": args.output.to_string_lossy(), "origin": region.origin, "size": region.size, "step": region.step });
+    console.result(&format!("wrote {}", args.output.display()), report)
+}
+
+/// A finite map whole, up to 4096 pixels a side; else 1024 pixels from the origin.
+fn default_map(world: &World, step: f64) -> Region {
+    let whole = |samples: u32| ((f64::from(samples - 1) / step) as u32).min(4 * MAP_SIDE - 1) + 1;
+    Region { step, ..Region::new([0.0; 2], world.recipe().terrain.size.map_or([MAP_SIDE; 2], |size| size.map(whole))) }
+}

@@ -1,0 +1,116 @@
+//! The uniforms that all drawing shaders share, and the views that a frame is drawn from.
+
+use bytemuck::Zeroable;
+use glam::{DVec3, Mat4, Vec3};
+
+use super::{DebugView, Look, Settings, daylight::Daylight, pipeline::Call};
+use crate::{
+    gpu,
+    shaders::{
+        draw::blocks::bind_groups::{BindGroup0, BindGroupLayout0},
+        shared::frame::{DEBUG_LAYERS, DEBUG_LEVELS, DEBUG_WIREFRAME, DETAIL_PERIOD, Frame},
+    },
+    space::{Camera, Frustum},
+    world::World,
+};
+
+/// The distance at which sea-level air hides half of the green light, for views up to 32 km.
+const HAZE_DISTANCE: f64 = 13_000.0;
+const UNDERWATER_HAZE_DISTANCE: f64 = 12.0;
+
+/// The camera's view, or the sun's view of one shadow cascade.
+pub(crate) struct View {
+    /// 0 for the camera, then the cascades. Passes keep their buffers by it.
+    pub index: usize,
+    pub frame: Frame,
+    pub frustum: Frustum,
+    pub look: Look,
+    /// For a cascade, the metres that a texel spans: finer shapes need not be drawn.
+    pub texel: Option<f64>,
+}
+
+impl View {
+    pub fn of_camera(
+        world: &World,
+        camera: &Camera,
+        size: [u32; 2],
+        settings: &Settings,
+        time: f64,
+        look: Look,
+    ) -> Self {
+        let aspect = f64::from(size[0]) / f64::from(size[1]);
+        let eye = camera.position;
+        let submerged = world.water_level().is_some_and(|level| eye.y < level) && world.covers(eye.x, eye.z);
+        let mut light = Daylight::at(settings.time_of_day);
+        if submerged {
+            light =
+                light.submerged(Vec3::from(world.recipe().water.color.0.map(|part| (f32::from(part) / 255.0).powi(2))));
+        }
+        let forward = camera.ray(aspect, 0.0, 0.0);
+        let period = f64::from(DETAIL_PERIOD);
+        let frame = Frame {
+            clip_from_relative: camera.clip_from_relative(aspect),
+            ray_forward: forward.as_vec3(),
+            ray_right: (camera.ray(aspect, 1.0, 0.0) - forward).as_vec3(),
+            ray_up: (camera.ray(aspect, 0.0, 1.0) - forward).as_vec3(),
+            pixel_angle: (1.0 / camera.focal_length(size[1])) as f32,
+            view_distance: settings.view_distance as f32,
+            haze: 1.0
+                / if submerged { UNDERWATER_HAZE_DISTANCE } else { HAZE_DISTANCE.max(settings.view_distance / 6.0) }
+                    as f32,
+            time: (time % period) as f32,
+            sun: light.sun,
+            sun_color: light.sun_color,
+            zenith: light.zenith,
+            horizon: light.horizon,
+            glow: light.glow,
+            sky_light: light.sky_light,
+            ground_light: light.ground_light,
+            night: light.night,
+            open_sky: f32::from(!submerged),
+            debug: match settings.debug {
+                DebugView::Off => 0,
+                DebugView::Levels => DEBUG_LEVELS,
+                DebugView::Layers => DEBUG_LAYERS,
+                DebugView::Wireframe => DEBUG_WIREFRAME,
+            },
+            eye: DVec3::new(eye.x.rem_euclid(period), eye.y, eye.z.rem_euclid(period)).as_vec3(),
+            ..Frame::zeroed()
+        };
+        Self { index: 0, frustum: camera.frustum(size), frame, look, texel: None }
+    }
+
+    pub(super) fn of_cascade(&self, cascade: usize, clip_from_relative: Mat4, texel: f64) -> Self {
+        Self {
+            index: cascade + 1,
+            frame: Frame { clip_from_relative, pixel_angle: 0.0, ..self.frame },
+            frustum: Frustum::new(self.frustum.eye, clip_from_relative),
+            look: self.look.for_shadows(),
+            texel: Some(texel),
+        }
+    }
+}
+
+/// The draw calls of one view, with its uniforms.
+pub(crate) struct Scene {
+    frame: BindGroup0,
+    pub calls: Vec<Call>,
+}
+
+impl Scene {
+    pub(super) fn new(
+        device: &wgpu::Device,
+        frame: &Frame,
+        shadow_map: &wgpu::TextureView,
+        shadow_sampler: &wgpu::Sampler,
+    ) -> Self {
+        let frame = gpu::buffer_with(device, "frame", std::slice::from_ref(frame), wgpu::BufferUsages::UNIFORM);
+        let bindings = BindGroupLayout0 { frame: frame.as_entire_buffer_binding(), shadow_map, shadow_sampler };
+        Self { frame: BindGroup0::from_bindings(device, bindings), calls: Vec::new() }
+    }
+
+    pub fn record(&self, pass: &mut wgpu::RenderPass) {
+        self.frame.set(pass);
+        self.calls.iter().for_each(|call| call.record(pass));
+    }
+}

@@ -1,0 +1,18 @@
+//! The render passes. They record into the encoder or pass that they are given, and never submit or wait.
+
+mod cull;
+mod daylight;
+mod frame;
+mod pipeline;
+mod settings;
+mod shadows;
+mod sky;
+mod terrain;
+mod water;
+
+pub(crate) use frame::{Scene, View};
+pub(crate) use pipeline::Look;
+pub use settings::{DebugView, Quality, Settings, Target};
+pub(crate) use shadows::Shadows;
+pub(crate) use sky::SkyPass;
+pub(crate) use terrain::{TerrainFrame, TerrainPass};

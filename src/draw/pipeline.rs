@@ -1,0 +1,143 @@
+//! Render pipelines, compiled when first needed.
+
+use std::collections::HashMap;
+
+use super::{Quality, Target};
+use crate::{generate::Shape, gpu};
+
+pub(super) const SHADOW_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
+
+/// What a pipeline is specialised for. Software drivers run both sides of every branch, so unused effects
+/// are compiled out and not skipped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Look {
+    /// None for a shadow map.
+    pub target: Option<Target>,
+    pub quality: Quality,
+    pub shape: Shape,
+    pub debug: bool,
+}
+
+impl Look {
+    pub fn for_shadows(self) -> Self {
+        Self { target: None, quality: Quality::Low, debug: false, ..self }
+    }
+}
+
+/// One shader's pipelines. Its entry points are `vertex` and `fragment`.
+pub(super) struct Pipelines {
+    pub label: &'static str,
+    pub source: &'static str,
+    pub layout: fn(&wgpu::Device) -> wgpu::PipelineLayout,
+    pub buffers: Vec<wgpu::VertexBufferLayout<'static>>,
+    pub primitive: wgpu::PrimitiveState,
+    pub depth_compare: wgpu::CompareFunction,
+    pub compiled: HashMap<Look, wgpu::RenderPipeline>,
+}
+
+impl Pipelines {
+    /// For lists of triangles that are seen from the front, with no vertex buffer.
+    pub fn new(label: &'static str, source: &'static str, layout: fn(&wgpu::Device) -> wgpu::PipelineLayout) -> Self {
+        let primitive = wgpu::PrimitiveState { cull_mode: Some(wgpu::Face::Back), ..Default::default() };
+        Self {
+            label,
+            source,
+            layout,
+            buffers: Vec::new(),
+            primitive,
+            depth_compare: wgpu::CompareFunction::Greater,
+            compiled: HashMap::new(),
+        }
+    }
+
+    pub fn get(&mut self, device: &wgpu::Device, look: Look) -> wgpu::RenderPipeline {
+        if !self.compiled.contains_key(&look) {
+            self.compiled.insert(look, self.compile(device, look));
+        }
+        self.compiled[&look].clone()
+    }
+
+    fn compile(&self, device: &wgpu::Device, look: Look) -> wgpu::RenderPipeline {
+        let module = &gpu::shader_module(device, self.label, self.source);
+        let linear = look.target.is_some_and(|target| target.is_linear());
+        let known = [
+            ("QUALITY", look.quality as u32),
+            ("SHAPE", look.shape as u32),
+            ("LINEAR_TARGET", linear.into()),
+            ("DEBUG", look.debug.into()),
+        ];
+        let declared = known.into_iter().filter(|(name, _)| self.source.contains(&format!("override {name}:")));
+        let constants: Vec<(&str, f64)> = declared.map(|(name, value)| (name, value.into())).collect();
+        let options = wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
+        let buffers: Vec<_> = self.buffers.iter().cloned().map(Some).collect();
+        let targets = [look.target.map(|target| target.format.into())];
+        device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: Some(self.label),
+            layout: Some(&(self.layout)(device)),
+            vertex: wgpu::VertexState {
+                module,
+                entry_point: Some("vertex"),
+                compilation_options: options.clone(),
+                buffers: &buffers,
+            },
+            primitive: self.primitive,
+            depth_stencil: Some(wgpu::DepthStencilState {
+                format: look.target.map_or(SHADOW_FORMAT, |target| target.depth_format),
+                depth_write_enabled: Some(true),
+                depth_compare: Some(self.depth_compare),
+                stencil: Default::default(),
+                bias: Default::default(),
+            }),
+            multisample: wgpu::MultisampleState {
+                count: look.target.map_or(1, |target| target.samples),
+                ..Default::default()
+            },
+            fragment: look.target.map(|_| wgpu::FragmentState {
+                module,
+                entry_point: Some("fragment"),
+                compilation_options: options,
+                targets: &targets,
+            }),
+            multiview_mask: None,
+            cache: None,
+        })
+    }
+}
+
+/// A draw call with all that it binds, prepared so that drawing needs no mutable state.
+pub(crate) struct Call {
+    pub(super) pipeline: wgpu::RenderPipeline,
+    /// Group 1; the frame is group 0.
+    pub(super) bindings: Option<wgpu::BindGroup>,
+    pub(super) vertices: Vec<wgpu::Buffer>,
+    pub(super) work: Work,
+}
+
+pub(super) enum Work {
+    Direct {
+        vertices: u32,
+        instances: u32,
+    },
+    /// The indices are 16-bit.
+    Indirect {
+        indices: wgpu::Buffer,
+        arguments: wgpu::Buffer,
+    },
+}
+
+impl Call {
+    pub fn record(&self, pass: &mut wgpu::RenderPass) {
+        pass.set_pipeline(&self.pipeline);
+        pass.set_bind_group(1, self.bindings.as_ref(), &[]);
+        for (slot, buffer) in self.vertices.iter().enumerate() {
+            pass.set_vertex_buffer(slot as u32, buffer.slice(..));
+        }
+        match &self.work {
+            Work::Direct { vertices, instances } => pass.draw(0..*vertices, 0..*instances),
+            Work::Indirect { indices, arguments } => {
+                pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint16);
+                pass.draw_indexed_indirect(arguments, 0);
+            }
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! The water: one instance for each flooded chunk.
+
+use wgpu::BufferUsages;
+
+use super::{
+    Look,
+    pipeline::{Call, Pipelines, Work},
+};
+use crate::{
+    gpu,
+    shaders::{draw::water, shared::terrain::Draw},
+};
+
+pub(super) struct WaterPass(Pipelines);
+
+impl WaterPass {
+    pub fn new() -> Self {
+        // Seen from below too.
+        let primitive = wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::TriangleStrip, ..Default::default() };
+        Self(Pipelines { primitive, ..Pipelines::new("water", water::SOURCE, water::create_pipeline_layout) })
+    }
+
+    pub fn prepare(
+        &mut self,
+        device: &wgpu::Device,
+        look: Look,
+        chunks: &[Draw],
+        terrain: &wgpu::Buffer,
+        samples: &wgpu::Buffer,
+    ) -> Call {
+        let draws = gpu::buffer_with(device, "flooded chunks", chunks, BufferUsages::STORAGE);
+        let [terrain, draws, samples] = [terrain, &draws, samples].map(wgpu::Buffer::as_entire_buffer_binding);
+        let bindings = water::bind_groups::BindGroup1::from_bindings(
+            device,
+            water::bind_groups::BindGroupLayout1 { terrain, draws, samples },
+        );
+        Call {
+            pipeline: self.0.get(device, Look { debug: false, ..look }),
+            bindings: Some(bindings.inner().clone()),
+            vertices: Vec::new(),
+            work: Work::Direct { vertices: 4, instances: chunks.len() as u32 },
+        }
+    }
+}

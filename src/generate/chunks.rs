@@ -1,0 +1,281 @@
+//! The pool of terrain chunks on the GPU, and the passes that fill its slots.
+//!
+//! Every slot has room for the worst terrain, so there is no allocator and nothing can overflow.
+
+use std::collections::{HashMap, VecDeque};
+
+use bytemuck::Zeroable;
+use glam::{I64Vec2, IVec4};
+use wgpu::BufferUsages;
+
+use super::{Generator, heights::job};
+use crate::{
+    error::{Error, Result},
+    gpu::{self, Readback},
+    recipe::Style,
+    shaders::{
+        generate::{mesh, surface},
+        shared::chunk::*,
+    },
+    space::UNITS_PER_METRE,
+    stream::{ChunkKey, Grid, Request, Summary},
+    world::World,
+};
+
+/// What a chunk's items are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Shape {
+    Faces = SHAPE_FACES as isize,
+    Columns = SHAPE_COLUMNS as isize,
+    Cubes = SHAPE_CUBES as isize,
+    Patches = SHAPE_PATCHES as isize,
+}
+
+impl Shape {
+    pub fn of(world: &World, style: Style) -> Self {
+        let blocks = &world.recipe().blocks;
+        match style {
+            Style::Smooth => Self::Patches,
+            Style::Cubes => Self::Cubes,
+            Style::Blocks if blocks.spacing == 1.0 && blocks.fill && blocks.round => Self::Faces,
+            Style::Blocks => Self::Columns,
+        }
+    }
+
+    pub fn grid(self, world: &World) -> Grid {
+        let (recipe, field) = (world.recipe(), world.field());
+        let smooth = self == Shape::Patches;
+        // Coarse blocks are rounded to their step, and an unfilled one is as thick as it is wide.
+        let slack = f64::from(1 << ground(world, self).max_step_bits) + 2.0;
+        let [low, high] = field.value_bounds.map(|value| value * recipe.terrain.height);
+        let depth = f64::from(recipe.blocks.depth);
+        let lowest = match (smooth, recipe.blocks.fill) {
+            (true, _) => low.min(depth) - 2.0,
+            (false, true) => depth,
+            (false, false) => f64::from(EMPTY + 1),
+        };
+        Grid {
+            spacing: recipe.blocks.spacing,
+            overhang: if smooth { 0.0 } else { 0.5 },
+            size: field.size.map(|size| size.map(|samples| (samples - u32::from(smooth)).max(1))),
+            heights: [lowest, high.max(lowest) + slack],
+        }
+    }
+
+    pub fn items_per_slot(self) -> u32 {
+        match self {
+            Self::Faces => MAX_FACES,
+            Self::Columns | Self::Cubes => CHUNK_CELLS * CHUNK_CELLS,
+            Self::Patches => surface::MAX_PATCH_ITEMS,
+        }
+    }
+
+    /// The bytes of one slot in each of the pool's buffers.
+    fn slot_bytes(self) -> [u64; 5] {
+        let smooth = self == Self::Patches;
+        let cells = if smooth { CORNERS_ACROSS.pow(2) * size_of::<Corner>() as u32 } else { CHUNK_CELLS.pow(2) * 8 };
+        let paint = if smooth { SAMPLES_PER_SLOT * 4 } else { 0 };
+        [SAMPLES_PER_SLOT * 4, cells, self.items_per_slot() * 8, size_of::<ChunkHeader>() as u32, paint].map(u64::from)
+    }
+
+    pub fn bytes_per_slot(self) -> u64 {
+        self.slot_bytes().iter().sum()
+    }
+
+    /// The most slots that fit both `budget` bytes and the device's limits.
+    pub fn slot_limit(self, device: &wgpu::Device, budget: u64) -> usize {
+        let widest = self.slot_bytes().into_iter().max().unwrap_or(1);
+        (budget / self.bytes_per_slot()).min(gpu::max_storage_bytes(device) / widest).min(MAX_DRAWS.into()) as usize
+    }
+}
+
+/// One buffer for each kind of data, with a slot for each chunk.
+pub(crate) struct Slots {
+    pub samples: wgpu::Buffer,
+    /// Blocks' cells, or the smooth surface's corners.
+    pub cells: wgpu::Buffer,
+    pub items: wgpu::Buffer,
+    pub headers: wgpu::Buffer,
+    paint: wgpu::Buffer,
+    count: usize,
+}
+
+impl Slots {
+    fn new(device: &wgpu::Device, shape: Shape, count: usize) -> Self {
+        let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+        let [samples, cells, items, headers, paint] =
+            shape.slot_bytes().map(|bytes| gpu::buffer(device, "chunk pool", (bytes * count as u64).max(16), usage));
+        Self { samples, cells, items, headers, paint, count }
+    }
+
+    fn buffers(&self) -> [&wgpu::Buffer; 5] {
+        [&self.samples, &self.cells, &self.items, &self.headers, &self.paint]
+    }
+}
+
+/// Generates terrain chunks into slots.
+pub(crate) struct ChunkPool {
+    device: wgpu::Device,
+    pub generator: Generator,
+    pub world: World,
+    pub shape: Shape,
+    pub ground: Ground,
+    pub slots: Slots,
+    pipelines: HashMap<Shape, wgpu::ComputePipeline>,
+    reports: VecDeque<(Vec<ChunkKey>, Readback)>,
+}
+
+impl ChunkPool {
+    pub fn new(device: &wgpu::Device, world: &World, style: Style) -> Self {
+        let shape = Shape::of(world, style);
+        Self {
+            device: device.clone(),
+            generator: Generator::new(device, world),
+            world: world.clone(),
+            shape,
+            ground: ground(world, shape),
+            slots: Slots::new(device, shape, 1),
+            pipelines: HashMap::new(),
+            reports: VecDeque::new(),
+        }
+    }
+
+    /// Forgets every chunk. Keeps the pipelines, and the buffers if they still suit.
+    pub fn reset(&mut self, world: &World, style: Style, slot_limit: usize) {
+        if !world.is(&self.world) {
+            self.generator.set_world(world);
+        }
+        let shape = Shape::of(world, style);
+        if shape != self.shape || self.slots.count > slot_limit {
+            self.slots = Slots::new(&self.device, shape, 1);
+        }
+        (self.world, self.shape, self.ground) = (world.clone(), shape, ground(world, shape));
+        self.reports.clear();
+    }
+
+    pub fn grid(&self) -> Grid {
+        self.shape.grid(&self.world)
+    }
+
+    pub fn reserved_bytes(&self) -> u64 {
+        self.slots.buffers().iter().map(|buffer| buffer.size()).sum()
+    }
+
+    /// Makes room for `count` slots, keeping what the others hold.
+    pub fn reserve(&mut self, encoder: &mut wgpu::CommandEncoder, count: usize, limit: usize) {
+        if count > self.slots.count {
+            let grown = Slots::new(&self.device, self.shape, (count * 3 / 2).max(256).min(limit).max(count));
+            for (old, new) in self.slots.buffers().into_iter().zip(grown.buffers()) {
+                encoder.copy_buffer_to_buffer(old, 0, new, 0, old.size());
+            }
+            self.slots = grown;
+        }
+    }
+
+    /// Records the work from the seed to drawable items. Parents must come no later than their children.
+    pub fn generate(&mut self, encoder: &mut wgpu::CommandEncoder, requests: &[Request]) {
+        if requests.is_empty() {
+            return;
+        }
+        let (field, smooth) = (self.world.field(), self.shape == Shape::Patches);
+        let height_job = |request: &Request| {
+            let step = (UNITS_PER_METRE as u32) << request.key.level;
+            // A coarse block is sampled at its middle; the smooth surface at its corners.
+            let centring = if smooth { 0 } else { (step - UNITS_PER_METRE as u32) / 2 };
+            let origin = request.key.first_column() * UNITS_PER_METRE as i64 + i64::from(centring) - i64::from(step);
+            let detail = if request.key.level == 0 { field.full_detail } else { field.detail_at(step) };
+            job(origin, [SAMPLE_STRIDE, SAMPLE_ROWS], step, detail, request.slot * SAMPLES_PER_SLOT, SAMPLE_STRIDE)
+        };
+        let height_jobs: Vec<_> = requests.iter().map(height_job).collect();
+        self.generator.generate_chunks(encoder, &height_jobs, &self.slots.samples, smooth.then_some(&self.slots.paint));
+
+        let size = self.grid().size;
+        let jobs: Vec<ChunkJob> = requests.iter().map(|request| chunk_job(request, size)).collect();
+        let device = &self.device;
+        let jobs = gpu::buffer_with(device, "chunk jobs", &jobs, BufferUsages::STORAGE);
+        let ground = gpu::buffer_with(device, "ground", &[self.ground], BufferUsages::UNIFORM);
+        let report_bytes = (requests.len() * size_of::<ChunkReport>()) as u64;
+        let reports =
+            gpu::buffer(device, "chunk reports", report_bytes, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
+        let mut pass =
+            encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some("mesh"), timestamp_writes: None });
+        pass.set_pipeline(self.pipelines.entry(self.shape).or_insert_with(|| compile(device, self.shape)));
+        let Slots { samples, cells, items, headers, paint, .. } = &self.slots;
+        let [ground, jobs, samples, cells, items, headers, paint, written] =
+            [&ground, &jobs, samples, cells, items, headers, paint, &reports]
+                .map(wgpu::Buffer::as_entire_buffer_binding);
+        if smooth {
+            let bindings = surface::bind_groups::BindGroupLayout0 {
+                ground,
+                jobs,
+                samples,
+                corners: cells,
+                items,
+                headers,
+                reports: written,
+                paint,
+            };
+            surface::bind_groups::BindGroup0::from_bindings(device, bindings).set(&mut pass);
+        } else {
+            let bindings =
+                mesh::bind_groups::BindGroupLayout0 { ground, jobs, samples, cells, items, headers, reports: written };
+            mesh::bind_groups::BindGroup0::from_bindings(device, bindings).set(&mut pass);
+        }
+        pass.dispatch_workgroups(requests.len() as u32, 1, 1);
+        drop(pass);
+        self.reports.push_back((
+            requests.iter().map(|request| request.key).collect(),
+            Readback::of(device, encoder, &reports, report_bytes),
+        ));
+    }
+
+    /// What the GPU has said of earlier chunks since the last call. It never waits.
+    pub fn take_summaries(&mut self) -> Result<Vec<(ChunkKey, Summary)>> {
+        let mut summaries = Vec::new();
+        while let Some((keys, readback)) = self.reports.pop_front_if(|(_, readback)| readback.has_arrived()) {
+            for (key, report) in keys.into_iter().zip(readback.read(<[ChunkReport]>::to_vec)?) {
+                if report.done == 0 {
+                    return Err(Error::dropped_work());
+                }
+                summaries
+                    .push((key, Summary { heights: [report.low, report.high].map(f64::from), items: report.count }));
+            }
+        }
+        Ok(summaries)
+    }
+}
+
+fn compile(device: &wgpu::Device, shape: Shape) -> wgpu::ComputePipeline {
+    if shape == Shape::Patches {
+        let shader = (gpu::shader_module(device, "surface", surface::SOURCE), surface::create_pipeline_layout(device));
+        return gpu::compute_pipeline(device, &shader, "main", &[]);
+    }
+    let shader = (gpu::shader_module(device, "mesh", mesh::SOURCE), mesh::create_pipeline_layout(device));
+    gpu::compute_pipeline(device, &shader, "main", &mesh::OverrideConstants { SHAPE: shape as u32 }.constants())
+}
+
+fn ground(world: &World, shape: Shape) -> Ground {
+    let recipe = world.recipe();
+    let blocks = &recipe.blocks;
+    Ground {
+        scale: world.field().height_scale,
+        depth: blocks.depth,
+        shore: world.water_level().map_or(blocks.depth + 1, |level| level.round() as i32),
+        max_step_bits: ((recipe.terrain.height / 48.0) as u32).max(1).ilog2(),
+        filled: blocks.fill.into(),
+        rounded: blocks.round.into(),
+        flush: (Shape::of(world, Style::Blocks) == Shape::Faces).into(),
+        items_per_slot: shape.items_per_slot(),
+        padding: 0,
+    }
+}
+
+fn chunk_job(request: &Request, size: Option<[u32; 2]>) -> ChunkJob {
+    let ChunkKey { level, place } = request.key;
+    let (before, beyond) = (I64Vec2::NEG_ONE, I64Vec2::splat(SAMPLE_ROWS.into()));
+    let cell_at =
+        |column: I64Vec2| ((column - request.key.first_column() + (1 << level) - 1) >> level).clamp(before, beyond);
+    let [first, end] = size.map_or([before, beyond], |size| [I64Vec2::ZERO, size.map(i64::from).into()].map(cell_at));
+    let inside = IVec4::from((first.as_ivec2(), end.as_ivec2()));
+    ChunkJob { inside, place, slot: request.slot, parent_slot: request.parent_slot, level, ..ChunkJob::zeroed() }
+}

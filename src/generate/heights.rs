@@ -1,0 +1,344 @@
+//! Heights and layers, from the seed into GPU buffers.
+
+use std::collections::HashMap;
+
+use bytemuck::Zeroable;
+use glam::I64Vec2;
+use wgpu::BufferUsages;
+
+use crate::{
+    error::{Error, Result},
+    field::{Detail, Features, gradient_table, split},
+    gpu::{self, Readback},
+    recipe::Normalize,
+    shaders::{
+        generate::{pointwise, range, tiled},
+        shared::field::{
+            HEIGHT_THREADS, JOBS_PER_DISPATCH, Job, NORMALIZE_FIXED, NORMALIZE_MAP, NORMALIZE_NONE, Range,
+        },
+    },
+    space::Region,
+    world::World,
+};
+
+/// The longest side of one job. It keeps a dispatch within every device's limit on workgroups.
+const JOB_SIDE: u32 = 2048;
+/// The octave-samples measured in one step: about 50 ms on a software driver.
+const MEASURE_STEP: u64 = 1 << 25;
+
+/// What the general kernel writes beside each sample.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Extra {
+    None = pointwise::EXTRA_NONE as isize,
+    Paint = pointwise::EXTRA_PAINT as isize,
+    Weights = pointwise::EXTRA_WEIGHTS as isize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Kernel {
+    features: Features,
+    /// The side of a thread's tile in the fast kernel, or none for the general one.
+    tile: Option<u32>,
+    measure: bool,
+    extra: Extra,
+}
+
+/// A region's samples in a GPU buffer, one `u32` each, row after row from the north-west.
+///
+/// A sample's low three bits are its layer. `f32(bitcast<i32>(sample) >> 3u) * metres_per_unit` is its height.
+pub struct SampleBuffer {
+    /// A storage buffer that can also be copied from.
+    pub buffer: wgpu::Buffer,
+    /// The samples from one row's start to the next: the width, rounded up to a multiple of 8.
+    pub stride: u32,
+    size: [u32; 2],
+}
+
+impl SampleBuffer {
+    /// Room for a region of up to `size` samples.
+    pub fn new(device: &wgpu::Device, size: [u32; 2]) -> Result<Self> {
+        let [stride, rows] = size.map(|side| u64::from(side.max(1)).next_multiple_of(tiled::MAX_TILE.into()));
+        let limit = gpu::max_storage_bytes(device);
+        if stride.saturating_mul(rows) > limit / 4 {
+            return Err(Error::Input(format!(
+                "{} x {} samples do not fit one buffer of this device, {limit} bytes; use tiles",
+                size[0], size[1]
+            )));
+        }
+        let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+        Ok(Self { buffer: gpu::buffer(device, "samples", stride * rows * 4, usage), stride: stride as u32, size })
+    }
+}
+
+/// Records the compute passes that make a world's heights and layers. It never submits or waits.
+pub struct Generator {
+    device: wgpu::Device,
+    world: World,
+    pipelines: HashMap<Kernel, wgpu::ComputePipeline>,
+    pub(crate) constants: wgpu::Buffer,
+    range: wgpu::Buffer,
+    extremes: wgpu::Buffer,
+    gradients: wgpu::Buffer,
+    /// Bound where a kernel has an output that it does not write.
+    unused: [wgpu::Buffer; 2],
+    /// The parts of a finite map that are still to be measured.
+    unmeasured: Vec<Region>,
+    measured_range: Option<Readback>,
+}
+
+impl Generator {
+    /// A generator for `world` on the caller's device.
+    pub fn new(device: &wgpu::Device, world: &World) -> Self {
+        let field = world.field();
+        let unmeasured = match (field.range.get(), field.size) {
+            (None, Some(size)) => {
+                let rows = MEASURE_STEP / u64::from(size[0] * (field.full_detail.octaves + field.full_detail.gullies));
+                Region::new([0.0; 2], size).tiles([size[0], (rows as u32).max(1)]).map(|(_, part)| part).collect()
+            }
+            _ => Vec::new(),
+        };
+        let storage = BufferUsages::STORAGE;
+        let range = field.range.get().copied().unwrap_or(Range::zeroed());
+        Self {
+            device: device.clone(),
+            world: world.clone(),
+            pipelines: HashMap::new(),
+            constants: gpu::buffer_with(
+                device,
+                "field",
+                std::slice::from_ref(&*field.constants),
+                BufferUsages::UNIFORM,
+            ),
+            range: gpu::buffer_with(
+                device,
+                "range",
+                &[range],
+                BufferUsages::UNIFORM | storage | BufferUsages::COPY_SRC,
+            ),
+            extremes: gpu::buffer_with(device, "extremes", &[i32::MAX, i32::MIN], storage),
+            gradients: gpu::buffer_with(
+                device,
+                "unity gradients",
+                &if field.features.unity { gradient_table() } else { vec![0] },
+                storage,
+            ),
+            unused: [(); 2].map(|()| gpu::buffer(device, "unused", 16, storage)),
+            unmeasured,
+            measured_range: None,
+        }
+    }
+
+    /// Changes the world, and keeps the compiled kernels.
+    pub fn set_world(&mut self, world: &World) {
+        *self = Self { pipelines: std::mem::take(&mut self.pipelines), ..Self::new(&self.device, world) };
+    }
+
+    /// Records one short step of finding the range of a world with `normalize = "map"`, and says whether the
+    /// range is now known. [`Self::generate`] records any steps that are left; call this first, with a submit
+    /// after each step, to keep a large map from tripping the system's GPU watchdog.
+    pub fn measure(&mut self, encoder: &mut wgpu::CommandEncoder) -> bool {
+        // Sharing the result spares CPU queries from measuring the map again.
+        if let Some(Ok(range)) =
+            self.measured_range.take_if(|range| range.has_arrived()).map(|range| range.read(|range: &[Range]| range[0]))
+            && range.scale != 0
+        {
+            self.world.field().range.get_or_init(|| range);
+        }
+        let Some(part) = self.unmeasured.pop() else { return true };
+        let kernel = Kernel {
+            measure: true,
+            ..self.kernel_for(&part, self.world.field().features.has_plain_sum(), Extra::None)
+        };
+        self.dispatch(encoder, kernel, &self.jobs_for(&part, 0), None, None);
+        if self.unmeasured.is_empty() {
+            self.finish_range(encoder);
+        }
+        self.unmeasured.is_empty()
+    }
+
+    /// Records the work that fills `target` with the samples of `region`.
+    pub fn generate(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        region: &Region,
+        target: &SampleBuffer,
+    ) -> Result<()> {
+        if region.size[0] > target.size[0] || region.size[1] > target.size[1] {
+            return Err(Error::Input(format!(
+                "a region of {:?} samples does not fit a buffer of {:?}",
+                region.size, target.size
+            )));
+        }
+        self.generate_with_weights(encoder, &region.checked()?, target, None);
+        Ok(())
+    }
+
+    /// `weights` gets eight bytes a sample, laid out as `target` is.
+    pub(crate) fn generate_with_weights(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        region: &Region,
+        target: &SampleBuffer,
+        weights: Option<&wgpu::Buffer>,
+    ) {
+        while !self.measure(encoder) {}
+        let features = self.world.field().features;
+        let plain = features.has_plain_sum() && features.has_plain_finish() && weights.is_none();
+        let kernel = self.kernel_for(region, plain, if weights.is_some() { Extra::Weights } else { Extra::None });
+        self.dispatch(encoder, kernel, &self.jobs_for(region, target.stride), Some(&target.buffer), weights);
+    }
+
+    /// Runs small jobs of one size. Their octaves are too fine for the fast kernel.
+    pub(crate) fn generate_chunks(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        jobs: &[Job],
+        samples: &wgpu::Buffer,
+        paint: Option<&wgpu::Buffer>,
+    ) {
+        let extra = if paint.is_some() { Extra::Paint } else { Extra::None };
+        let kernel = Kernel { features: self.world.field().features, tile: None, measure: false, extra };
+        self.dispatch(encoder, kernel, jobs, Some(samples), paint);
+    }
+
+    fn kernel_for(&self, region: &Region, plain: bool, extra: Extra) -> Kernel {
+        let field = self.world.field();
+        let side = field.samples_within_two_cells(region.step_units(), field.full_detail, tiled::MAX_TILE) / 4 * 4;
+        let last = region.position(region.size.map(|side| i64::from(side + tiled::MAX_TILE)));
+        let fast = plain && side > 0 && !field.is_mirrored_within(region.position([0, 0]), last);
+        Kernel { features: field.features, tile: fast.then_some(side), measure: false, extra }
+    }
+
+    fn jobs_for(&self, region: &Region, stride: u32) -> Vec<Job> {
+        let detail = self.world.field().full_detail;
+        let job = |([x, z], part): ([u32; 2], Region)| {
+            let first = (z * stride + x) * JOB_SIDE;
+            job(part.position([0, 0]), part.size, part.step_units(), detail, first, stride)
+        };
+        region.tiles([JOB_SIDE; 2]).map(job).collect()
+    }
+
+    fn dispatch(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        kernel: Kernel,
+        jobs: &[Job],
+        samples: Option<&wgpu::Buffer>,
+        extras: Option<&wgpu::Buffer>,
+    ) {
+        let device = &self.device;
+        let mut pass =
+            encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some("heights"), timestamp_writes: None });
+        pass.set_pipeline(self.pipelines.entry(kernel).or_insert_with(|| kernel.compile(device)));
+        let [width, height] = kernel.tile.map_or([4, 1], |side| [side; 2]);
+        for jobs in jobs.chunks(JOBS_PER_DISPATCH as usize) {
+            let mut padded = jobs.to_vec();
+            padded.resize(JOBS_PER_DISPATCH as usize, Job::zeroed());
+            let job_buffer = gpu::buffer_with(device, "height jobs", &padded, BufferUsages::UNIFORM);
+            let bindings = pointwise::bind_groups::BindGroupLayout0 {
+                field: self.constants.as_entire_buffer_binding(),
+                range: self.range.as_entire_buffer_binding(),
+                unity_gradients: self.gradients.as_entire_buffer_binding(),
+                jobs: job_buffer.as_entire_buffer_binding(),
+                samples: samples.unwrap_or(&self.unused[0]).as_entire_buffer_binding(),
+                extremes: self.extremes.as_entire_buffer_binding(),
+                extras: extras.unwrap_or(&self.unused[1]).as_entire_buffer_binding(),
+            };
+            pointwise::bind_groups::BindGroup0::from_bindings(device, bindings).set(&mut pass);
+            let threads =
+                jobs.iter().map(|job| job.size.x.div_ceil(width) * job.size.y.div_ceil(height)).max().unwrap_or(0);
+            pass.dispatch_workgroups(threads.div_ceil(HEIGHT_THREADS), jobs.len() as u32, 1);
+        }
+    }
+
+    fn finish_range(&mut self, encoder: &mut wgpu::CommandEncoder) {
+        let device = &self.device;
+        let bindings = range::bind_groups::BindGroupLayout0 {
+            field: self.constants.as_entire_buffer_binding(),
+            extremes: self.extremes.as_entire_buffer_binding(),
+            range: self.range.as_entire_buffer_binding(),
+        };
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        pass.set_pipeline(&range::compute::create_main_pipeline(device));
+        range::bind_groups::BindGroup0::from_bindings(device, bindings).set(&mut pass);
+        pass.dispatch_workgroups(1, 1, 1);
+        drop(pass);
+        self.measured_range = Some(Readback::of(device, encoder, &self.range, self.range.size()));
+    }
+}
+
+/// A grid whose first sample lands at index `first` of the output, with `stride` samples to a row.
+pub(crate) fn job(origin: I64Vec2, size: [u32; 2], step: u32, detail: Detail, first: u32, stride: u32) -> Job {
+    let Detail { octaves, gullies } = detail;
+    let (origin_x, origin_z) = (split(origin.x as u64), split(origin.y as u64));
+    Job {
+        origin_x,
+        origin_z,
+        size: size.into(),
+        step,
+        octaves,
+        gullies,
+        first: first / 4,
+        stride: stride / 4,
+        padding: 0,
+    }
+}
+
+impl Kernel {
+    fn compile(&self, device: &wgpu::Device) -> wgpu::ComputePipeline {
+        let Features {
+            unity,
+            swap_axes,
+            normalize,
+            layers,
+            fold,
+            warp,
+            erode,
+            continents,
+            island,
+            curve,
+            slope_layers,
+            grain,
+        } = self.features;
+        let normalize = match normalize {
+            Normalize::Fixed => NORMALIZE_FIXED,
+            Normalize::Map => NORMALIZE_MAP,
+            Normalize::None => NORMALIZE_NONE,
+        };
+        let (source, constants) = match self.tile {
+            Some(side) => {
+                let constants = tiled::OverrideConstants {
+                    TILE: side,
+                    UNITY: unity,
+                    SWAP_AXES: swap_axes,
+                    NORMALIZE: normalize,
+                    LAYERS: layers,
+                    MEASURE: self.measure,
+                };
+                (tiled::SOURCE, constants.constants())
+            }
+            None => {
+                let constants = pointwise::OverrideConstants {
+                    UNITY: unity,
+                    SWAP_AXES: swap_axes,
+                    NORMALIZE: normalize,
+                    LAYERS: layers,
+                    MEASURE: self.measure,
+                    FOLD: fold,
+                    WARP: warp,
+                    ERODE: erode,
+                    CONTINENTS: continents,
+                    ISLAND: island,
+                    CURVE: curve,
+                    SLOPE_LAYERS: slope_layers,
+                    GRAIN: grain,
+                    EXTRA: self.extra as u32,
+                };
+                (pointwise::SOURCE, constants.constants())
+            }
+        };
+        // The general kernel's bindings include the fast one's.
+        let shader = (gpu::shader_module(device, "heights", source), pointwise::create_pipeline_layout(device));
+        gpu::compute_pipeline(device, &shader, "main", &constants)
+    }
+}

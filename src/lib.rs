@@ -1,0 +1,49 @@
+//! Turns a seed into an endless world on the GPU.
+//!
+//! | To | Use |
+//! |---|---|
+//! | describe a world | [`Recipe`], then [`World::new`] |
+//! | ask about it with no GPU | [`World::height_at`] and its neighbours |
+//! | get a region as arrays | [`Sampler`] |
+//! | fill a buffer on your own device | [`Generator`] |
+//! | draw into your own render pass | [`Renderer`] |
+//! | take a picture or a map | [`Photographer`], [`map`] |
+//!
+//! ```
+//! use farland::{Recipe, World};
+//!
+//! let world = World::new(Recipe::preset("unity-blocks")?)?;
+//! assert_eq!(world.block_height_at(2.0, 3.0), 8);
+//! # Ok::<(), farland::Error>(())
+//! ```
+//!
+//! Lengths are metres; y is up, north is -z and east is +x.
+#![warn(missing_docs)]
+
+mod draw;
+mod error;
+mod field;
+mod formats;
+mod generate;
+mod gpu;
+mod offline;
+pub mod recipe;
+mod renderer;
+mod shaders;
+mod space;
+mod start;
+mod stream;
+mod world;
+
+pub use draw::{DebugView, Quality, Settings, Target};
+pub use error::{Error, Result};
+pub use formats::write_whole;
+pub use generate::{Generator, SampleBuffer};
+pub use glam;
+pub use gpu::Gpu;
+pub use offline::{Canvas, Image, Photographer, Sampler, Samples, map};
+pub use recipe::{Recipe, Style};
+pub use renderer::{Renderer, Shot, Stats};
+pub use space::{Camera, Region, WORLD_EDGE};
+pub use wgpu;
+pub use world::World;

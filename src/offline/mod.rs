@@ -1,0 +1,9 @@
+//! Work that submits and waits: still pictures, maps, arrays and exports.
+
+mod canvas;
+mod map;
+mod samples;
+
+pub use canvas::{Canvas, Image, Photographer};
+pub use map::map;
+pub use samples::{Sampler, Samples};

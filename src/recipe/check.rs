@@ -1,0 +1,82 @@
+//! What a recipe must satisfy beyond each setting's own range.
+
+use super::{Layer, MAX_LAYERS, Noise, Normalize, Recipe, Seed};
+use crate::error::{Error, Result};
+
+/// The most samples that `normalize = "map"` measures.
+const MAX_MAP_SAMPLES: u64 = 1 << 31;
+const MAX_CURVE_POINTS: usize = 32;
+
+impl Recipe {
+    /// Checks every setting's range, and that the settings fit together.
+    pub fn check(&self) -> Result<()> {
+        if !(1..=MAX_LAYERS).contains(&self.layers.len()) {
+            return Err(Error::setting(
+                "layers",
+                format!("there are {}; a world has 1 to {MAX_LAYERS}", self.layers.len()),
+            ));
+        }
+        self.clone().keyed_settings().iter().try_for_each(|(key, setting)| setting.check(key))?;
+        let terrain = &self.terrain;
+        if let (Noise::Unity, Seed::Text(text)) = (terrain.noise, &self.seed) {
+            return Err(Error::setting("seed", format!("Unity's noise needs a number, not `{text}`")));
+        }
+        match (terrain.normalize, terrain.size) {
+            (Normalize::Map, None) => {
+                return Err(Error::setting("terrain.normalize", "\"map\" needs a finite map: set terrain.size"));
+            }
+            (Normalize::Map, Some([width, depth])) if u64::from(width) * u64::from(depth) > MAX_MAP_SAMPLES => {
+                return Err(Error::setting(
+                    "terrain.size",
+                    format!("normalize = \"map\" measures at most {MAX_MAP_SAMPLES} samples; use \"fixed\""),
+                ));
+            }
+            _ => {}
+        }
+        if terrain.curve.len() == 1 || terrain.curve.len() > MAX_CURVE_POINTS {
+            return Err(Error::setting("terrain.curve", format!("needs 2 to {MAX_CURVE_POINTS} points, or none")));
+        }
+        if let Some(pair) = terrain.curve.windows(2).find(|pair| pair[0][0] >= pair[1][0]) {
+            return Err(Error::setting(
+                "terrain.curve",
+                format!("the points are out of order: {} comes after {}", pair[1][0], pair[0][0]),
+            ));
+        }
+        if self.city.min_height > self.city.max_height {
+            return Err(Error::setting(
+                "city.min_height",
+                format!("is above city.max_height, {}", self.city.max_height),
+            ));
+        }
+        self.check_layers()
+    }
+
+    fn check_layers(&self) -> Result<()> {
+        let top = |layer: &Layer| layer.up_to.unwrap_or(f64::INFINITY);
+        for (i, layer) in self.layers.iter().enumerate() {
+            if layer.min_slope > layer.max_slope {
+                return Err(Error::setting(
+                    format!("layers.{i}.min_slope"),
+                    format!("is above its max_slope, {}", layer.max_slope),
+                ));
+            }
+            // The last layer takes the rest, so its own limit only has to be in order.
+            let reach = if i + 1 == self.layers.len() { top(layer).next_up() } else { top(layer) };
+            let hides = |earlier: &&Layer| {
+                top(earlier) >= reach && earlier.min_slope <= layer.min_slope && earlier.max_slope >= layer.max_slope
+            };
+            if let Some(earlier) = self.layers[..i].iter().find(hides) {
+                let limit = earlier.up_to.map_or("has no up_to".into(), |limit| format!("goes up to {limit}"));
+                let problem = format!(
+                    "the thresholds are out of order: `{}` would never show, as `{}` comes first and {limit}",
+                    layer.name, earlier.name
+                );
+                return Err(Error::setting(
+                    if layer.up_to.is_some() { format!("layers.{i}.up_to") } else { "layers".into() },
+                    problem,
+                ));
+            }
+        }
+        Ok(())
+    }
+}

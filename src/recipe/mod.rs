@@ -1,0 +1,48 @@
+//! World files: the settings, their presets, and their text form.
+
+mod check;
+mod choice;
+mod color;
+mod parse;
+mod schema;
+mod seed;
+mod setting;
+mod write;
+
+pub use choice::Choice;
+pub(crate) use choice::choice;
+pub use color::Color;
+pub use schema::{Blocks, City, CityStreaming, Fold, Layer, Noise, Normalize, Recipe, Style, Terrain, View, Water};
+pub use seed::Seed;
+pub(crate) use seed::mix;
+pub use setting::{Setting, Slot};
+
+/// The version of the world file, the generator and the presets. One version always means one world.
+pub const FORMAT_VERSION: u32 = 1;
+
+/// The most layers that a world can have.
+pub const MAX_LAYERS: usize = crate::shaders::shared::sample::MAX_LAYERS as usize;
+
+macro_rules! presets {
+    ($($name:literal),+) => { &[$(($name, include_str!(concat!("presets/", $name, ".toml")))),+] };
+}
+
+/// The name and text of each preset. The first is the default.
+pub const PRESETS: &[(&str, &str)] = presets!["hills", "plain", "unity-blocks", "unity-terrain"];
+
+impl Recipe {
+    /// Every setting with its dotted key, as in `terrain.scale` and `layers.0.color`.
+    pub fn keyed_settings(&mut self) -> Vec<(String, Setting<'_>)> {
+        let (tables, layers) = self.split();
+        let tables = tables.into_iter().map(|(name, settings)| (name.to_owned(), settings));
+        let layers = layers.iter_mut().enumerate().map(|(i, layer)| (format!("layers.{i}"), layer.settings()));
+        tables
+            .chain(layers)
+            .flat_map(|(table, settings)| settings.into_iter().map(move |s| (dotted(&table, s.name), s)))
+            .collect()
+    }
+}
+
+fn dotted(table: &str, name: &str) -> String {
+    if table.is_empty() { name.into() } else { format!("{table}.{name}") }
+}

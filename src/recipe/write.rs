@@ -1,0 +1,106 @@
+//! From a recipe to the text of a world file.
+
+use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, TableLike};
+
+use super::{FORMAT_VERSION, Recipe, Setting};
+use crate::error::{Error, Result};
+
+impl Recipe {
+    /// A complete world file, with a comment on every setting.
+    pub fn to_toml(&self) -> String {
+        let line = |setting: &Setting| format!("{} = {}\n", setting.name, setting.text());
+        let commented = |setting: &Setting| match setting.allowed() {
+            allowed if allowed.is_empty() => format!("# {}\n{}", setting.doc, line(setting)),
+            allowed => format!("# {} ({allowed})\n{}", setting.doc, line(setting)),
+        };
+        let mut recipe = self.clone();
+        let mut text = format!(
+            "# A farland world. Every key is optional.\n\n# The version of the format and the generator.\nversion = {FORMAT_VERSION}\n"
+        );
+        for (table, settings) in recipe.tables() {
+            if !table.is_empty() {
+                text += &format!("\n[{table}]\n");
+            }
+            text.extend(settings.iter().map(commented));
+        }
+        text += "\n# The first layer that matches wins; the last takes the rest.";
+        for (i, layer) in recipe.layers.iter_mut().enumerate() {
+            text += "\n[[layers]]\n";
+            text.extend(layer.settings().iter().map(|setting| if i == 0 { commented(setting) } else { line(setting) }));
+        }
+        text
+    }
+
+    /// The world file `text`, changed to give this recipe. Its comments, order and untouched lines stay.
+    pub fn update_toml(&self, text: &str) -> Result<String> {
+        let (mut old, mut new) = (Self::parse(text)?, self.clone());
+        let mut document: DocumentMut = text.parse().map_err(|error| Error::Input(format!("{error}")))?;
+        for ((name, before), (_, after)) in old.tables().into_iter().zip(new.tables()) {
+            let changes = changed(before, after);
+            if name.is_empty() {
+                write_values(document.as_table_mut(), changes);
+            } else if !changes.is_empty() {
+                let name = spelling(document.as_table(), name);
+                let table = document.entry(&name).or_insert(toml_edit::table()).as_table_like_mut();
+                write_values(table.expect("the file was read as a recipe"), changes);
+            }
+        }
+        if old.layers != new.layers {
+            let name = spelling(document.as_table(), "layers");
+            let written = document.remove(&name).and_then(|item| item.into_array_of_tables().ok()).unwrap_or_default();
+            document.insert(&name, Item::ArrayOfTables(layer_tables(&written, &mut old, &mut new)));
+        }
+        let updated = document.to_string();
+        Ok(if text.contains("\r\n") { updated.replace("\r\n", "\n").replace('\n', "\r\n") } else { updated })
+    }
+}
+
+/// A layer keeps its table, and so its comments, when it is moved (found by name) or renamed (by place).
+fn layer_tables(written: &ArrayOfTables, old: &mut Recipe, new: &mut Recipe) -> ArrayOfTables {
+    let names: Vec<String> = new.layers.iter().map(|layer| layer.name.clone()).collect();
+    let position = written.get(0).and_then(Table::position);
+    let mut tables = ArrayOfTables::new();
+    for (i, layer) in new.layers.iter_mut().enumerate() {
+        let renamed = || old.layers.get(i).filter(|before| !names.contains(&before.name)).map(|_| i);
+        let source = old.layers.iter().position(|before| before.name == layer.name).or_else(renamed);
+        let (mut table, mut before) = match source.and_then(|at| Some((written.get(at)?, &old.layers[at]))) {
+            Some((table, before)) => (table.clone(), before.clone()),
+            None => (Table::new(), Default::default()),
+        };
+        if !table.contains_key(&spelling(&table, "name")) {
+            table.insert("name", toml_edit::value(&layer.name));
+        }
+        write_values(&mut table, changed(before.settings(), layer.settings()));
+        table.set_position(position);
+        tables.push(table);
+    }
+    tables
+}
+
+fn changed<'a>(before: Vec<Setting>, after: Vec<Setting<'a>>) -> Vec<Setting<'a>> {
+    before.iter().zip(after).filter(|(before, after)| before.text() != after.text()).map(|(_, after)| after).collect()
+}
+
+/// The key as the user typed it, if it is there.
+fn spelling(table: &dyn TableLike, key: &str) -> String {
+    table
+        .iter()
+        .map(|(typed, _)| typed)
+        .find(|typed| typed.replace('-', "_").eq_ignore_ascii_case(key))
+        .unwrap_or(key)
+        .into()
+}
+
+fn write_values(table: &mut dyn TableLike, settings: Vec<Setting>) {
+    for setting in settings {
+        let mut value = setting.value();
+        let key = spelling(table, setting.name);
+        match table.get_mut(&key).and_then(Item::as_value_mut) {
+            Some(old) => {
+                *value.decor_mut() = old.decor().clone();
+                *old = value;
+            }
+            None => drop(table.insert(&key, Item::Value(value))),
+        }
+    }
+}

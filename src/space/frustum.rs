@@ -1,0 +1,47 @@
+//! Boxes, and the volumes that they are culled against.
+
+use glam::{DVec3, DVec4, Mat4};
+
+/// An axis-aligned box, in metres.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Bounds {
+    pub min: DVec3,
+    pub max: DVec3,
+}
+
+impl Bounds {
+    /// From `point` to the nearest point of the box.
+    pub fn offset_from(&self, point: DVec3) -> DVec3 {
+        point.max(self.min).min(self.max) - point
+    }
+
+    /// The distance on the map from `point` to the box.
+    pub fn ground_distance(&self, point: DVec3) -> f64 {
+        self.offset_from(point).with_y(0.0).length()
+    }
+}
+
+/// The four sides of a view. A perspective view needs no others: they meet at the eye and it has no far end.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Frustum {
+    /// What the planes are relative to.
+    pub eye: DVec3,
+    /// Unit normals point inward.
+    pub planes: [DVec4; 4],
+}
+
+impl Frustum {
+    pub fn new(eye: DVec3, clip_from_relative: Mat4) -> Self {
+        let [x, y, w] = [0, 1, 3].map(|row| clip_from_relative.row(row).as_dvec4());
+        Self { eye, planes: [w + x, w - x, w + y, w - y].map(|plane| plane / plane.truncate().length()) }
+    }
+
+    /// False only if the box is wholly outside. Some boxes just outside a corner pass.
+    pub fn may_meet(&self, bounds: &Bounds) -> bool {
+        let (min, max) = (bounds.min - self.eye, bounds.max - self.eye);
+        self.planes.iter().all(|plane| {
+            let normal = plane.truncate();
+            (normal * min).max(normal * max).element_sum() + plane.w >= 0.0
+        })
+    }
+}

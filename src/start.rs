@@ -1,0 +1,64 @@
+//! Where the camera starts.
+
+use glam::{DVec2, DVec3};
+
+use crate::{space::Camera, world::World};
+
+/// Spots and directions that are tried in an endless world.
+const SPOTS_ACROSS: i32 = 9;
+const DIRECTIONS: u32 = 8;
+const STEPS_AHEAD: u32 = 20;
+
+impl World {
+    /// A camera that shows the world off: above a corner of a finite map, or at a viewpoint near the origin
+    /// of an endless one, with low ground or water in front and high ground beyond.
+    pub fn start_camera(&self) -> Camera {
+        let recipe = self.recipe();
+        let (spacing, height) = (recipe.blocks.spacing, recipe.terrain.height);
+        if let Some(size) = recipe.terrain.size {
+            let extent = DVec2::from(size.map(f64::from)) * spacing;
+            let (middle, reach) = (
+                DVec3::new(extent.x / 2.0, height * 0.4, extent.y / 2.0),
+                extent.length().max(height).min(recipe.view.distance / 1.5),
+            );
+            let back = reach * 0.32 / (recipe.view.fov.to_radians() / 2.0).tan().min(1.0);
+            let position = middle + DVec3::new(0.75, 0.62, 0.8) * back + DVec3::Y * height * 0.3;
+            return Camera::looking_at(position, middle + DVec3::new(0.06, 0.0, 0.06) * reach, recipe.view.fov);
+        }
+        let cell = (1.0 / recipe.terrain.scale).clamp(30.0, 6000.0);
+        let spots = (0..SPOTS_ACROSS.pow(2)).map(|i| {
+            DVec2::new(f64::from(i % SPOTS_ACROSS - SPOTS_ACROSS / 2), f64::from(i / SPOTS_ACROSS - SPOTS_ACROSS / 2))
+        });
+        let views = spots.flat_map(|spot| {
+            (0..DIRECTIONS).map(move |turn| ((spot * cell * 0.7).round(), f64::from(turn * 360 / DIRECTIONS)))
+        });
+        let scored = views.map(|(spot, yaw)| self.viewpoint(spot, yaw, cell));
+        scored.max_by(|a, b| a.0.total_cmp(&b.0)).expect("there are spots").1
+    }
+
+    /// A camera over a column, and how much it sees.
+    fn viewpoint(&self, spot: DVec2, yaw: f64, cell: f64) -> (f64, Camera) {
+        let (recipe, sea) = (self.recipe(), self.water_level().unwrap_or(f64::MIN));
+        let height = recipe.terrain.height;
+        let ground = |at: DVec2| f64::from(self.height_at(at.x, at.y));
+        let underfoot = ground(spot);
+        let eye = underfoot.max(sea) + (height * 0.035).max(4.0);
+        let ahead = DVec2::new(yaw.to_radians().sin(), -yaw.to_radians().cos());
+        let (mut horizon, mut score, mut water, mut summit) = (-0.6, 0.0, 0.0_f64, 0.0_f64);
+        for step in (1..=STEPS_AHEAD).take_while(|_| underfoot > sea) {
+            let distance = cell * 0.008 * f64::from(step * step);
+            let found = ground(spot + ahead * distance);
+            let slope = (found.max(sea) - eye) / distance;
+            if slope > horizon {
+                (horizon, score) = (slope, score + 1.0);
+                water += f64::from(found < sea);
+                summit = summit.max(found / height * f64::from(step > STEPS_AHEAD / 2));
+            }
+        }
+        score += water.min(4.0) * 1.5 - (water - 7.0).max(0.0) * 2.0 + summit * 22.0 - (horizon - 0.3).max(0.0) * 40.0;
+        let at = spot * recipe.blocks.spacing;
+        // With the sun behind or beside, slopes have light and shade.
+        let camera = Camera { position: DVec3::new(at.x, eye.round(), at.y), yaw, pitch: -6.0, fov: recipe.view.fov };
+        (score + ahead.x * 1.5, camera)
+    }
+}
