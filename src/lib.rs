@@ -41,7 +41,7 @@ pub use formats::write_whole;
 pub use generate::{Generator, SampleBuffer};
 pub use glam;
 pub use gpu::Gpu;
-pub use offline::{Canvas, Image, Photographer, Sampler, Samples, map};
+pub use offline::{Canvas, Face, Image, Mesher, Photographer, Sampler, Samples, map};
 pub use recipe::{Recipe, Style};
 pub use renderer::{Renderer, Shot, Stats};
 pub use space::{Camera, Region, WORLD_EDGE};

@@ -30,6 +30,13 @@ pub struct Shot<'a> {
     pub time: f64,
 }
 
+impl<'a> Shot<'a> {
+    /// A shot at time 0.
+    pub fn new(world: &'a World, camera: Camera, size: [u32; 2], settings: &'a Settings) -> Self {
+        Self { world, camera, size, settings, time: 0.0 }
+    }
+}
+
 /// What the renderer holds, and what it drew.
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
 #[non_exhaustive]

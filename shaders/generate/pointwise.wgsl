@@ -2,7 +2,7 @@
 
 import package::shared::field::{HEIGHT_THREADS, NORMALIZE_FIXED, advance, empty_extent, extended, field, gradient, jobs, normalized, record_extent, samples};
 import package::shared::fixed::{mul_high, rough_length};
-import package::shared::landforms::{Surface, continent_share, curve_at, eroded, folded, island_share};
+import package::shared::landforms::{Surface, WARPED_OCTAVES, WARP_SECOND_CELLS, continent_share, curve_at, eroded, folded, island_share, unwarped_slope};
 import package::shared::layers::{PAINT_SHIFT, WEIGHT_ONE, layer_fits, layer_matches};
 import package::shared::perlin::{FRACTION_MASK, FRACTION_ROUNDING, Lattice, Octave, PHASE_BITS, blend, carried, fold, lattice, weight_slopes, weights};
 import package::shared::sample::pack_samples;
@@ -79,6 +79,36 @@ fn noise(at: array<Lattice, 2>, mantissa: i32, unity: bool) -> Surface {
     return Surface(blend(north, south, along_z), select(dx, -dx, below_x), select(dz, -dz, below_z));
 }
 
+struct Sum {
+    ground: Surface,
+    // The finer octaves with equal weights, which make the layers' borders ragged.
+    grain: vec4i,
+}
+
+// The loop tests at its end because lavapipe runs a body once more, masked, when it tests at the start.
+fn add_octaves(start: Sum, place: Place, first: u32, end: u32, warp: bool) -> Sum {
+    var sum = start;
+    var o = first;
+    loop {
+        let octave = field.octaves[o];
+        var found = noise(locate(place, octave, warp), octave.mantissa, UNITY);
+        sum.grain += select(vec4(0), found.value >> vec4(18u), GRAIN && o >= 2u);
+        if FOLD {
+            found = folded(found, octave);
+        }
+        sum.ground.value += found.value >> vec4(octave.shift & 31u);
+        if ERODE || SLOPE_LAYERS {
+            sum.ground.dx += ((found.dx >> vec4(15u)) * octave.slope_gain) >> vec4(12u);
+            sum.ground.dz += ((found.dz >> vec4(15u)) * octave.slope_gain) >> vec4(12u);
+        }
+        continuing {
+            o++;
+            break if o >= end;
+        }
+    }
+    return sum;
+}
+
 fn first_layer(value: i32, slope: i32) -> u32 {
     var layer = 7u;
     if LAYERS > 4u {
@@ -119,41 +149,26 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     var place = Place(advance(job.origin_x, corner.x, job.step), advance(job.origin_z, corner.y, job.step), job.step, vec4(0), vec4(0));
-    var warp_x: Surface;
-    var warp_z: Surface;
+    var sum: Sum;
     if WARP {
         let at = locate(place, field.warp, false);
-        warp_x = noise(at, field.warp.mantissa, false);
-        warp_z = noise(array(Lattice(at[0].cell + 0x5555u, at[0].fraction), at[1]), field.warp.mantissa, false);
+        let warp_x = noise(at, field.warp.mantissa, false);
+        let warp_z = noise(array(Lattice(at[0].cell + WARP_SECOND_CELLS, at[0].fraction), at[1]), field.warp.mantissa, false);
         place.warp_x = warp_x.value;
         place.warp_z = warp_z.value;
+        sum = add_octaves(sum, place, 0u, min(job.octaves, WARPED_OCTAVES), true);
+        sum.ground = unwarped_slope(sum.ground, warp_x, warp_z);
     }
-
-    var ground: Surface;
-    var grain = vec4(0);
-    var o = 0u;
-    loop {
-        let octave = field.octaves[o];
-        var found = noise(locate(place, octave, WARP), octave.mantissa, UNITY);
-        grain += select(vec4(0), found.value >> vec4(18u), o >= 2u);
-        if FOLD {
-            found = folded(found, octave);
-        }
-        ground.value += found.value >> vec4(octave.shift & 31u);
-        if ERODE || SLOPE_LAYERS {
-            ground.dx += mul_high(found.dx, vec4(octave.slope_gain));
-            ground.dz += mul_high(found.dz, vec4(octave.slope_gain));
-        }
-        continuing {
-            o++;
-            break if o >= job.octaves;
-        }
+    let first = select(0u, WARPED_OCTAVES, WARP);
+    if first < job.octaves {
+        sum = add_octaves(sum, place, first, job.octaves, false);
     }
+    var ground = sum.ground;
     if ERODE && job.gullies > 0u {
         var g = 0u;
         loop {
             let octave = field.gullies[g];
-            let at = locate(place, octave, WARP);
+            let at = locate(place, octave, false);
             ground = eroded(ground, octave, at[0], at[1]);
             continuing {
                 g++;
@@ -170,14 +185,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     var value = start.value;
     var slope = vec4(0);
     if SLOPE_LAYERS {
-        var dx = ground.dx;
-        var dz = ground.dz;
-        if WARP {
-            let gain = vec4(field.warp_slope);
-            dx += mul_high(mul_high(ground.dx << vec4(6u), warp_x.dx) + mul_high(ground.dz << vec4(6u), warp_z.dx), gain);
-            dz += mul_high(mul_high(ground.dx << vec4(6u), warp_x.dz) + mul_high(ground.dz << vec4(6u), warp_z.dz), gain);
-        }
-        slope = scaled_slope(rough_length(dx, dz), start.slope);
+        slope = scaled_slope(rough_length(ground.dx, ground.dz), start.slope);
     }
     if CONTINENTS {
         let share = continent_share(noise(locate(place, field.continents, WARP), field.continents.mantissa, false).value);
@@ -197,7 +205,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
 
     var border = vec4(0);
     if GRAIN {
-        border = clamp((clamp(grain, vec4(-0x7fff), vec4(0x7fff)) * field.grain) >> vec4(11u), vec4(-0x7fff), vec4(0x7fff));
+        border = clamp((clamp(sum.grain, vec4(-0x7fff), vec4(0x7fff)) * field.grain) >> vec4(11u), vec4(-0x7fff), vec4(0x7fff));
     }
     slope = select(vec4(0), max(slope, vec4(0)), SLOPE_LAYERS);
     let judged = value + (border << vec4(PAINT_SHIFT));

@@ -12,11 +12,23 @@ const GULLY_STEEP: i32 = 65535i;
 // The mean of a gully wave's absolute value, Q15.
 const GULLY_MEAN: i32 = 13500i;
 
+// Only the broad octaves are warped. Warped fine ones would look combed.
+const WARPED_OCTAVES: u32 = 3u;
+// The warp along z is the warp along x, this many cells away.
+const WARP_SECOND_CELLS: u32 = 0x5555u;
+
 // A height with its derivatives.
 struct Surface {
     value: vec4i,
     dx: vec4i,
     dz: vec4i,
+}
+
+// The slope on the map, from the slope in warped coordinates.
+fn unwarped_slope(ground: Surface, warp_x: Surface, warp_z: Surface) -> Surface {
+    let x = mul_high(ground.dx << vec4(6u), vec4(field.warp_slope));
+    let z = mul_high(ground.dz << vec4(6u), vec4(field.warp_slope));
+    return Surface(ground.value, ground.dx + mul_high(x, warp_x.dx) + mul_high(z, warp_z.dx), ground.dz + mul_high(x, warp_x.dz) + mul_high(z, warp_z.dz));
 }
 
 // The sign of a Q15 number, eased through zero. A slope that flipped at a crest would tear the gullies there.

@@ -59,7 +59,7 @@ fn hazed(color: vec3f, relative: vec3f) -> vec3f {
     let reach = dot(relative.xz, relative.xz) / (frame.view_distance * frame.view_distance);
     let edge = saturate(reach * 2.2 - 1.2);
     // Blue scatters most, so far hills turn blue before they turn pale.
-    let clear = (1.0 - edge * edge * (3.0 - 2.0 * edge)) / (1.0 + air * vec3(0.62, 0.85, 1.35));
+    let clear = (1.0 - edge * edge * (3.0 - 2.0 * edge)) / (1.0 + air * vec3(0.62, 0.85, 1.08));
     return mix(clear_sky(relative * nearness), color, clear);
 }
 

@@ -28,6 +28,15 @@ fn soft_sign(value: i32) -> i32 {
     (value * 6).clamp(-0x8000, 0x8000)
 }
 
+pub(super) fn unwarped_slope(field: &FieldConstants, ground: Surface, [warp_x, warp_z]: [Surface; 2]) -> Surface {
+    let [x, z] = [ground.dx, ground.dz].map(|slope| mul_high(slope << 6, field.warp_slope));
+    Surface {
+        value: ground.value,
+        dx: ground.dx + mul_high(x, warp_x.dx) + mul_high(z, warp_z.dx),
+        dz: ground.dz + mul_high(x, warp_x.dz) + mul_high(z, warp_z.dz),
+    }
+}
+
 pub(super) fn folded(noise: Surface, octave: &Octave) -> Surface {
     let (value, turn) = match octave.fold {
         0 => (noise.value, 0x8000),

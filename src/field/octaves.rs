@@ -21,6 +21,8 @@ const FOLD_MEAN: f64 = 0.81;
 const FOLD_GAIN: f64 = 1.7;
 /// An octave's root-mean-square slope per cell, over its standard deviation.
 const SLOPE_PER_SPREAD: f64 = 4.2;
+/// What a 16-bit derivative can be multiplied by.
+const MAX_SLOPE_GAIN: f64 = 46000.0;
 /// A gully's depth over the fall of the slope across one cell, at `erosion = 1`.
 const GULLY_DEPTH: f64 = 0.15;
 
@@ -86,7 +88,7 @@ pub(super) fn compile(recipe: &Recipe, constants: &mut FieldConstants) -> Sum {
         constants.octaves[o] = Octave {
             mantissa,
             shift,
-            slope_gain: (power_of_two(50 - shift as i32) * frequency / (unit * typical_slope)).min(power_of_two(22))
+            slope_gain: (power_of_two(45 - shift as i32) * frequency / (unit * typical_slope)).min(MAX_SLOPE_GAIN)
                 as i32,
             fold: fold(o),
             fold_mean: (FOLD_MEAN * spread * 65536.0 * f64::from(mantissa)) as i32,

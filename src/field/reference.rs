@@ -8,7 +8,7 @@ use glam::I64Vec2;
 
 use super::{
     Field,
-    landforms::{continent_share, curve_at, eroded, folded, island_share, rough_length},
+    landforms::{continent_share, curve_at, eroded, folded, island_share, rough_length, unwarped_slope},
     layers,
     perlin::{Lattice, Surface, mul_high, noise},
 };
@@ -16,7 +16,7 @@ use crate::{
     recipe::{MAX_LAYERS, Normalize},
     shaders::{
         generate::pointwise::MAX_SLOPE,
-        shared::{field::Range, fixed::VALUE_ONE, layers::PAINT_SHIFT, perlin::Octave},
+        shared::{field::Range, fixed::VALUE_ONE, landforms::{WARP_SECOND_CELLS, WARPED_OCTAVES}, layers::PAINT_SHIFT, perlin::Octave},
     },
     space::UNITS_PER_METRE,
 };
@@ -42,6 +42,9 @@ struct Summed {
     grain: i32,
 }
 
+/// No warp.
+const STILL: [Surface; 2] = [Surface { value: 0, dx: 0, dz: 0 }; 2];
+
 fn locate(octave: &Octave, at: I64Vec2, warp: &[Surface; 2]) -> [Lattice; 2] {
     [
         Lattice::new(octave, octave.offset_x, at.x, warp[0].value),
@@ -56,15 +59,16 @@ fn scaled_slope(slope: i32, factor: i32) -> i32 {
 impl Field {
     fn sum(&self, at: I64Vec2) -> Summed {
         let (field, features) = (&*self.constants, self.features);
-        let mut warp = [Surface::default(); 2];
+        let mut warp = STILL;
         if features.warp {
             let [x, z] = locate(&field.warp, at, &warp);
-            warp = [x, Lattice { cell: x.cell + 0x5555, ..x }]
+            warp = [x, Lattice { cell: x.cell + WARP_SECOND_CELLS, ..x }]
                 .map(|x| noise([x, z], field.warp.mantissa, false, features.swap_axes));
         }
         let (mut ground, mut grain) = (Surface::default(), 0);
         for (o, octave) in field.octaves[..self.full_detail.octaves as usize].iter().enumerate() {
-            let mut found = noise(locate(octave, at, &warp), octave.mantissa, features.unity, features.swap_axes);
+            let warped = (o as u32) < WARPED_OCTAVES;
+let mut found = noise(locate(octave, at, if warped { &warp } else { &STILL }), octave.mantissa, features.unity, features.swap_axes);
             if o >= 2 {
                 grain += found.value >> 18;
             }
@@ -72,11 +76,12 @@ impl Field {
                 found = folded(found, octave);
             }
             ground.value += found.value >> octave.shift;
-            ground.dx += mul_high(found.dx, octave.slope_gain);
-            ground.dz += mul_high(found.dz, octave.slope_gain);
+            ground.dx += ((found.dx >> 15) * octave.slope_gain) >> 12;
+            ground.dz += ((found.dz >> 15) * octave.slope_gain) >> 12;
+if o as u32 + 1 == WARPED_OCTAVES.min(self.full_detail.octaves) { ground = unwarped_slope(field, ground, warp); }
         }
         for gully in &field.gullies[..self.full_detail.gullies as usize] {
-            ground = eroded(ground, gully, locate(gully, at, &warp));
+            ground = eroded(ground, gully, locate(gully, at, &STILL));
         }
         Summed { ground, warp, grain }
     }
@@ -86,13 +91,7 @@ impl Field {
         let (field, features) = (&*self.constants, self.features);
         let Summed { ground, warp, grain } = self.sum(at);
         let (mut value, gain) = self.normalized(ground.value);
-        let bent = |own: i32, by_x: i32, by_z: i32| {
-            own + mul_high(mul_high(ground.dx << 6, by_x) + mul_high(ground.dz << 6, by_z), field.warp_slope)
-        };
-        let mut slope = scaled_slope(
-            rough_length(bent(ground.dx, warp[0].dx, warp[1].dx), bent(ground.dz, warp[0].dz, warp[1].dz)),
-            gain,
-        );
+        let mut slope = scaled_slope(rough_length(ground.dx, ground.dz), gain);
 
         let continents = features.continents.then(|| {
             continent_share(

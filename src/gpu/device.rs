@@ -137,6 +137,11 @@ impl Gpu {
         })
     }
 
+    /// Copies a buffer back, and waits for it.
+    pub fn read<T: bytemuck::Pod>(&self, buffer: &wgpu::Buffer) -> Result<Vec<T>> {
+        self.run(|encoder| Ok(super::Readback::of(&self.device, encoder, buffer, buffer.size())))?.read(<[T]>::to_vec)
+    }
+
     /// Records commands with `record`, submits them and waits until the GPU has finished.
     pub fn run<T>(&self, record: impl FnOnce(&mut wgpu::CommandEncoder) -> Result<T>) -> Result<T> {
         let (recorded, submission) = self.submit(record)?;

@@ -2,8 +2,10 @@
 
 mod canvas;
 mod map;
+mod mesher;
 mod samples;
 
 pub use canvas::{Canvas, Image, Photographer};
 pub use map::map;
+pub use mesher::{Face, Mesher};
 pub use samples::{Sampler, Samples};

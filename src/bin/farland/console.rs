@@ -74,6 +74,14 @@ pub fn progress_bar(steps: u64) -> Result<ProgressBar> {
     Ok(ProgressBar::new(steps).with_style(style).with_finish(ProgressFinish::AndClear))
 }
 
+/// One JSON object with the fields of both.
+pub fn merged(mut first: Value, second: Value) -> Value {
+    if let (Some(fields), Value::Object(more)) = (first.as_object_mut(), second) {
+        fields.extend(more);
+    }
+    first
+}
+
 pub fn describe(info: &wgpu::AdapterInfo) -> String {
     format!("{} ({}, {:?}, {} {})", info.name, info.backend, info.device_type, info.driver, info.driver_info)
 }

@@ -1,8 +1,10 @@
 //! The `farland` program. It uses the library's public API alone.
 
 mod args;
+mod bench;
 mod console;
 mod pictures;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -26,6 +28,8 @@ fn run(cli: Cli, console: &Console) -> Result<()> {
     match cli.command.unwrap_or(Command::View(cli.view)) {
         Command::Render(args) => pictures::render(&args, console),
         Command::Map(args) => pictures::map(&args, console),
+        Command::Bench(args) => bench::run(&args, console),
+        Command::Verify => verify::run(console),
         Command::New(args) => new(&args, console),
         Command::Adapters => adapters(console),
         Command::Completions { shell } => {

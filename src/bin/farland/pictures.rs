@@ -23,13 +23,7 @@ pub fn render(args: &RenderArgs, console: &Console) -> Result<()> {
     let gpu = console.gpu()?;
     // Measures a finite map on the GPU, before anything asks the CPU for a height.
     Sampler::new(&gpu, &world)?;
-    let mut shot = Shot {
-        world: &world,
-        camera: args.picture.camera(&world)?,
-        size: args.picture.size(),
-        settings: &settings,
-        time: 0.0,
-    };
+    let mut shot = Shot::new(&world, args.picture.camera(&world)?, args.picture.size(), &settings);
     let mut photographer = Photographer::new(&gpu);
     let first = shot.camera;
     let mut written = args.output.display().to_string();
@@ -51,16 +45,13 @@ pub fn render(args: &RenderArgs, console: &Console) -> Result<()> {
         console::catch_interrupts()?;
         image.save(&args.output)?;
     }
-    let mut report = json!({
+    let report = json!({
         "output": args.output.to_string_lossy(),
         "adapter": console::adapter_json(&gpu.adapter.get_info()),
         "camera": first.position.to_array(),
         "look": [first.yaw, first.pitch],
     });
-    if let (Some(report), serde_json::Value::Object(stats)) = (report.as_object_mut(), json!(photographer.stats()?)) {
-        report.extend(stats);
-    }
-    console.result(&format!("wrote {written}"), report)
+    console.result(&format!("wrote {written}"), console::merged(report, json!(photographer.stats()?)))
 }
 
 fn numbered(path: &Path, frame: u32) -> PathBuf {

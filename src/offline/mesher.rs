@@ -1,0 +1,84 @@
+//! The renderer's merged faces for a fixed area, without drawing them.
+
+use glam::IVec2;
+
+use super::Sampler;
+use crate::{
+    error::{Error, Result},
+    generate::{ChunkPool, Shape},
+    gpu::Gpu,
+    recipe::Style,
+    shaders::shared::chunk::{CHUNK_CELLS, DOWN, EAST, MAX_FACES, NORTH, SOUTH, UP, WEST},
+    stream::{ChunkKey, Request},
+    world::World,
+};
+
+/// A rectangle of exposed block faces.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Face {
+    /// The lowest corner of the blocks that it belongs to. Block `[x, y, z]` fills `y` to `y + 1` of column `(x, z)`.
+    pub first: [i64; 3],
+    /// How many blocks it covers along each axis.
+    pub size: [u32; 3],
+    /// Which way it looks.
+    pub normal: [i32; 3],
+}
+
+/// Turns columns into merged faces on the GPU, as the renderer does, in chunks of [`Self::CHUNK`] columns a side.
+pub struct Mesher {
+    gpu: Gpu,
+    pool: ChunkPool,
+    meshed: Vec<(ChunkKey, u32)>,
+}
+
+impl Mesher {
+    /// The columns along a chunk's side.
+    pub const CHUNK: u32 = CHUNK_CELLS;
+
+    /// A mesher for a world whose columns are filled, rounded and 1 m apart.
+    pub fn new(gpu: &Gpu, world: &World) -> Result<Self> {
+        if Shape::of(world, Style::Blocks) != Shape::Faces {
+            return Err(Error::Input("only filled, rounded columns 1 m apart have merged faces".into()));
+        }
+        Sampler::new(gpu, world)?;
+        Ok(Self { gpu: gpu.clone(), pool: ChunkPool::new(&gpu.device, world, Style::Blocks), meshed: Vec::new() })
+    }
+
+    /// Meshes `count` chunks along x and z from chunk `first`, waits, and returns the number of faces.
+    pub fn mesh(&mut self, first: [i32; 2], count: [u16; 2]) -> Result<u64> {
+        let places = (0..count[1].into()).flat_map(|z| (0..count[0].into()).map(move |x| IVec2::from(first).saturating_add(IVec2::new(x, z))));
+        let limit = Shape::Faces.slot_limit(&self.gpu.device, u64::MAX);
+        if usize::from(count[0]) * usize::from(count[1]) > limit {
+            return Err(Error::Input(format!("this device holds at most {limit} chunks at once")));
+        }
+        let requests: Vec<Request> = places.zip(0..).map(|(place, slot)| Request { key: ChunkKey { level: 0, place }, slot, parent_slot: slot }).collect();
+        self.gpu.run(|encoder| {
+            self.pool.reserve(encoder, requests.len(), requests.len());
+            self.pool.generate(encoder, &requests);
+            Ok(())
+        })?;
+        self.meshed = self.pool.take_summaries()?.into_iter().map(|(key, summary)| (key, summary.items)).collect();
+        Ok(self.meshed.iter().map(|&(_, faces)| u64::from(faces)).sum())
+    }
+
+    /// Reads back the faces that [`Self::mesh`] last made.
+    pub fn faces(&self) -> Result<Vec<Face>> {
+        let items: Vec<[u32; 2]> = self.gpu.read(&self.pool.slots.items)?;
+            let chunks = self.meshed.iter().zip(items.chunks(MAX_FACES as usize));
+Ok(chunks.flat_map(|(&(key, count), items)| items[..count as usize].iter().map(move |&item| unpack(key, item))).collect())
+    }
+}
+
+fn unpack(key: ChunkKey, [place, rise]: [u32; 2]) -> Face {
+    let (length, extent, y) = ((place >> 13 & 31) + 1, rise & 0xffff, i64::from(rise as i32 >> 16));
+    let (normal, size, y) = match place >> 10 & 7 {
+        EAST => ([1, 0, 0], [1, extent, length], y),
+        WEST => ([-1, 0, 0], [1, extent, length], y),
+        SOUTH => ([0, 0, 1], [length, extent, 1], y),
+        NORTH => ([0, 0, -1], [length, extent, 1], y),
+        UP => ([0, 1, 0], [length, 1, extent], y - 1),
+        kind => (if kind == DOWN { [0, -1, 0] } else { [0; 3] }, [length, 1, extent], y),
+    };
+    let corner = key.first_column();
+    Face { first: [corner.x + i64::from(place & 31), y, corner.y + i64::from(place >> 5 & 31)], size, normal }
+}
