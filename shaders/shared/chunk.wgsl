@@ -3,10 +3,9 @@
 import package::shared::sample::{HeightScale, block_height, fixed_height, sample_value};
 
 const CHUNK_CELLS: u32 = 32u;
-// Samples run from -1 to 33 on each axis, so that every cell and corner has neighbours.
-const SAMPLE_ROWS: u32 = 35u;
+// Samples run from -1 to 34 on each axis: every cell and corner has neighbours, and tiles of four fit.
 const SAMPLE_STRIDE: u32 = 36u;
-const SAMPLES_PER_SLOT: u32 = SAMPLE_ROWS * SAMPLE_STRIDE;
+const SAMPLES_PER_SLOT: u32 = SAMPLE_STRIDE * SAMPLE_STRIDE;
 // A patch is 4 x 4 cells: the unit of the smooth surface, and of what hides things behind it.
 const PATCH_CELLS: u32 = 4u;
 const PATCHES_ACROSS: u32 = CHUNK_CELLS / PATCH_CELLS;

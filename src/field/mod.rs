@@ -12,7 +12,7 @@ mod unity;
 use std::sync::OnceLock;
 
 use bytemuck::Zeroable;
-use glam::{I64Vec2, UVec2};
+use glam::UVec2;
 
 pub(crate) use self::{
     reference::{Detail, Point},
@@ -22,7 +22,7 @@ use crate::{
     error::{Error, Result},
     recipe::{Fold, Noise, Normalize, Recipe},
     shaders::shared::{
-        field::{FieldConstants, Island, Range},
+        field::{FieldConstants, Island, Job, Range},
         fixed::{VALUE_BITS, VALUE_ONE},
         perlin::PHASE_BITS,
         sample::HeightScale,
@@ -72,8 +72,6 @@ pub(crate) struct Field {
     pub full_detail: Detail,
     /// The lowest and highest value that any sample can have.
     pub value_bounds: [f64; 2],
-    /// The metres per metre of a slope of one unit.
-    pub slope_unit: f64,
     pub size: Option<[u32; 2]>,
     /// Known from the start, except for `normalize = "map"`, where whoever measures first fills it in.
     pub range: OnceLock<Range>,
@@ -150,7 +148,6 @@ impl Field {
             height_scale: height_scale(terrain.height, furthest),
             full_detail: Detail { octaves: terrain.octaves as u32, gullies },
             value_bounds,
-            slope_unit,
             size: terrain.size,
             range,
         })
@@ -169,26 +166,18 @@ impl Field {
         }
     }
 
-    /// How many samples `step` apart, at most `limit`, are sure to lie in two cells of every octave.
-    pub fn samples_within_two_cells(&self, step: u32, detail: Detail, limit: u32) -> u32 {
-        let finest =
-            self.constants.octaves[..detail.octaves as usize].iter().map(|octave| join(octave.frequency)).max();
-        let steps = ((1u128 << PHASE_BITS) - 1) / (u128::from(finest.unwrap_or(0)) * u128::from(step)).max(1);
-        steps.min(u128::from(limit) - 1) as u32 + 1
-    }
-
-    /// Whether Unity's mirror image shows anywhere between two corners.
-    pub fn is_mirrored_within(&self, first: I64Vec2, last: I64Vec2) -> bool {
-        let outside = |position: i64, frequency: UVec2, offset: UVec2| {
-            let phase = i128::from(position) * i128::from(join(frequency)) + i128::from(join(offset) as i64);
-            !(0..i128::from(i64::MAX)).contains(&phase)
-        };
-        self.features.unity
-            && self.constants.octaves[..self.full_detail.octaves as usize].iter().any(|octave| {
-                [first, last].iter().any(|at| {
-                    outside(at.x, octave.frequency, octave.offset_x) || outside(at.y, octave.frequency, octave.offset_z)
-                })
-            })
+    /// Whether any square of `side` samples of the job lies within two cells each way of every octave, and
+    /// clear of the mirror of Unity's noise, where one corner has two gradients.
+    pub fn can_share_corners(&self, job: &Job, side: u32) -> bool {
+        self.constants.octaves[..job.octaves as usize].iter().all(|octave| {
+            let frequency = i128::from(join(octave.frequency));
+            let is_unmirrored = |origin: UVec2, samples: u32, offset: UVec2| {
+                let first = i128::from(join(origin) as i64) * frequency + i128::from(join(offset) as i64);
+                first >= 0 && first + i128::from(samples + side) * i128::from(job.step) * frequency < i64::MAX.into()
+            };
+            frequency * i128::from(job.step * (side - 1)) < 1 << PHASE_BITS
+                && (!self.features.unity || is_unmirrored(job.origin_x, job.size.x, octave.offset_x) && is_unmirrored(job.origin_z, job.size.y, octave.offset_z))
+        })
     }
 }
 

@@ -184,7 +184,7 @@ impl ChunkPool {
             let centring = if smooth { 0 } else { (step - UNITS_PER_METRE as u32) / 2 };
             let origin = request.key.first_column() * UNITS_PER_METRE as i64 + i64::from(centring) - i64::from(step);
             let detail = if request.key.level == 0 { field.full_detail } else { field.detail_at(step) };
-            job(origin, [SAMPLE_STRIDE, SAMPLE_ROWS], step, detail, request.slot * SAMPLES_PER_SLOT, SAMPLE_STRIDE)
+            job(origin, [SAMPLE_STRIDE; 2], step, detail, request.slot * SAMPLES_PER_SLOT, SAMPLE_STRIDE)
         };
         let height_jobs: Vec<_> = requests.iter().map(height_job).collect();
         self.generator.generate_chunks(encoder, &height_jobs, &self.slots.samples, smooth.then_some(&self.slots.paint));
@@ -272,7 +272,7 @@ fn ground(world: &World, shape: Shape) -> Ground {
 
 fn chunk_job(request: &Request, size: Option<[u32; 2]>) -> ChunkJob {
     let ChunkKey { level, place } = request.key;
-    let (before, beyond) = (I64Vec2::NEG_ONE, I64Vec2::splat(SAMPLE_ROWS.into()));
+    let (before, beyond) = (I64Vec2::NEG_ONE, I64Vec2::splat(SAMPLE_STRIDE.into()));
     let cell_at =
         |column: I64Vec2| ((column - request.key.first_column() + (1 << level) - 1) >> level).clamp(before, beyond);
     let [first, end] = size.map_or([before, beyond], |size| [I64Vec2::ZERO, size.map(i64::from).into()].map(cell_at));

@@ -145,11 +145,8 @@ impl Generator {
             self.world.field().range.get_or_init(|| range);
         }
         let Some(part) = self.unmeasured.pop() else { return true };
-        let kernel = Kernel {
-            measure: true,
-            ..self.kernel_for(&part, self.world.field().features.has_plain_sum(), Extra::None)
-        };
-        self.dispatch(encoder, kernel, &self.jobs_for(&part, 0), None, None);
+        let jobs = self.jobs_for(&part, 0);
+        self.dispatch(encoder, self.kernel_for(&jobs, tiled::MAX_TILE, true, Extra::None), &jobs, None, None);
         if self.unmeasured.is_empty() {
             self.finish_range(encoder);
         }
@@ -182,31 +179,24 @@ impl Generator {
         weights: Option<&wgpu::Buffer>,
     ) {
         while !self.measure(encoder) {}
-        let features = self.world.field().features;
-        let plain = features.has_plain_sum() && features.has_plain_finish() && weights.is_none();
-        let kernel = self.kernel_for(region, plain, if weights.is_some() { Extra::Weights } else { Extra::None });
-        self.dispatch(encoder, kernel, &self.jobs_for(region, target.stride), Some(&target.buffer), weights);
+        let jobs = self.jobs_for(region, target.stride);
+        let kernel = self.kernel_for(&jobs, tiled::MAX_TILE, false, if weights.is_some() { Extra::Weights } else { Extra::None });
+        self.dispatch(encoder, kernel, &jobs, Some(&target.buffer), weights);
     }
 
-    /// Runs small jobs of one size. Their octaves are too fine for the fast kernel.
-    pub(crate) fn generate_chunks(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        jobs: &[Job],
-        samples: &wgpu::Buffer,
-        paint: Option<&wgpu::Buffer>,
-    ) {
-        let extra = if paint.is_some() { Extra::Paint } else { Extra::None };
-        let kernel = Kernel { features: self.world.field().features, tile: None, measure: false, extra };
+    /// Runs jobs whose rows are padded to multiples of four, and no further.
+    pub(crate) fn generate_chunks(&mut self, encoder: &mut wgpu::CommandEncoder, jobs: &[Job], samples: &wgpu::Buffer, paint: Option<&wgpu::Buffer>) {
+        let kernel = self.kernel_for(jobs, 4, false, if paint.is_some() { Extra::Paint } else { Extra::None });
         self.dispatch(encoder, kernel, jobs, Some(samples), paint);
     }
 
-    fn kernel_for(&self, region: &Region, plain: bool, extra: Extra) -> Kernel {
+    /// The fast kernel with the largest tile that suits every job, or else the general one.
+    fn kernel_for(&self, jobs: &[Job], largest_tile: u32, measure: bool, extra: Extra) -> Kernel {
         let field = self.world.field();
-        let side = field.samples_within_two_cells(region.step_units(), field.full_detail, tiled::MAX_TILE) / 4 * 4;
-        let last = region.position(region.size.map(|side| i64::from(side + tiled::MAX_TILE)));
-        let fast = plain && side > 0 && !field.is_mirrored_within(region.position([0, 0]), last);
-        Kernel { features: field.features, tile: fast.then_some(side), measure: false, extra }
+        let features = field.features;
+        let is_plain = features.has_plain_sum() && (measure || features.has_plain_finish()) && extra == Extra::None;
+        let suits = |&side: &u32| side <= largest_tile && jobs.iter().all(|job| field.can_share_corners(job, side));
+        Kernel { features, tile: [tiled::MAX_TILE, 4].into_iter().filter(|_| is_plain).find(suits), measure, extra }
     }
 
     fn jobs_for(&self, region: &Region, stride: u32) -> Vec<Job> {
