@@ -21,7 +21,13 @@ type Tile = [f32; TILE * TILE];
 #[dispatch_simd(A)]
 fn noise_tile(x: f64, z: f64, heights: &mut Tile) {
     let grid = Grid::<2, A>::new(TILE, TILE).sample_position(x, z).seed(1);
-    grid.builder::<Fbm, Perlin>().octaves(6).frequency(0.003).lacunarity(2.0).persistence(0.5).amplitude(480.0).fill(heights.as_mut_slice());
+    grid.builder::<Fbm, Perlin>()
+        .octaves(6)
+        .frequency(0.003)
+        .lacunarity(2.0)
+        .persistence(0.5)
+        .amplitude(480.0)
+        .fill(heights.as_mut_slice());
     heights.iter_mut().for_each(|height| *height += 300.0);
 }
 
@@ -40,11 +46,15 @@ fn noise_band(band: usize, heights: &mut [f32], layers: &mut [u8]) {
 }
 
 /// Shares `jobs` among all cores, and sums what they return. `worker` makes each thread's own state.
-fn on_all_cores<J: Send, W: FnMut(J) -> usize>(jobs: impl Iterator<Item = J> + Send, worker: impl Fn() -> W + Sync) -> usize {
+fn on_all_cores<J: Send, W: FnMut(J) -> usize>(
+    jobs: impl Iterator<Item = J> + Send,
+    worker: impl Fn() -> W + Sync,
+) -> usize {
     let jobs = Mutex::new(jobs);
     let work = || std::iter::from_fn(|| jobs.lock().unwrap().next()).map(worker()).sum::<usize>();
     thread::scope(|scope| {
-        let threads: Vec<_> = (0..thread::available_parallelism().map_or(1, usize::from)).map(|_| scope.spawn(work)).collect();
+        let threads: Vec<_> =
+            (0..thread::available_parallelism().map_or(1, usize::from)).map(|_| scope.spawn(work)).collect();
         threads.into_iter().map(|thread| thread.join().unwrap()).sum()
     })
 }
@@ -54,7 +64,8 @@ fn greedy_quads(heights_from: impl Fn(usize, usize, &mut Tile) + Sync) -> usize 
     let corners = (0..COLUMNS).step_by(CHUNK).flat_map(|z| (0..COLUMNS).step_by(CHUNK).map(move |x| (x, z)));
     on_all_cores(corners, || {
         let (mut mesher, mut heights) = (greedy::Mesher::<CHUNK>::new(), [0.0; TILE * TILE]);
-        let (mut voxels, mut opaque, clear) = (vec![0u16; TILE * TILE * TILE], vec![0u64; TILE * TILE], vec![0u64; TILE * TILE]);
+        let (mut voxels, mut opaque, clear) =
+            (vec![0u16; TILE * TILE * TILE], vec![0u64; TILE * TILE], vec![0u64; TILE * TILE]);
         let heights_from = &heights_from;
         move |(x, z)| {
             heights_from(x, z, &mut heights);
@@ -71,9 +82,15 @@ fn greedy_quads(heights_from: impl Fn(usize, usize, &mut Tile) + Sync) -> usize 
                 }
                 mesher.clear();
                 mesher.fast_mesh(&voxels, &opaque, &clear);
-                let is_inside = |quad: &&greedy::Quad| x + (quad.xyz()[0] as usize) < COLUMNS && z + (quad.xyz()[1] as usize) < COLUMNS;
+                let is_inside = |quad: &&greedy::Quad| {
+                    x + (quad.xyz()[0] as usize) < COLUMNS && z + (quad.xyz()[1] as usize) < COLUMNS
+                };
                 let is_at_edge = x + CHUNK > COLUMNS || z + CHUNK > COLUMNS;
-                quads += mesher.quads.iter().map(|face| if is_at_edge { face.iter().filter(is_inside).count() } else { face.len() }).sum::<usize>();
+                quads += mesher
+                    .quads
+                    .iter()
+                    .map(|face| if is_at_edge { face.iter().filter(is_inside).count() } else { face.len() })
+                    .sum::<usize>();
             }
             quads
         }
@@ -97,13 +114,15 @@ fn medians(mut sides: [&mut dyn FnMut(); 2]) -> [f64; 2] {
 
 fn main() -> farland::Result<()> {
     let (gpu, world) = (Gpu::new()?, World::new(Recipe::preset("plain")?)?);
-    let (mut generator, target) = (Generator::new(&gpu.device, &world), SampleBuffer::new(&gpu.device, [SIDE as u32; 2])?);
+    let (mut generator, target) =
+        (Generator::new(&gpu.device, &world), SampleBuffer::new(&gpu.device, [SIDE as u32; 2])?);
     let (mut heights, mut layers) = (vec![0.0; SIDE * SIDE], vec![0; SIDE * SIDE]);
     let region = Region::new([0.0; 2], [SIDE as u32; 2]);
-    let [noise, quick_noise] = medians([&mut || gpu.run(|encoder| generator.generate(encoder, &region, &target)).unwrap(), &mut || {
-        let bands = heights.chunks_mut(SIDE * TILE).zip(layers.chunks_mut(SIDE * TILE)).enumerate();
-        on_all_cores(bands, || |(band, (heights, layers))| (noise_band(band, heights, layers), 0).1);
-    }]);
+    let [noise, quick_noise] =
+        medians([&mut || gpu.run(|encoder| generator.generate(encoder, &region, &target)).unwrap(), &mut || {
+            let bands = heights.chunks_mut(SIDE * TILE).zip(layers.chunks_mut(SIDE * TILE)).enumerate();
+            on_all_cores(bands, || |(band, (heights, layers))| (noise_band(band, heights, layers), 0).1);
+        }]);
     assert!((0..4).all(|layer| layers.contains(&layer)), "quick-noise did not fill every layer");
     let last = *gpu.read::<u32>(&target.buffer)?.last().unwrap();
     assert!(((last as i32 >> 3) as f32 * world.metres_per_unit() - world.height_at(4095.0, 4095.0)).abs() < 0.01);
@@ -115,7 +134,8 @@ fn main() -> farland::Result<()> {
     }]);
     let side = COLUMNS + TILE;
     let ours = Sampler::new(&gpu, &world)?.sample(&Region::new([-1.0; 2], [side as u32; 2]))?.heights();
-    let same_terrain_quads = greedy_quads(|x, z, tile| *tile = std::array::from_fn(|at| ours[(z + at / TILE) * side + x + at % TILE]));
+    let same_terrain_quads =
+        greedy_quads(|x, z, tile| *tile = std::array::from_fn(|at| ours[(z + at / TILE) * side + x + at % TILE]));
 
     let (adapter, cores) = (gpu.adapter.get_info().name, thread::available_parallelism().map_or(1, usize::from));
     if std::env::args().any(|argument| argument == "--json") {
@@ -129,8 +149,17 @@ fn main() -> farland::Result<()> {
         return Ok(());
     }
     println!("{adapter}, {cores} cores");
-    println!("noise {noise:9.3} ms   quick-noise           {quick_noise:9.3} ms   {:.2}x its speed", quick_noise / noise);
-    println!("mesh  {mesh:9.3} ms   binary-greedy-meshing {greedy:9.3} ms   {:.2}x its speed ({own_terrain_quads} quads)", greedy / mesh);
-    println!("quads {quads:9}      on the same heights   {same_terrain_quads:9}      {:.2}x as many", quads as f64 / same_terrain_quads as f64);
+    println!(
+        "noise {noise:9.3} ms   quick-noise           {quick_noise:9.3} ms   {:.2}x its speed",
+        quick_noise / noise
+    );
+    println!(
+        "mesh  {mesh:9.3} ms   binary-greedy-meshing {greedy:9.3} ms   {:.2}x its speed ({own_terrain_quads} quads)",
+        greedy / mesh
+    );
+    println!(
+        "quads {quads:9}      on the same heights   {same_terrain_quads:9}      {:.2}x as many",
+        quads as f64 / same_terrain_quads as f64
+    );
     Ok(())
 }

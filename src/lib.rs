@@ -37,6 +37,7 @@ mod world;
 
 pub use draw::{DebugView, Quality, Settings, Target};
 pub use error::{Error, Result};
+pub use field::{Object, ObjectKind};
 pub use formats::write_whole;
 pub use generate::{Generator, SampleBuffer};
 pub use glam;

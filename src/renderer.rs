@@ -1,7 +1,7 @@
 //! Streams and draws a world on the caller's device.
 
 use crate::{
-    draw::{DebugView, Look, Scene, Settings, Shadows, SkyPass, Target, TerrainFrame, TerrainPass, View},
+    draw::{DebugView, Look, Quality, Scene, Settings, Shadows, SkyPass, Target, TerrainFrame, TerrainPass, View},
     error::{Error, Result},
     generate::{ChunkPool, Shape},
     recipe::Style,
@@ -65,6 +65,7 @@ pub struct Stats {
 #[derive(PartialEq)]
 struct Layout {
     style: Style,
+    props: bool,
     root_level: u32,
     slots: usize,
 }
@@ -155,7 +156,7 @@ impl Renderer {
         self.terrain.collect()?;
         let (resident, slot_bytes, reserved) = match &self.streaming {
             Some(Streaming { pool, streamer, .. }) => {
-                (streamer.resident(), pool.shape.bytes_per_slot(), pool.reserved_bytes())
+                (streamer.resident(), pool.shape.bytes_per_slot(pool.props), pool.reserved_bytes())
             }
             None => (0, 0, 0),
         };
@@ -206,20 +207,25 @@ impl Streaming {
     fn for_shot<'a>(current: &'a mut Option<Self>, device: &wgpu::Device, shot: &Shot) -> Result<&'a mut Self> {
         let (world, style) = (shot.world, shot.settings.style);
         let shape = Shape::of(world, style);
+        let props = world.field().scatter.is_some() && shot.settings.quality != Quality::Low;
         let budget = (f64::from(shot.settings.memory_mib) * 1048576.0 * SLOT_SHARE) as u64;
-        let slots = shape.slot_limit(device, budget.max(shape.bytes_per_slot() * TerrainStreamer::MIN_SLOTS as u64));
+        let slots = shape.slot_limit(
+            device,
+            props,
+            budget.max(shape.bytes_per_slot(props) * TerrainStreamer::MIN_SLOTS as u64),
+        );
         if slots < TerrainStreamer::MIN_SLOTS {
             return Err(Error::Gpu(
                 "this device's buffers are too small to draw terrain; it needs 4 MiB in one".into(),
             ));
         }
         let grid = shape.grid(world);
-        let layout = Layout { style, root_level: grid.root_level(shot.settings.view_distance), slots };
+        let layout = Layout { style, props, root_level: grid.root_level(shot.settings.view_distance), slots };
         let streaming = match current.take() {
             Some(old) if old.layout == layout && old.pool.world.is(world) => old,
             old => {
                 let mut pool = old.map_or_else(|| ChunkPool::new(device, world, style), |old| old.pool);
-                pool.reset(world, style, slots);
+                pool.reset(world, style, props, slots);
                 Self { pool, streamer: TerrainStreamer::new(grid, slots), layout }
             }
         };

@@ -25,6 +25,10 @@ impl World {
             let position = middle + DVec3::new(0.75, 0.62, 0.8) * back + DVec3::Y * height * 0.3;
             return Camera::looking_at(position, middle + DVec3::new(0.06, 0.0, 0.06) * reach, recipe.view.fov);
         }
+        if let Some(radius) = recipe.terrain.island {
+            let position = DVec3::new(-0.62 * radius * spacing, height * 0.55 + radius * 0.04, 0.92 * radius * spacing);
+            return Camera::looking_at(position, DVec3::Y * height * 0.1, recipe.view.fov);
+        }
         let cell = (1.0 / recipe.terrain.scale).clamp(30.0, 6000.0);
         let spots = (0..SPOTS_ACROSS.pow(2)).map(|i| {
             DVec2::new(f64::from(i % SPOTS_ACROSS - SPOTS_ACROSS / 2), f64::from(i / SPOTS_ACROSS - SPOTS_ACROSS / 2))

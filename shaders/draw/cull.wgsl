@@ -5,13 +5,17 @@
 // The list's order depends on the chunks alone, never on which thread ran first, so pictures repeat exactly.
 
 import package::shared::chunk::{BOX, CHUNK_CELLS, ChunkHeader, DOWN, EAST, EMPTY, Item, MAX_DRAWS, NORTH, PATCHES, PATCHES_ACROSS, PATCH_CELLS, SHAPE_CUBES, SHAPE_PATCHES, SOUTH, UP, WEST, column_top, pack_item, sample_index, step_bits, unpack_item, wall_step};
-import package::shared::terrain::{Box, Draw, NO_SKIRT, SHAPE, Visible, draws, item_box, terrain};
+import package::shared::props::{PROP_REACH, unpack_prop};
+import package::shared::terrain::{Box, Draw, NO_SKIRT, SHAPE, Visible, cell_size, column_position, draws, item_box, terrain};
 
 const CULL_THREADS: u32 = PATCHES;
 const MAX_DIRECTIONS: u32 = 1024u;
 const RINGS_PER_DOUBLING: u32 = 8u;
 const RINGS: u32 = 19u * RINGS_PER_DOUBLING;
 const_assert MAX_DIRECTIONS % CULL_THREADS == 0u;
+
+// Whether the items are trees and rocks.
+override PROPS: bool;
 
 struct Culling {
     // Relative, with normals pointing inward.
@@ -131,7 +135,7 @@ fn is_behind_horizon(bounds: Box) -> bool {
     let seen = footprint(bounds);
     let slope = max(bounds.high.y / seen.ahead.x, bounds.high.y / seen.ahead.y) + culling.margin;
     let span = seen.directions + vec2(-culling.margin, culling.margin) * culling.direction_scale;
-    var hidden = seen.ahead.x >= 1.0 && slope < 30.0 && span.x >= 0.0 && span.y < f32(culling.directions) && span.y - span.x < 16.0;
+    var hidden = seen.ahead.x >= 1.0 && slope < 30.0 && span.x >= 0.0 && span.y < f32(culling.directions) && span.y - span.x < 32.0;
     if hidden {
         var at = ring(seen.ahead.x) * culling.directions + u32(span.x);
         let last = at + u32(span.y) - u32(span.x);
@@ -152,7 +156,12 @@ fn faces_viewer(near: vec4f) -> vec4<bool> {
 }
 
 fn is_visible(item: Item, draw: Draw) -> bool {
-    let bounds = item_box(item, draw.origin, draw.level);
+    var bounds = item_box(item, draw.origin, draw.level);
+    if PROPS {
+        let place = column_position(draw.origin, 0u, vec2f(unpack_prop(item, draw.level).column));
+        let foot = vec3(place.x, bounds.low.y, place.y);
+        bounds = Box(foot - vec3(0.5 * PROP_REACH, 1.0 + cell_size(draw.level), 0.5 * PROP_REACH), foot + vec3(0.5, 1.0, 0.5) * PROP_REACH);
+    }
     let middle = 0.5 * (bounds.low + bounds.high);
     let half = bounds.high - middle + culling.margin * dot(abs(middle), vec3(1.0)) * f32(culling.viewer.y == 0.0);
     let planes = culling.planes;
@@ -184,6 +193,9 @@ fn skirt_length() -> u32 {
 }
 
 fn candidates(draw: Draw) -> Candidates {
+    if PROPS {
+        return Candidates(vec4(0u), vec4(0u), headers[draw.slot].props, headers[draw.slot].props);
+    }
     let ends = headers[draw.slot].ends;
     let walls = vec4(ends[0], ends[1], ends[2], ends[3]);
     let starts = vec4(0u, walls.xyz);
@@ -227,7 +239,7 @@ fn candidate(draw: Draw, found: Candidates, index: u32) -> Item {
 // A column of cubes is listed cube by cube.
 fn copies(item: Item, draw: Draw) -> u32 {
     let bits = step_bits(terrain.ground, draw.level) & 31u;
-    return select(1u, (item.extent + (1u << bits) - 1u) >> bits, SHAPE == SHAPE_CUBES && terrain.ground.filled != 0u);
+    return select(1u, (item.extent + (1u << bits) - 1u) >> bits, SHAPE == SHAPE_CUBES && !PROPS && terrain.ground.filled != 0u);
 }
 
 @compute @workgroup_size(CULL_THREADS)

@@ -63,6 +63,8 @@ struct ChunkJob {
 struct ChunkHeader {
     // Where the items of each of the six kinds of face end. Boxes count as facing up.
     ends: array<u32, 6>,
+    props: u32,
+    padding: u32,
     // The lowest top in each patch and, for the smooth surface, the highest.
     spans: array<vec2i, PATCHES>,
 }

@@ -5,9 +5,10 @@ use std::collections::HashMap;
 use wgpu::BufferUsages;
 
 use crate::{
-    generate::Shape,
+    generate::{ChunkPool, Shape},
     gpu::{self, Scratch},
     shaders::draw::cull::{self, CULL_THREADS, Culling, MAX_DIRECTIONS, Marks, RINGS, Totals, bind_groups},
+    shaders::shared::props::PROPS_PER_SLOT,
 };
 
 /// A view's visible items, and the indirect arguments that draw them.
@@ -41,22 +42,28 @@ impl List {
     }
 }
 
+/// How an instance's items become triangles.
+#[derive(Clone)]
+pub(super) struct Batch {
+    pub indices: wgpu::Buffer,
+    pub items: u32,
+    pub quads_per_item: u32,
+}
+
 /// What a list is chosen from.
 pub(super) struct Candidates<'a> {
-    pub shape: Shape,
+    pub pool: &'a ChunkPool,
+    /// The chunks' trees and rocks, tested against the horizon last made; or else their ground, which makes it.
+    pub props: bool,
     pub terrain: &'a wgpu::Buffer,
     pub draws: &'a wgpu::Buffer,
-    pub headers: &'a wgpu::Buffer,
-    pub items: &'a wgpu::Buffer,
-    pub samples: &'a wgpu::Buffer,
+    pub batch: &'a Batch,
     /// The most that can be visible.
     pub count: u64,
-    /// Whether these chunks make the horizon, or are tested against the last one made.
-    pub occludes: bool,
 }
 
 pub(super) struct Culler {
-    pipelines: HashMap<(Shape, &'static str), wgpu::ComputePipeline>,
+    pipelines: HashMap<(Shape, bool, &'static str), wgpu::ComputePipeline>,
     horizon: wgpu::Buffer,
 }
 
@@ -87,19 +94,24 @@ impl Culler {
         from: &Candidates,
         list: &mut List,
     ) {
+        let (shape, slots) = (from.pool.shape, &from.pool.slots);
+        let (items, items_per_slot) =
+            if from.props { (&slots.props, PROPS_PER_SLOT) } else { (&slots.items, shape.items_per_slot()) };
+        (culling.items_per_slot, culling.items_per_instance) = (items_per_slot, from.batch.items);
+        culling.indices_per_instance = from.batch.items * from.batch.quads_per_item * 6;
         culling.capacity = (list.items.fit(device, from.count * 8).size() / 8) as u32;
         list.marks.fit(device, u64::from(culling.draws * CULL_THREADS) * size_of::<Marks>() as u64);
         let mut steps = vec![("mark", culling.draws), ("place", 1), ("gather", culling.draws)];
-        if from.occludes && culling.directions > 0 {
+        if !from.props && culling.directions > 0 {
             encoder.clear_buffer(&self.horizon, 0, Some((culling.directions * RINGS * 4).into()));
             steps.splice(0..0, [("occlude", culling.draws), ("spread", culling.directions / CULL_THREADS)]);
         }
         let uniform = gpu::buffer_with(device, "culling", &[culling], BufferUsages::UNIFORM);
         let buffers = [
             &uniform,
-            from.headers,
-            from.items,
-            from.samples,
+            &slots.headers,
+            items,
+            &slots.samples,
             &self.horizon,
             &list.marks.buffer,
             &list.totals,
@@ -118,13 +130,13 @@ impl Culler {
         .set(&mut pass);
         bind_groups::BindGroup1::from_bindings(device, bind_groups::BindGroupLayout1 { terrain, draws }).set(&mut pass);
         for (entry, workgroups) in steps {
-            pass.set_pipeline(self.pipelines.entry((from.shape, entry)).or_insert_with(|| {
+            pass.set_pipeline(self.pipelines.entry((shape, from.props, entry)).or_insert_with(|| {
                 let shader = (gpu::shader_module(device, "cull", cull::SOURCE), cull::create_pipeline_layout(device));
                 gpu::compute_pipeline(
                     device,
                     &shader,
                     entry,
-                    &cull::OverrideConstants { SHAPE: from.shape as u32 }.constants(),
+                    &cull::OverrideConstants { SHAPE: shape as u32, PROPS: from.props }.constants(),
                 )
             }));
             pass.dispatch_workgroups(workgroups, 1, 1);

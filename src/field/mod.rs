@@ -7,6 +7,7 @@ mod layers;
 mod octaves;
 mod perlin;
 mod reference;
+mod scatter;
 mod unity;
 
 use std::sync::OnceLock;
@@ -14,6 +15,7 @@ use std::sync::OnceLock;
 use bytemuck::Zeroable;
 use glam::UVec2;
 
+pub use self::scatter::{Object, ObjectKind};
 pub(crate) use self::{
     reference::{Detail, Point},
     unity::gradient_table,
@@ -21,6 +23,7 @@ pub(crate) use self::{
 use crate::{
     error::{Error, Result},
     recipe::{Fold, Noise, Normalize, Recipe},
+    shaders::generate::scatter::Scatter,
     shaders::shared::{
         field::{FieldConstants, Island, Job, Range},
         fixed::{VALUE_BITS, VALUE_ONE},
@@ -69,6 +72,7 @@ pub(crate) struct Field {
     pub constants: Box<FieldConstants>,
     pub features: Features,
     pub height_scale: HeightScale,
+    pub scatter: Option<Scatter>,
     pub full_detail: Detail,
     /// The lowest and highest value that any sample can have.
     pub value_bounds: [f64; 2],
@@ -142,10 +146,12 @@ impl Field {
             constants.island = island(centre, radius);
         }
         let gullies = if features.erode { terrain.erosion_octaves as u32 } else { 0 };
+        let height_scale = height_scale(terrain.height, furthest);
         Ok(Self {
             constants,
             features,
-            height_scale: height_scale(terrain.height, furthest),
+            height_scale,
+            scatter: scatter::compile(recipe, height_scale),
             full_detail: Detail { octaves: terrain.octaves as u32, gullies },
             value_bounds,
             size: terrain.size,
@@ -176,7 +182,9 @@ impl Field {
                 first >= 0 && first + i128::from(samples + side) * i128::from(job.step) * frequency < i64::MAX.into()
             };
             frequency * i128::from(job.step * (side - 1)) < 1 << PHASE_BITS
-                && (!self.features.unity || is_unmirrored(job.origin_x, job.size.x, octave.offset_x) && is_unmirrored(job.origin_z, job.size.y, octave.offset_z))
+                && (!self.features.unity
+                    || is_unmirrored(job.origin_x, job.size.x, octave.offset_x)
+                        && is_unmirrored(job.origin_z, job.size.y, octave.offset_z))
         })
     }
 }

@@ -16,7 +16,13 @@ use crate::{
     recipe::{MAX_LAYERS, Normalize},
     shaders::{
         generate::pointwise::MAX_SLOPE,
-        shared::{field::Range, fixed::VALUE_ONE, landforms::{WARP_SECOND_CELLS, WARPED_OCTAVES}, layers::PAINT_SHIFT, perlin::Octave},
+        shared::{
+            field::Range,
+            fixed::VALUE_ONE,
+            landforms::{WARP_SECOND_CELLS, WARPED_OCTAVES},
+            layers::PAINT_SHIFT,
+            perlin::Octave,
+        },
     },
     space::UNITS_PER_METRE,
 };
@@ -68,7 +74,12 @@ impl Field {
         let (mut ground, mut grain) = (Surface::default(), 0);
         for (o, octave) in field.octaves[..self.full_detail.octaves as usize].iter().enumerate() {
             let warped = (o as u32) < WARPED_OCTAVES;
-let mut found = noise(locate(octave, at, if warped { &warp } else { &STILL }), octave.mantissa, features.unity, features.swap_axes);
+            let mut found = noise(
+                locate(octave, at, if warped { &warp } else { &STILL }),
+                octave.mantissa,
+                features.unity,
+                features.swap_axes,
+            );
             if o >= 2 {
                 grain += found.value >> 18;
             }
@@ -78,7 +89,9 @@ let mut found = noise(locate(octave, at, if warped { &warp } else { &STILL }), o
             ground.value += found.value >> octave.shift;
             ground.dx += ((found.dx >> 15) * octave.slope_gain) >> 12;
             ground.dz += ((found.dz >> 15) * octave.slope_gain) >> 12;
-if o as u32 + 1 == WARPED_OCTAVES.min(self.full_detail.octaves) { ground = unwarped_slope(field, ground, warp); }
+            if o as u32 + 1 == WARPED_OCTAVES.min(self.full_detail.octaves) {
+                ground = unwarped_slope(field, ground, warp);
+            }
         }
         for gully in &field.gullies[..self.full_detail.gullies as usize] {
             ground = eroded(ground, gully, locate(gully, at, &STILL));
@@ -122,7 +135,7 @@ if o as u32 + 1 == WARPED_OCTAVES.min(self.full_detail.octaves) { ground = unwar
         layers::weights(&self.constants.layers, point.judged, point.slope)
     }
 
-    fn fixed_height(&self, value: i32) -> i32 {
+    pub(super) fn fixed_height(&self, value: i32) -> i32 {
         (mul_high(value << self.height_scale.lift, self.height_scale.factor) + 8) >> 4
     }
 

@@ -14,8 +14,8 @@ use crate::{
     gpu::{self, Readback},
     recipe::Style,
     shaders::{
-        generate::{mesh, surface},
-        shared::chunk::*,
+        generate::{mesh, scatter, surface},
+        shared::{chunk::*, props::PROPS_PER_SLOT},
     },
     space::UNITS_PER_METRE,
     stream::{ChunkKey, Grid, Request, Summary},
@@ -71,21 +71,24 @@ impl Shape {
     }
 
     /// The bytes of one slot in each of the pool's buffers.
-    fn slot_bytes(self) -> [u64; 5] {
+    fn slot_bytes(self, props: bool) -> [u64; 6] {
         let smooth = self == Self::Patches;
         let cells = if smooth { CORNERS_ACROSS.pow(2) * size_of::<Corner>() as u32 } else { CHUNK_CELLS.pow(2) * 8 };
+        let props = if props { PROPS_PER_SLOT * 8 } else { 0 };
         let paint = if smooth { SAMPLES_PER_SLOT * 4 } else { 0 };
-        [SAMPLES_PER_SLOT * 4, cells, self.items_per_slot() * 8, size_of::<ChunkHeader>() as u32, paint].map(u64::from)
+        [SAMPLES_PER_SLOT * 4, cells, self.items_per_slot() * 8, size_of::<ChunkHeader>() as u32, paint, props]
+            .map(u64::from)
     }
 
-    pub fn bytes_per_slot(self) -> u64 {
-        self.slot_bytes().iter().sum()
+    pub fn bytes_per_slot(self, props: bool) -> u64 {
+        self.slot_bytes(props).iter().sum()
     }
 
     /// The most slots that fit both `budget` bytes and the device's limits.
-    pub fn slot_limit(self, device: &wgpu::Device, budget: u64) -> usize {
-        let widest = self.slot_bytes().into_iter().max().unwrap_or(1);
-        (budget / self.bytes_per_slot()).min(gpu::max_storage_bytes(device) / widest).min(MAX_DRAWS.into()) as usize
+    pub fn slot_limit(self, device: &wgpu::Device, props: bool, budget: u64) -> usize {
+        let widest = self.slot_bytes(props).into_iter().max().unwrap_or(1);
+        (budget / self.bytes_per_slot(props)).min(gpu::max_storage_bytes(device) / widest).min(MAX_DRAWS.into())
+            as usize
     }
 }
 
@@ -96,20 +99,22 @@ pub(crate) struct Slots {
     pub cells: wgpu::Buffer,
     pub items: wgpu::Buffer,
     pub headers: wgpu::Buffer,
+    pub props: wgpu::Buffer,
     paint: wgpu::Buffer,
     count: usize,
 }
 
 impl Slots {
-    fn new(device: &wgpu::Device, shape: Shape, count: usize) -> Self {
+    fn new(device: &wgpu::Device, shape: Shape, props: bool, count: usize) -> Self {
         let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
-        let [samples, cells, items, headers, paint] =
-            shape.slot_bytes().map(|bytes| gpu::buffer(device, "chunk pool", (bytes * count as u64).max(16), usage));
-        Self { samples, cells, items, headers, paint, count }
+        let [samples, cells, items, headers, paint, props] = shape
+            .slot_bytes(props)
+            .map(|bytes| gpu::buffer(device, "chunk pool", (bytes * count as u64).max(16), usage));
+        Self { samples, cells, items, headers, paint, props, count }
     }
 
-    fn buffers(&self) -> [&wgpu::Buffer; 5] {
-        [&self.samples, &self.cells, &self.items, &self.headers, &self.paint]
+    fn buffers(&self) -> [&wgpu::Buffer; 6] {
+        [&self.samples, &self.cells, &self.items, &self.headers, &self.paint, &self.props]
     }
 }
 
@@ -121,7 +126,9 @@ pub(crate) struct ChunkPool {
     pub shape: Shape,
     pub ground: Ground,
     pub slots: Slots,
-    pipelines: HashMap<Shape, wgpu::ComputePipeline>,
+    /// Whether chunks get trees and rocks.
+    pub props: bool,
+    pipelines: HashMap<(Shape, Stage), wgpu::ComputePipeline>,
     reports: VecDeque<(Vec<ChunkKey>, Readback)>,
 }
 
@@ -134,22 +141,24 @@ impl ChunkPool {
             world: world.clone(),
             shape,
             ground: ground(world, shape),
-            slots: Slots::new(device, shape, 1),
+            slots: Slots::new(device, shape, false, 1),
+            props: false,
             pipelines: HashMap::new(),
             reports: VecDeque::new(),
         }
     }
 
     /// Forgets every chunk. Keeps the pipelines, and the buffers if they still suit.
-    pub fn reset(&mut self, world: &World, style: Style, slot_limit: usize) {
+    pub fn reset(&mut self, world: &World, style: Style, props: bool, slot_limit: usize) {
         if !world.is(&self.world) {
             self.generator.set_world(world);
         }
         let shape = Shape::of(world, style);
-        if shape != self.shape || self.slots.count > slot_limit {
-            self.slots = Slots::new(&self.device, shape, 1);
+        if (shape, props) != (self.shape, self.props) || self.slots.count > slot_limit {
+            self.slots = Slots::new(&self.device, shape, props, 1);
         }
         (self.world, self.shape, self.ground) = (world.clone(), shape, ground(world, shape));
+        self.props = props;
         self.reports.clear();
     }
 
@@ -164,7 +173,8 @@ impl ChunkPool {
     /// Makes room for `count` slots, keeping what the others hold.
     pub fn reserve(&mut self, encoder: &mut wgpu::CommandEncoder, count: usize, limit: usize) {
         if count > self.slots.count {
-            let grown = Slots::new(&self.device, self.shape, (count * 3 / 2).max(256).min(limit).max(count));
+            let grown =
+                Slots::new(&self.device, self.shape, self.props, (count * 3 / 2).max(256).min(limit).max(count));
             for (old, new) in self.slots.buffers().into_iter().zip(grown.buffers()) {
                 encoder.copy_buffer_to_buffer(old, 0, new, 0, old.size());
             }
@@ -199,11 +209,24 @@ impl ChunkPool {
             gpu::buffer(device, "chunk reports", report_bytes, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
         let mut pass =
             encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some("mesh"), timestamp_writes: None });
-        pass.set_pipeline(self.pipelines.entry(self.shape).or_insert_with(|| compile(device, self.shape)));
+        pass.set_pipeline(
+            self.pipelines
+                .entry((self.shape, Stage::Items))
+                .or_insert_with(|| compile(device, self.shape, Stage::Items)),
+        );
         let Slots { samples, cells, items, headers, paint, .. } = &self.slots;
         let [ground, jobs, samples, cells, items, headers, paint, written] =
             [&ground, &jobs, samples, cells, items, headers, paint, &reports]
                 .map(wgpu::Buffer::as_entire_buffer_binding);
+        let scatter_bindings = field.scatter.filter(|_| self.props).map(|scatter| {
+            let scatter = gpu::buffer_with(device, "scatter", &[scatter], BufferUsages::UNIFORM);
+            let [ground, jobs, samples, headers] = [&ground, &jobs, &samples, &headers].map(Clone::clone);
+            let [scatter, props] = [&scatter, &self.slots.props].map(wgpu::Buffer::as_entire_buffer_binding);
+            scatter::bind_groups::BindGroup0::from_bindings(
+                device,
+                scatter::bind_groups::BindGroupLayout0 { ground, scatter, jobs, samples, props, headers },
+            )
+        });
         if smooth {
             let bindings = surface::bind_groups::BindGroupLayout0 {
                 ground,
@@ -222,6 +245,15 @@ impl ChunkPool {
             mesh::bind_groups::BindGroup0::from_bindings(device, bindings).set(&mut pass);
         }
         pass.dispatch_workgroups(requests.len() as u32, 1, 1);
+        if let Some(bindings) = scatter_bindings {
+            pass.set_pipeline(
+                self.pipelines
+                    .entry((self.shape, Stage::Props))
+                    .or_insert_with(|| compile(device, self.shape, Stage::Props)),
+            );
+            bindings.set(&mut pass);
+            pass.dispatch_workgroups(requests.len() as u32, 1, 1);
+        }
         drop(pass);
         self.reports.push_back((
             requests.iter().map(|request| request.key).collect(),
@@ -245,13 +277,28 @@ impl ChunkPool {
     }
 }
 
-fn compile(device: &wgpu::Device, shape: Shape) -> wgpu::ComputePipeline {
-    if shape == Shape::Patches {
-        let shader = (gpu::shader_module(device, "surface", surface::SOURCE), surface::create_pipeline_layout(device));
-        return gpu::compute_pipeline(device, &shader, "main", &[]);
-    }
-    let shader = (gpu::shader_module(device, "mesh", mesh::SOURCE), mesh::create_pipeline_layout(device));
-    gpu::compute_pipeline(device, &shader, "main", &mesh::OverrideConstants { SHAPE: shape as u32 }.constants())
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Stage {
+    Items,
+    Props,
+}
+
+fn compile(device: &wgpu::Device, shape: Shape, stage: Stage) -> wgpu::ComputePipeline {
+    let smooth = shape == Shape::Patches;
+    let (source, layout, constants) = match stage {
+        Stage::Props => (
+            scatter::SOURCE,
+            scatter::create_pipeline_layout(device),
+            scatter::OverrideConstants { SMOOTH: smooth }.constants(),
+        ),
+        Stage::Items if smooth => (surface::SOURCE, surface::create_pipeline_layout(device), Vec::new()),
+        Stage::Items => (
+            mesh::SOURCE,
+            mesh::create_pipeline_layout(device),
+            mesh::OverrideConstants { SHAPE: shape as u32 }.constants(),
+        ),
+    };
+    gpu::compute_pipeline(device, &(gpu::shader_module(device, "chunks", source), layout), "main", &constants)
 }
 
 fn ground(world: &World, shape: Shape) -> Ground {

@@ -180,12 +180,23 @@ impl Generator {
     ) {
         while !self.measure(encoder) {}
         let jobs = self.jobs_for(region, target.stride);
-        let kernel = self.kernel_for(&jobs, tiled::MAX_TILE, false, if weights.is_some() { Extra::Weights } else { Extra::None });
+        let kernel = self.kernel_for(
+            &jobs,
+            tiled::MAX_TILE,
+            false,
+            if weights.is_some() { Extra::Weights } else { Extra::None },
+        );
         self.dispatch(encoder, kernel, &jobs, Some(&target.buffer), weights);
     }
 
     /// Runs jobs whose rows are padded to multiples of four, and no further.
-    pub(crate) fn generate_chunks(&mut self, encoder: &mut wgpu::CommandEncoder, jobs: &[Job], samples: &wgpu::Buffer, paint: Option<&wgpu::Buffer>) {
+    pub(crate) fn generate_chunks(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        jobs: &[Job],
+        samples: &wgpu::Buffer,
+        paint: Option<&wgpu::Buffer>,
+    ) {
         let kernel = self.kernel_for(jobs, 4, false, if paint.is_some() { Extra::Paint } else { Extra::None });
         self.dispatch(encoder, kernel, jobs, Some(samples), paint);
     }

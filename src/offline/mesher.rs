@@ -46,12 +46,16 @@ impl Mesher {
 
     /// Meshes `count` chunks along x and z from chunk `first`, waits, and returns the number of faces.
     pub fn mesh(&mut self, first: [i32; 2], count: [u16; 2]) -> Result<u64> {
-        let places = (0..count[1].into()).flat_map(|z| (0..count[0].into()).map(move |x| IVec2::from(first).saturating_add(IVec2::new(x, z))));
-        let limit = Shape::Faces.slot_limit(&self.gpu.device, u64::MAX);
+        let places = (0..count[1].into())
+            .flat_map(|z| (0..count[0].into()).map(move |x| IVec2::from(first).saturating_add(IVec2::new(x, z))));
+        let limit = Shape::Faces.slot_limit(&self.gpu.device, false, u64::MAX);
         if usize::from(count[0]) * usize::from(count[1]) > limit {
             return Err(Error::Input(format!("this device holds at most {limit} chunks at once")));
         }
-        let requests: Vec<Request> = places.zip(0..).map(|(place, slot)| Request { key: ChunkKey { level: 0, place }, slot, parent_slot: slot }).collect();
+        let requests: Vec<Request> = places
+            .zip(0..)
+            .map(|(place, slot)| Request { key: ChunkKey { level: 0, place }, slot, parent_slot: slot })
+            .collect();
         self.gpu.run(|encoder| {
             self.pool.reserve(encoder, requests.len(), requests.len());
             self.pool.generate(encoder, &requests);
@@ -64,8 +68,10 @@ impl Mesher {
     /// Reads back the faces that [`Self::mesh`] last made.
     pub fn faces(&self) -> Result<Vec<Face>> {
         let items: Vec<[u32; 2]> = self.gpu.read(&self.pool.slots.items)?;
-            let chunks = self.meshed.iter().zip(items.chunks(MAX_FACES as usize));
-Ok(chunks.flat_map(|(&(key, count), items)| items[..count as usize].iter().map(move |&item| unpack(key, item))).collect())
+        let chunks = self.meshed.iter().zip(items.chunks(MAX_FACES as usize));
+        Ok(chunks
+            .flat_map(|(&(key, count), items)| items[..count as usize].iter().map(move |&item| unpack(key, item)))
+            .collect())
     }
 }
 

@@ -1,13 +1,16 @@
 //! `farland verify`: the one check that runs on users' own drivers.
 
 use anyhow::{Result, bail, ensure};
-use farland::{Gpu, Photographer, Quality, Recipe, Region, Sampler, Samples, Settings, Shot, Style, World, recipe::Choice};
+use farland::{
+    Gpu, Photographer, Quality, Recipe, Region, Sampler, Samples, Settings, Shot, Style, World, recipe::Choice,
+};
 use serde_json::json;
 
 use crate::console::{self, Console};
 
 /// The heights and layers of each preset in [`REGIONS`]. Saved worlds depend on these never changing.
-const CHECKSUMS: &[(&str, &str)] = &[("hills", ""), ("mountains", ""), ("island", ""), ("plain", ""), ("unity-blocks", ""), ("unity-terrain", "")];
+const CHECKSUMS: &[(&str, &str)] =
+    &[("hills", ""), ("mountains", ""), ("island", ""), ("plain", ""), ("unity-blocks", ""), ("unity-terrain", "")];
 
 /// Both kernels, both sides of zero, and a million kilometres out.
 const REGIONS: [Region; 4] = [
@@ -21,18 +24,33 @@ pub fn run(console: &Console) -> Result<()> {
     let gpu = console.gpu()?;
     let mut checks = vec![("known answers of Unity's noise".to_owned(), known_answers(&gpu))];
     checks.push(("a map's range equals the reference".into(), map_range(&gpu)));
-    checks.extend(CHECKSUMS.iter().map(|(name, expected)| (format!("{name} equals the reference and its checksum"), preset(&gpu, name, expected))));
+    checks.extend(CHECKSUMS.iter().map(|(name, expected)| {
+        (format!("{name} equals the reference and its checksum"), preset(&gpu, name, expected))
+    }));
     let mut photographer = Photographer::new(&gpu);
     for (name, style) in [("hills", Style::Blocks), ("hills", Style::Smooth), ("unity-blocks", Style::Cubes)] {
-        checks.push((format!("{name} draws as {} at every quality", style.name()), picture(&mut photographer, name, style)));
+        checks.push((
+            format!("{name} draws as {} at every quality", style.name()),
+            picture(&mut photographer, name, style),
+        ));
     }
 
     let failures = checks.iter().filter(|(_, outcome)| outcome.is_err()).count();
     let (info, limits) = (gpu.adapter.get_info(), gpu.device.limits());
     let problem = |outcome: &Result<()>| outcome.as_ref().err().map(|error| format!("{error:#}"));
-    let mut text = format!("{}\nstorage buffers of {} MiB, textures of {} pixels", console::describe(&info), limits.max_storage_buffer_binding_size >> 20, limits.max_texture_dimension_2d);
-    text.extend(checks.iter().map(|(name, outcome)| problem(outcome).map_or(format!("\nok      {name}"), |problem| format!("\nFAILED  {name}: {problem}"))));
-    let listed: Vec<_> = checks.iter().map(|(name, outcome)| json!({ "name": name, "ok": outcome.is_ok(), "problem": problem(outcome) })).collect();
+    let mut text = format!(
+        "{}\nstorage buffers of {} MiB, textures of {} pixels",
+        console::describe(&info),
+        limits.max_storage_buffer_binding_size >> 20,
+        limits.max_texture_dimension_2d
+    );
+    text.extend(checks.iter().map(|(name, outcome)| {
+        problem(outcome).map_or(format!("\nok      {name}"), |problem| format!("\nFAILED  {name}: {problem}"))
+    }));
+    let listed: Vec<_> = checks
+        .iter()
+        .map(|(name, outcome)| json!({ "name": name, "ok": outcome.is_ok(), "problem": problem(outcome) }))
+        .collect();
     console.result(&text, json!({ "adapter": console::adapter_json(&info), "ok": failures == 0, "checks": listed }))?;
     ensure!(failures == 0, "{failures} of {} checks failed", checks.len());
     Ok(())
@@ -40,7 +58,10 @@ pub fn run(console: &Console) -> Result<()> {
 
 /// FNV-1a.
 pub fn checksum(bytes: impl Iterator<Item = u8>) -> String {
-    format!("{:016x}", bytes.fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)))
+    format!(
+        "{:016x}",
+        bytes.fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
+    )
 }
 
 fn sampler(gpu: &Gpu, name: &str, overrides: &[&str]) -> Result<(World, Sampler)> {
@@ -50,12 +71,16 @@ fn sampler(gpu: &Gpu, name: &str, overrides: &[&str]) -> Result<(World, Sampler)
 }
 
 fn known_answers(gpu: &Gpu) -> Result<()> {
-    for (seed, expected) in [("seed=1", [6, 7, 8, 8, 8, 7, 6, 5, 4, 4, 4, 4]), ("seed=10000000", [7, 7, 6, 5, 4, 3, 3, 2, 2, 2, 2, 2])] {
+    for (seed, expected) in
+        [("seed=1", [6, 7, 8, 8, 8, 7, 6, 5, 4, 4, 4, 4]), ("seed=10000000", [7, 7, 6, 5, 4, 3, 3, 2, 2, 2, 2, 2])]
+    {
         let row = sampler(gpu, "unity-blocks", &[seed])?.1.sample(&Region::new([0.0, 3.0], [12, 1]))?.block_heights();
         ensure!(row == expected, "unity-blocks with {seed} gave {row:?}");
     }
     let mut terrain = sampler(gpu, "unity-terrain", &[])?.1;
-    for (at, expected) in [([0, 0], 411.77), ([1000, 0], 437.93), ([0, 1000], 242.73), ([4095, 4095], 325.92), ([2048, 777], 378.06)] {
+    for (at, expected) in
+        [([0, 0], 411.77), ([1000, 0], 437.93), ([0, 1000], 242.73), ([4095, 4095], 325.92), ([2048, 777], 378.06)]
+    {
         let height = terrain.sample(&Region::new(at.map(f64::from), [1, 1]))?.heights()[0];
         ensure!((height - expected).abs() <= 0.06, "unity-terrain at {at:?} is {height} m high, not {expected}");
     }

@@ -10,9 +10,12 @@ use serde_json::Value;
 const DRIFT: f64 = 0.1;
 
 pub fn read(path: &Path) -> Result<Vec<Value>> {
-    let refuse = |cause: String| Error::Input(format!("{} is not the output of `farland bench --json`: {cause}", path.display()));
+    let refuse = |cause: String| {
+        Error::Input(format!("{} is not the output of `farland bench --json`: {cause}", path.display()))
+    };
     let text = std::fs::read_to_string(path).map_err(|cause| refuse(cause.to_string()))?;
-    let report: Value = serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|cause| refuse(cause.to_string()))?;
+    let report: Value =
+        serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|cause| refuse(cause.to_string()))?;
     Ok(report["cases"].as_array().cloned().ok_or_else(|| refuse("it has no cases".into()))?)
 }
 
@@ -25,8 +28,12 @@ pub fn annotate(result: &mut Value, earlier: &[Value]) {
     let before = earlier.iter().find(|case| case["name"] == result["name"]).and_then(quartiles);
     result["change"] = match before.zip(quartiles(result)) {
         None => "new".into(),
-        Some((old, new)) if new[1] > old[1] * (1.0 + DRIFT) && new[0] > old[2] => format!("slower, {:.2}x", new[1] / old[1]).into(),
-        Some((old, new)) if old[1] > new[1] * (1.0 + DRIFT) && old[0] > new[2] => format!("faster, {:.2}x", old[1] / new[1]).into(),
+        Some((old, new)) if new[1] > old[1] * (1.0 + DRIFT) && new[0] > old[2] => {
+            format!("slower, {:.2}x", new[1] / old[1]).into()
+        }
+        Some((old, new)) if old[1] > new[1] * (1.0 + DRIFT) && old[0] > new[2] => {
+            format!("faster, {:.2}x", old[1] / new[1]).into()
+        }
         Some(_) => "within noise".into(),
     };
 }
@@ -37,7 +44,8 @@ mod tests {
 
     #[test]
     fn only_a_change_beyond_the_spread_counts() {
-        let case = |name, low, median, high| json!({ "name": name, "p25_ms": low, "median_ms": median, "p75_ms": high });
+        let case =
+            |name, low, median, high| json!({ "name": name, "p25_ms": low, "median_ms": median, "p75_ms": high });
         let earlier = [case("a", 9.0, 10.0, 11.0)];
         for (mut now, expected) in [
             (case("a", 19.0, 20.0, 21.0), "slower, 2.00x"),

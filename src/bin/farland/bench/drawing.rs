@@ -12,7 +12,8 @@ const FAR: f64 = 32768.0;
 const FLIGHT_FRAMES: usize = 600;
 const FRAME_SECONDS: f64 = 1.0 / 60.0;
 
-pub const FRAME: Group = &[("frame", |gpu| block_map(gpu, Style::Blocks)), ("frame-cubes", |gpu| block_map(gpu, Style::Cubes))];
+pub const FRAME: Group =
+    &[("frame", |gpu| block_map(gpu, Style::Blocks)), ("frame-cubes", |gpu| block_map(gpu, Style::Cubes))];
 
 pub const FLIGHTS: Group = &[
     ("fly-2km", |gpu| flight(gpu, Style::Blocks, FAR / 16.0, Quality::Low, size(gpu))),
@@ -114,7 +115,10 @@ impl Case for Frames {
     }
 
     fn finish(&mut self) -> Result<Value> {
-        ensure!(self.photographer.read()?.pixels.iter().collect::<HashSet<_>>().len() > 500, "the last frame is nearly blank");
+        ensure!(
+            self.photographer.read()?.pixels.iter().collect::<HashSet<_>>().len() > 500,
+            "the last frame is nearly blank"
+        );
         let mean = |figure: fn(&Stats) -> u64| self.seen.iter().map(figure).sum::<u64>() / self.seen.len() as u64;
         let peak = |figure: fn(&Stats) -> u64| self.seen.iter().map(figure).max();
         Ok(json!({

@@ -45,7 +45,11 @@ impl Fill {
 
     fn generated(gpu: &Gpu, world: World) -> Result<Box<dyn Case>> {
         let mut generator = Generator::new(&gpu.device, &world);
-        Self::warmed(gpu, Some(world), Box::new(move |encoder, target| generator.generate(encoder, &Region::new([0.0; 2], [SIDE; 2]), target)))
+        Self::warmed(
+            gpu,
+            Some(world),
+            Box::new(move |encoder, target| generator.generate(encoder, &Region::new([0.0; 2], [SIDE; 2]), target)),
+        )
     }
 
     fn baseline(gpu: &Gpu, entry: &str, binding: u32, workgroups: [u32; 2]) -> Result<Box<dyn Case>> {
@@ -60,7 +64,11 @@ impl Fill {
         });
         let record = move |encoder: &mut wgpu::CommandEncoder, target: &SampleBuffer| {
             let entries = &[wgpu::BindGroupEntry { binding, resource: target.buffer.as_entire_binding() }];
-            let bindings = device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &pipeline.get_bind_group_layout(0), entries });
+            let bindings = device.create_bind_group(&wgpu::BindGroupDescriptor {
+                label: None,
+                layout: &pipeline.get_bind_group_layout(0),
+                entries,
+            });
             let mut pass = encoder.begin_compute_pass(&Default::default());
             pass.set_pipeline(&pipeline);
             pass.set_bind_group(0, &bindings, &[]);
@@ -87,9 +95,14 @@ impl Case for Fill {
         for (at, world) in probes.zip(self.world.iter().cycle()) {
             let [x, z] = [at % SIDE as usize, at / SIDE as usize].map(|index| index as f64);
             let height = (words[at] as i32 >> 3) as f32 * world.metres_per_unit();
-            ensure!((height - world.height_at(x, z)).abs() < 0.002 && words[at] as u8 % 8 == world.layer_at(x, z), "the sample at {x}, {z} is wrong");
+            ensure!(
+                (height - world.height_at(x, z)).abs() < 0.002 && words[at] as u8 % 8 == world.layer_at(x, z),
+                "the sample at {x}, {z} is wrong"
+            );
         }
-        Ok(json!({ "samples": words.len(), "checksum": crate::verify::checksum(words.iter().flat_map(|word| word.to_le_bytes())) }))
+        Ok(
+            json!({ "samples": words.len(), "checksum": crate::verify::checksum(words.iter().flat_map(|word| word.to_le_bytes())) }),
+        )
     }
 }
 
@@ -109,7 +122,13 @@ impl Case for Mesh {
     }
 
     fn finish(&mut self) -> Result<Value> {
-        let tops: u32 = self.mesher.faces()?.iter().filter(|face| face.normal[1] == 1).map(|face| face.size[0] * face.size[2]).sum();
+        let tops: u32 = self
+            .mesher
+            .faces()?
+            .iter()
+            .filter(|face| face.normal[1] == 1)
+            .map(|face| face.size[0] * face.size[2])
+            .sum();
         ensure!(tops == 1024 * 1024, "the tops cover {tops} columns");
         Ok(json!({ "quads": self.quads }))
     }

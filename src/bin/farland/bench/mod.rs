@@ -27,7 +27,15 @@ pub trait Case {
 type Setup = fn(&Gpu) -> Result<Box<dyn Case>>;
 type Group = &'static [(&'static str, Setup)];
 
-const GROUPS: &[Group] = &[generation::NOISE, generation::MESH, drawing::FRAME, drawing::FLIGHTS, drawing::SMOOTH_FLIGHTS, drawing::OTHER_FLIGHTS, drawing::HORIZON];
+const GROUPS: &[Group] = &[
+    generation::NOISE,
+    generation::MESH,
+    drawing::FRAME,
+    drawing::FLIGHTS,
+    drawing::SMOOTH_FLIGHTS,
+    drawing::OTHER_FLIGHTS,
+    drawing::HORIZON,
+];
 
 pub fn run(args: &BenchArgs, console: &Console) -> Result<()> {
     let names: Vec<&str> = GROUPS.iter().copied().flatten().map(|(name, _)| *name).collect();
@@ -41,14 +49,16 @@ pub fn run(args: &BenchArgs, console: &Console) -> Result<()> {
     let gpu = console.gpu()?;
     let mut results = Vec::new();
     for group in GROUPS {
-        let chosen = group.iter().filter(|(name, _)| args.cases.is_empty() || args.cases.iter().any(|case| case == name));
+        let chosen =
+            group.iter().filter(|(name, _)| args.cases.is_empty() || args.cases.iter().any(|case| case == name));
         results.extend(measure(&gpu, chosen.copied().collect())?);
     }
     if let Some(earlier) = earlier {
         results.iter_mut().for_each(|result| compare::annotate(result, &earlier));
     }
     let info = gpu.adapter.get_info();
-    let heading = format!("{}\n{:<22}{:>11}{:>11}{:>6}", console::describe(&info), "case", "median ms", "p99 ms", "runs");
+    let heading =
+        format!("{}\n{:<22}{:>11}{:>11}{:>6}", console::describe(&info), "case", "median ms", "p99 ms", "runs");
     let text = results.iter().map(line).fold(heading, |text, line| text + "\n" + &line);
     console.result(&text, json!({ "adapter": console::adapter_json(&info), "cases": results }))
 }
@@ -59,7 +69,8 @@ fn measure(gpu: &Gpu, chosen: Vec<(&str, Setup)>) -> Result<Vec<Value>> {
         cases.push((name, setup(gpu).with_context(|| format!("in {name}"))?, Vec::new()));
     }
     let rounds = cases.iter().map(|(_, case, _)| case.runs()).max().unwrap_or(0);
-    let bar = console::progress_bar(rounds as u64)?.with_message(cases.first().map_or("", |(name, ..)| name).to_owned());
+    let bar =
+        console::progress_bar(rounds as u64)?.with_message(cases.first().map_or("", |(name, ..)| name).to_owned());
     for round in bar.wrap_iter(0..rounds) {
         for (_, case, times) in cases.iter_mut().filter(|(_, case, _)| round < case.runs()) {
             let start = Instant::now();
@@ -69,7 +80,8 @@ fn measure(gpu: &Gpu, chosen: Vec<(&str, Setup)>) -> Result<Vec<Value>> {
     }
     let summary = |(name, mut case, mut times): (&str, Box<dyn Case>, Vec<f64>)| {
         times.sort_by(f64::total_cmp);
-        let at = |share: f64| (times[((times.len() as f64 * share).ceil() as usize).max(1) - 1] * 1000.0).round() / 1000.0;
+        let at =
+            |share: f64| (times[((times.len() as f64 * share).ceil() as usize).max(1) - 1] * 1000.0).round() / 1000.0;
         let times = json!({ "name": name, "median_ms": at(0.5), "p99_ms": at(0.99), "runs": times.len(), "p25_ms": at(0.25), "p75_ms": at(0.75) });
         Ok(console::merged(times, case.finish().with_context(|| format!("in {name}"))?))
     };
@@ -78,8 +90,17 @@ fn measure(gpu: &Gpu, chosen: Vec<(&str, Setup)>) -> Result<Vec<Value>> {
 
 fn line(result: &Value) -> String {
     let [median, p99, runs] = ["median_ms", "p99_ms", "runs"].map(|key| result[key].as_f64().unwrap_or(0.0));
-    let extras = result.as_object().into_iter().flatten().skip(6).map(|(key, value)| format!("  {key} {}", value.as_str().map_or(value.to_string(), String::from)));
-    format!("{:<22}{median:>11.3}{p99:>11.3}{runs:>6}{}", result["name"].as_str().unwrap_or(""), extras.collect::<String>())
+    let extras = result
+        .as_object()
+        .into_iter()
+        .flatten()
+        .skip(6)
+        .map(|(key, value)| format!("  {key} {}", value.as_str().map_or(value.to_string(), String::from)));
+    format!(
+        "{:<22}{median:>11.3}{p99:>11.3}{runs:>6}{}",
+        result["name"].as_str().unwrap_or(""),
+        extras.collect::<String>()
+    )
 }
 
 fn world(preset: &str, overrides: &[&str]) -> Result<World> {

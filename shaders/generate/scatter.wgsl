@@ -1,0 +1,90 @@
+// Stands trees and rocks on a chunk. Every 4 x 4 columns are a site, whose hash picks one column and decides,
+// by that column's layer, what grows there. Coarse chunks keep an even subset of the same sites.
+
+import package::shared::chunk::{CHUNK_CELLS, ChunkHeader, ChunkJob, EMPTY, Ground, column_top, sample_index};
+import package::shared::perlin::{HASH_SECOND, hash};
+import package::shared::props::{BROADLEAF, CONIFER, MAX_PROP_LEVEL, PROPS_PER_SLOT, Prop, ROCK, SITE_BITS, pack_prop};
+import package::shared::sample::{MAX_LAYERS, fixed_height, sample_layer, sample_value};
+
+struct Scatter {
+    // For each layer, out of 256: the sites with a tree, and those with a tree or a rock.
+    shares: array<vec4u, MAX_LAYERS>,
+    seed: vec2u,
+    // Nothing stands at or below this fixed-point height.
+    dry_above: i32,
+    // Trees are conifers more often as the value rises to this.
+    all_conifers: i32,
+}
+
+override SMOOTH: bool;
+
+@group(0) @binding(0) var<uniform> ground: Ground;
+@group(0) @binding(1) var<uniform> scatter: Scatter;
+@group(0) @binding(2) var<storage> jobs: array<ChunkJob>;
+@group(0) @binding(3) var<storage> samples: array<u32>;
+@group(0) @binding(4) var<storage, read_write> props: array<vec2u>;
+@group(0) @binding(5) var<storage, read_write> headers: array<ChunkHeader>;
+
+var<workgroup> counts: array<u32, CHUNK_CELLS>;
+
+fn height_at(slot: u32, cell: vec2i) -> i32 {
+    return fixed_height(ground.scale, sample_value(samples[sample_index(slot, cell)]));
+}
+
+// A prop with no size stands for none.
+fn prop_at(job: ChunkJob, site: vec2u, site_bits: u32) -> Prop {
+    let first = ((bitcast<vec2u>(job.place) * CHUNK_CELLS) << vec2(job.level & 31u)) + (site << vec2(site_bits & 31u));
+    let key = (first >> vec2(SITE_BITS)) + scatter.seed;
+    let bits = hash(key.xxxx, key.yyyy).x;
+    let more = (bits ^ (bits >> 16u)) * HASH_SECOND;
+    let column = (site << vec2(site_bits & 31u)) + (vec2(more >> 30u, more >> 28u) & vec2(3u));
+    let cell = vec2i(column >> vec2(job.level & 31u));
+    let word = samples[sample_index(job.slot, cell)];
+    let shares = scatter.shares[sample_layer(word)];
+    let is_tree = (bits >> 24u) < shares.x;
+    let is_conifer = (sample_value(word) >> 8u) > i32((more >> 20u) & 255u) * (scatter.all_conifers >> 16u);
+
+    var height = fixed_height(ground.scale, sample_value(word));
+    var y = column_top(ground, word, job.level);
+    var stands = (bits >> 24u) < shares.y && y != EMPTY && all(cell >= job.inside.xy) && all(cell < job.inside.zw);
+    var fraction = 0;
+    if SMOOTH {
+        let t = vec2i(column << vec2((4u - job.level) & 31u)) & vec2(15);
+        let east = height_at(job.slot, cell + vec2(1, 0));
+        let south = height_at(job.slot, cell + vec2(0, 1));
+        let across = height_at(job.slot, cell + 1);
+        // On the cell's two triangles, as drawn.
+        height += select((south - height) * t.y + (across - south) * t.x, (east - height) * t.x + (across - east) * t.y, t.x > t.y) >> 4u;
+        y = height >> (ground.scale.bits & 31u);
+        fraction = (height >> ((ground.scale.bits - 4u) & 31u)) & 15;
+        stands = (bits >> 24u) < shares.y && all(cell < job.inside.zw);
+    }
+    let kind = select(ROCK, select(BROADLEAF, CONIFER, is_conifer), is_tree);
+    let looks = select(0u, ((more >> 12u) & 255u) | 0x100u, stands && height > scatter.dry_above);
+    return Prop(column, job.level, kind, y, u32(fraction), looks, 0u);
+}
+
+@compute @workgroup_size(CHUNK_CELLS)
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) row: u32) {
+    let job = jobs[group.x];
+    let site_bits = max(job.level, SITE_BITS);
+    let across = select(0u, CHUNK_CELLS >> ((site_bits - job.level) & 31u), job.level <= MAX_PROP_LEVEL);
+    var found = 0u;
+    for (var x = 0u; x < select(0u, across, row < across); x++) {
+        found |= u32(prop_at(job, vec2(x, row), site_bits).looks != 0u) << (x & 31u);
+    }
+    counts[row] = countOneBits(found);
+    workgroupBarrier();
+    var at = 0u;
+    for (var other = 0u; other < row; other++) {
+        at += counts[other];
+    }
+    while found != 0u {
+        props[job.slot * PROPS_PER_SLOT + at] = pack_prop(prop_at(job, vec2(firstTrailingBit(found), row), site_bits));
+        found &= found - 1u;
+        at++;
+    }
+    if row == CHUNK_CELLS - 1u {
+        headers[job.slot].props = at;
+    }
+}
