@@ -20,6 +20,7 @@
 //! Lengths are metres; y is up, north is -z and east is +x.
 #![warn(missing_docs)]
 
+pub mod city;
 mod draw;
 mod error;
 mod field;
@@ -44,7 +45,7 @@ pub use glam;
 pub use gpu::Gpu;
 pub use offline::{Canvas, Face, Image, Mesher, Photographer, Sampler, Samples, map};
 pub use recipe::{Recipe, Style};
-pub use renderer::{Renderer, Shot, Stats};
+pub use renderer::{CityChunkInfo, Renderer, Shot, Stats};
 pub use space::{Camera, Region, WORLD_EDGE};
 pub use wgpu;
 pub use world::World;

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
-use crate::{space::Camera, world::World};
+use crate::{city::Car, recipe::CityStreaming, space::Camera, world::World};
 
 /// Spots and directions that are tried in an endless world.
 const SPOTS_ACROSS: i32 = 9;
@@ -15,6 +15,18 @@ impl World {
     pub fn start_camera(&self) -> Camera {
         let recipe = self.recipe();
         let (spacing, height) = (recipe.blocks.spacing, recipe.terrain.height);
+        if let Some(city) = self.city() {
+            let car = Car::near(city, DVec2::ZERO);
+            let above = Camera {
+                position: car.position + DVec3::new(-330.0, 170.0, 420.0),
+                yaw: 35.0,
+                pitch: -11.0,
+                fov: recipe.view.fov,
+            };
+            let ground = f64::from(self.height_at(above.position.x, above.position.z));
+            let above = Camera { position: above.position.with_y(above.position.y.max(ground + 120.0)), ..above };
+            return if recipe.city.streaming == CityStreaming::Far { above } else { car.chase_camera(recipe.view.fov) };
+        }
         if let Some(size) = recipe.terrain.size {
             let extent = DVec2::from(size.map(f64::from)) * spacing;
             let (middle, reach) = (

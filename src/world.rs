@@ -5,11 +5,12 @@ use std::sync::Arc;
 use glam::I64Vec2;
 
 use crate::{
-    error::Result,
+    city::{City, Surveyor},
+    error::{Error, Result},
     field::{Field, Point},
     recipe::{MAX_LAYERS, Recipe},
     shaders::shared::fixed::VALUE_ONE,
-    space::{WORLD_EDGE, units},
+    space::{Region, WORLD_EDGE, units},
 };
 
 /// A world: a pure function from position to height and layer. Cloning is cheap, and threads can share it.
@@ -17,23 +18,54 @@ use crate::{
 /// Queries run on the CPU and equal the GPU's samples bit for bit. With `normalize = "map"` the first one
 /// measures the whole map, unless the GPU already has.
 #[derive(Clone)]
-pub struct World(Arc<(Recipe, Field)>);
+pub struct World(Arc<Parts>);
+
+struct Parts {
+    recipe: Recipe,
+    field: Arc<Field>,
+    city: Option<City>,
+}
+
+/// The longest step at which a city on terrain is sampled. Each sample would otherwise plan its own roads.
+const MAX_CITY_STEP: f64 = 64.0;
 
 impl World {
     /// Checks and compiles a recipe.
     pub fn new(recipe: Recipe) -> Result<Self> {
         recipe.check()?;
-        let field = Field::new(&recipe)?;
-        Ok(Self(Arc::new((recipe, field))))
+        let field = Arc::new(Field::new(&recipe)?);
+        let city = recipe.city.enabled.then(|| City::new(&recipe, &field));
+        Ok(Self(Arc::new(Parts { recipe, field, city })))
     }
 
     /// What it was made from.
     pub fn recipe(&self) -> &Recipe {
-        &self.0.0
+        &self.0.recipe
     }
 
     pub(crate) fn field(&self) -> &Field {
-        &self.0.1
+        &self.0.field
+    }
+
+    /// Its city, if it has one.
+    pub fn city(&self) -> Option<&City> {
+        self.0.city.as_ref()
+    }
+
+    /// False for a city on flat ground, where every height is 0.
+    pub fn has_terrain(&self) -> bool {
+        self.city().is_none_or(City::is_on_terrain)
+    }
+
+    /// [`Region::checked`], and the limit that a city on terrain puts on the step.
+    pub fn checked_region(&self, region: &Region) -> Result<Region> {
+        if self.city().is_some_and(City::is_on_terrain) && region.step > MAX_CITY_STEP {
+            return Err(Error::setting(
+                "step",
+                format!("a city on terrain is sampled at most {MAX_CITY_STEP} m apart, not {}", region.step),
+            ));
+        }
+        region.checked()
     }
 
     /// Whether both are clones of one world.
@@ -43,7 +75,7 @@ impl World {
 
     /// The height of the sea in metres, if there is one.
     pub fn water_level(&self) -> Option<f64> {
-        Some(self.recipe().water.level? * self.recipe().terrain.height)
+        Some(self.recipe().water.level.filter(|_| self.has_terrain())? * self.recipe().terrain.height)
     }
 
     /// Whether a point, in metres, is over the map. An endless world covers all.
@@ -59,7 +91,16 @@ impl World {
     }
 
     fn point(&self, x: f64, z: f64) -> Point {
-        self.field().point(I64Vec2::from([x, z].map(|metres| units(metres.clamp(-WORLD_EDGE, WORLD_EDGE)))))
+        self.point_at(I64Vec2::from([x, z].map(|metres| units(metres.clamp(-WORLD_EDGE, WORLD_EDGE)))))
+    }
+
+    /// The field at a position in the generator's units, after any earthworks.
+    pub(crate) fn point_at(&self, at: I64Vec2) -> Point {
+        let mut point = self.field().point(at);
+        if let Some(city) = self.city() {
+            point.value = Surveyor::new(city).limits(at, 0.0).apply(point.value);
+        }
+        point
     }
 
     /// The unrounded height, in metres. Where `blocks.spacing` is not 1, `x` and `z` count columns.

@@ -220,15 +220,18 @@ fn candidate(draw: Draw, found: Candidates, index: u32) -> Item {
     let kind = (index - found.stored) * skirt_length() / CHUNK_CELLS % 4u;
     let edge = select(0u, CHUNK_CELLS - 1u, kind <= SOUTH);
     let cell = select(vec2(along, edge), vec2(edge, along), kind == EAST || kind == WEST);
-    let foot = select(select(draw.skirts.x, draw.skirts.y, kind == SOUTH), select(draw.skirts.z, draw.skirts.w, kind == NORTH), kind >= WEST);
-    var top = 0;
-    if SHAPE == SHAPE_PATCHES {
-        top = headers[draw.slot].spans[cell.y / PATCH_CELLS * PATCHES_ACROSS + cell.x / PATCH_CELLS].y;
-    } else {
+    var foot = select(select(draw.skirts.x, draw.skirts.y, kind == SOUTH), select(draw.skirts.z, draw.skirts.w, kind == NORTH), kind >= WEST);
+    let span = headers[draw.slot].spans[cell.y / PATCH_CELLS * PATCHES_ACROSS + cell.x / PATCH_CELLS];
+    var top = span.y;
+    if SHAPE != SHAPE_PATCHES {
         // From where the chunk's own wall ends.
         let own = column_top(terrain.ground, samples[sample_index(draw.slot, vec2i(cell))], draw.level);
         let faced = column_top(terrain.ground, samples[sample_index(draw.slot, vec2i(cell) + wall_step(kind))], draw.level);
         top = min(own, faced);
+    }
+    // A full skirt would hang across a tunnel.
+    if terrain.ground.marks != 0 && span.x == EMPTY {
+        foot = max(foot, top - select(2i << (draw.level & 31u), 0, SHAPE == SHAPE_PATCHES));
     }
     let item = Item(cell, kind, skirt_length(), foot, u32(max(top - foot, 0)), 0u);
     let bounds = item_box(item, draw.origin, draw.level);

@@ -12,6 +12,7 @@ const PATCHES_PER_INSTANCE: u32 = 32u;
 const PATCH_CORNERS: u32 = (PATCH_CELLS + 1u) * (PATCH_CELLS + 1u);
 
 override DEBUG: bool;
+override HOLES: bool;
 
 @group(1) @binding(2) var<storage> list: array<vec2u>;
 @group(1) @binding(3) var<uniform> visible: Visible;
@@ -25,6 +26,8 @@ struct Surface {
     @location(1) slope_and_paint: vec4f,
     // For the debug views: the place in the chunk, and the level.
     @location(2) grid: vec3f,
+    // Above 0 in every triangle that touches a tunnel's mouth.
+    @location(3) hole: f32,
 }
 
 fn unpack_corner(slopes: u32, paint: u32) -> vec4f {
@@ -63,7 +66,7 @@ fn vertex(@builtin(instance_index) batch: u32, @builtin(vertex_index) vertex: u3
         }
     }
     let clip = select(vec4(0.0), frame.clip_from_relative * vec4(relative, 1.0), index < visible.count);
-    return Surface(clip, relative, slope_and_paint, select(vec3(0.0), vec3(vec2f(at), f32(level)), DEBUG));
+    return Surface(clip, relative, slope_and_paint, select(vec3(0.0), vec3(vec2f(at), f32(level)), DEBUG), f32(HOLES && (corner.heights.x & 1) != 0));
 }
 
 // Noise of one size, fading out before its cells shrink to a pixel.
@@ -126,6 +129,9 @@ fn fragment(surface: Surface) -> @location(0) vec4f {
         let wire = abs(fract(grid + 0.5) - 0.5) / fwidth(grid);
         albedo = select(albedo, level_color(u32(surface.grid.z + 0.5)), frame.debug == DEBUG_LEVELS);
         albedo *= select(1.0, saturate(min(wire.x, min(wire.y, wire.z))), frame.debug == DEBUG_WIREFRAME);
+    }
+    if HOLES && surface.hole > 0.0 {
+        discard;
     }
     let open = 0.75 + 0.25 * smooth_normal.y + 0.25 * stony * broad.w;
     return to_target(hazed(lit_color(albedo, normal, open, sunlit(surface.relative, smooth_normal)), surface.relative));

@@ -1,11 +1,14 @@
 // Turns a chunk's heights into merged faces, or into one box a column, and notes each cell's surroundings
 // for shading. A thread sweeps one row into bit masks; the masks then say where faces start and how far they run.
 
-import package::shared::chunk::{BOX, CHUNK_CELLS, ChunkHeader, ChunkJob, ChunkReport, DOWN, EAST, EMPTY, Ground, Item, MAX_FACES, NORTH, PATCHES_ACROSS, PATCH_CELLS, SHAPE_CUBES, SHAPE_FACES, SOUTH, UP, WEST, column_top, pack_item, sample_index, step_bits, wall_step};
+import package::shared::chunk::{BOX, CHUNK_CELLS, ChunkHeader, ChunkJob, ChunkReport, DOWN, EAST, EMPTY, Ground, Item, MAX_FACES, NORTH, PATCHES_ACROSS, PATCH_CELLS, SHAPE_CUBES, SHAPE_FACES, SOUTH, UP, WEST, column_top, has_mark, pack_item, sample_index, step_bits, wall_step};
 import package::shared::perlin::hash;
-import package::shared::sample::{fixed_height, sample_layer, sample_value};
+import package::shared::sample::{HOLE, TUNNEL_BELOW, fixed_height, sample_layer, sample_value};
 
 const_assert MAX_FACES < 0x10000u;
+
+// The top of a column that is left out for a tunnel's mouth: so high that no wall faces it.
+const OPEN: i32 = 0x7fffi;
 
 override SHAPE: u32;
 
@@ -26,7 +29,8 @@ var<workgroup> row_reports: array<vec3i, CHUNK_CELLS>;
 var<workgroup> row_floors: array<array<i32, PATCHES_ACROSS>, CHUNK_CELLS>;
 
 fn top_of(job: ChunkJob, cell: vec2i, word: u32) -> i32 {
-    return select(EMPTY, column_top(ground, word, job.level), all(cell >= job.inside.xy) && all(cell < job.inside.zw));
+    let top = select(column_top(ground, word, job.level), OPEN, has_mark(ground, word, HOLE));
+    return select(EMPTY, top, all(cell >= job.inside.xy) && all(cell < job.inside.zw));
 }
 
 // A cell with its northern and southern neighbours.
@@ -96,26 +100,28 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) ro
         let east = load_strip(job, vec2(i32(x) + 1, z));
         let bit = 1u << (x & 31u);
         let top = here.tops.y;
+        let is_solid = top != EMPTY && top != OPEN;
         cells[(job.slot * CHUNK_CELLS + row) * CHUNK_CELLS + x] = describe_cell(west, here, east, job.level, bitcast<vec2u>(job.place) * CHUNK_CELLS + vec2(x, row));
 
         let line = vec3(west.tops.y, top, east.tops.y);
         let line_north = vec3(west.tops.x, here.tops.x, east.tops.x);
         tops = extend_runs(tops, bit, line, line_north);
         bottoms = extend_runs(bottoms, bit, vec3i(line != vec3(EMPTY)), vec3i(line_north != vec3(EMPTY)));
-        solid |= select(0u, bit, top != EMPTY);
+        solid |= select(0u, bit, is_solid);
         // A wall joins the one before it, to the north or the west, if both have the same top and foot.
         let facing = vec4(east.tops.y, here.tops.z, west.tops.y, here.tops.x);
         let facing_before = vec4(east.tops.x, west.tops.z, west.tops.x, west.tops.x);
         let same_top = vec2(row > 0u && here.tops.x == top, x > 0u && west.tops.y == top).xyxy;
-        let has_wall = facing < vec4(top);
+        let has_wall = (facing < vec4(top)) & vec4(is_solid);
         walls |= select(vec4(0u), vec4(bit), has_wall);
         joined |= select(vec4(0u), vec4(bit), has_wall & same_top & (facing == facing_before));
 
         let lowest_seen = max(min(min(min(facing.x, facing.y), min(facing.z, facing.w)), top), ground.depth);
         let low = select(top - thickness - 1, select(ground.depth, lowest_seen, ground.flush != 0u), ground.filled != 0u);
         let cubes = select(1, (top - ground.depth + (1i << step) - 1) >> step, ground.filled != 0u);
-        report = select(report, vec3(min(report.x, low), max(report.y, top), report.z + cubes), top != EMPTY);
-        floor = select(min(floor, top), top, x % PATCH_CELLS == 0u);
+        report = select(report, vec3(min(report.x, low), max(report.y, top), report.z + cubes), is_solid);
+        let solid_to = select(top, EMPTY, has_mark(ground, here.words.y, HOLE | TUNNEL_BELOW));
+        floor = select(min(floor, solid_to), solid_to, x % PATCH_CELLS == 0u);
         row_floors[row][x / PATCH_CELLS] = floor;
         west = here;
         here = east;

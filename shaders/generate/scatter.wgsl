@@ -1,10 +1,10 @@
 // Stands trees and rocks on a chunk. Every 4 x 4 columns are a site, whose hash picks one column and decides,
 // by that column's layer, what grows there. Coarse chunks keep an even subset of the same sites.
 
-import package::shared::chunk::{CHUNK_CELLS, ChunkHeader, ChunkJob, EMPTY, Ground, column_top, sample_index};
+import package::shared::chunk::{CHUNK_CELLS, ChunkHeader, ChunkJob, EMPTY, Ground, column_top, has_mark, sample_index};
 import package::shared::perlin::{HASH_SECOND, hash};
 import package::shared::props::{BROADLEAF, CONIFER, MAX_PROP_LEVEL, PROPS_PER_SLOT, Prop, ROCK, SITE_BITS, pack_prop};
-import package::shared::sample::{MAX_LAYERS, fixed_height, sample_layer, sample_value};
+import package::shared::sample::{CLEARED, MAX_LAYERS, fixed_height, sample_layer, sample_value};
 
 struct Scatter {
     // For each layer, out of 256: the sites with a tree, and those with a tree or a rock.
@@ -60,7 +60,7 @@ fn prop_at(job: ChunkJob, site: vec2u, site_bits: u32) -> Prop {
         stands = (bits >> 24u) < shares.y && all(cell < job.inside.zw);
     }
     let kind = select(ROCK, select(BROADLEAF, CONIFER, is_conifer), is_tree);
-    let looks = select(0u, ((more >> 12u) & 255u) | 0x100u, stands && height > scatter.dry_above);
+    let looks = select(0u, ((more >> 12u) & 255u) | 0x100u, stands && height > scatter.dry_above && !has_mark(ground, word, CLEARED));
     return Prop(column, job.level, kind, y, u32(fraction), looks, 0u);
 }
 

@@ -1,8 +1,8 @@
 // Turns a chunk's heights into the corners and patches of the smooth surface. Each corner also holds what
 // the parent chunk has at that spot, so that the surface can morph between levels. A thread makes one patch.
 
-import package::shared::chunk::{BOX, CHUNK_CELLS, CORNERS_ACROSS, ChunkHeader, ChunkJob, ChunkReport, Corner, EAST, EMPTY, Ground, Item, NORTH, PATCHES, PATCHES_ACROSS, PATCH_CELLS, SLOPE_ONE, SOUTH, pack_item, sample_index};
-import package::shared::sample::{fixed_height, sample_value};
+import package::shared::chunk::{BOX, CHUNK_CELLS, CORNERS_ACROSS, ChunkHeader, ChunkJob, ChunkReport, Corner, EAST, EMPTY, Ground, Item, NORTH, PATCHES, PATCHES_ACROSS, PATCH_CELLS, SLOPE_ONE, SOUTH, has_mark, pack_item, sample_index};
+import package::shared::sample::{HOLE, TUNNEL_BELOW, fixed_height, sample_value};
 
 // The patches, and walls round the edge of a finite map.
 const MAX_PATCH_ITEMS: u32 = PATCHES + 4u * PATCHES_ACROSS;
@@ -52,7 +52,8 @@ fn corner_at(job: ChunkJob, corner: vec2i) -> Corner {
     let a = spot(job.parent_slot, within >> vec2(up & 31u), job.level + up);
     let b = spot(job.parent_slot, (within + i32(up)) >> vec2(up & 31u), job.level + up);
     let slopes = vec2(halves(own.slope), halves((a.slope + b.slope) >> vec2(1u)));
-    return Corner(vec2(own.height, (a.height + b.height) >> 1u), slopes, vec2(halves(own.paint), halves((a.paint + b.paint) >> vec2(1u))));
+    let is_hole = has_mark(ground, samples[sample_index(job.slot, corner)], HOLE);
+    return Corner(vec2((own.height & ~(ground.marks & 1)) | i32(is_hole), (a.height + b.height) >> 1u), slopes, vec2(halves(own.paint), halves((a.paint + b.paint) >> vec2(1u))));
 }
 
 @compute @workgroup_size(PATCHES)
@@ -61,6 +62,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) in
     let place = vec2(index % PATCHES_ACROSS, index / PATCHES_ACROSS);
     let first = place * PATCH_CELLS;
     var span = vec2(0x7fffffff, -0x7fffffff);
+    var is_solid = all(first + PATCH_CELLS < vec2u(job.inside.zw));
     for (var i = 0u; i < (PATCH_CELLS + 1u) * (PATCH_CELLS + 1u); i++) {
         let within = vec2(i % (PATCH_CELLS + 1u), i / (PATCH_CELLS + 1u));
         let at = first + within;
@@ -68,6 +70,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) in
         if all((within < vec2(PATCH_CELLS)) | (at == vec2(CHUNK_CELLS))) {
             corners[(job.slot * CORNERS_ACROSS + at.y) * CORNERS_ACROSS + at.x] = corner;
         }
+        is_solid &= !has_mark(ground, samples[sample_index(job.slot, vec2i(at))], HOLE | TUNNEL_BELOW);
         span = vec2(min(span.x, min(corner.heights.x, corner.heights.y)), max(span.y, max(corner.heights.x, corner.heights.y)));
     }
     span = (span >> vec2(ground.scale.bits & 31u)) + vec2(0, 1);
@@ -92,7 +95,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) in
             }
         }
     }
-    headers[job.slot].spans[index] = vec2(select(EMPTY, span.x, all(first + PATCH_CELLS < vec2u(job.inside.zw))), span.y);
+    headers[job.slot].spans[index] = vec2(select(EMPTY, span.x, is_solid), span.y);
     if index == 0u {
         for (var other = 1u; other < PATCHES; other++) {
             span = vec2(min(span.x, spans[other].x), max(span.y, spans[other].y));

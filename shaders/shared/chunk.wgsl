@@ -45,7 +45,8 @@ struct Ground {
     // Whether columns stand flush, and so shade each other.
     flush: u32,
     items_per_slot: u32,
-    padding: u32,
+    // The bits of a value that are marks.
+    marks: i32,
 }
 
 struct ChunkJob {
@@ -106,6 +107,10 @@ fn wall_step(kind: u32) -> vec2i {
     return vec2(i32(kind == EAST) - i32(kind == WEST), i32(kind == SOUTH) - i32(kind == NORTH));
 }
 
+fn has_mark(ground: Ground, word: u32, mark: i32) -> bool {
+    return (sample_value(word) & ground.marks & mark) != 0;
+}
+
 fn sample_index(slot: u32, cell: vec2i) -> u32 {
     return slot * SAMPLES_PER_SLOT + u32((cell.y + 1) * i32(SAMPLE_STRIDE) + cell.x + 1);
 }
@@ -130,7 +135,7 @@ const SLOPE_ONE: i32 = 1024i;
 
 // A corner of the smooth surface: each pair is its own, then its parent's.
 struct Corner {
-    // Fixed-point metres.
+    // Fixed-point metres. Under a city, the first's lowest bit opens a hole.
     heights: vec2i,
     // Along x and z, 16 bits each, in SLOPE_ONE.
     slopes: vec2u,

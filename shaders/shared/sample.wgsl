@@ -5,6 +5,13 @@ import package::shared::fixed::mul_high;
 const LAYER_BITS: u32 = 3u;
 const MAX_LAYERS: u32 = 1u << LAYER_BITS;
 
+// Under a city, the value's lowest bits are marks: nothing grows here; the ground is open for a tunnel's
+// mouth; a tunnel runs below.
+const CLEARED: i32 = 1i;
+const HOLE: i32 = 2i;
+const TUNNEL_BELOW: i32 = 4i;
+const MARKS: i32 = CLEARED | HOLE | TUNNEL_BELOW;
+
 // Turns a value into metres with `bits` fraction bits, as many as an f32 holds exactly.
 struct HeightScale {
     lift: u32,

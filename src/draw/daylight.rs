@@ -70,3 +70,8 @@ impl Daylight {
         }
     }
 }
+
+/// Towards whatever casts the shadows at this hour.
+pub(crate) fn sun_direction(hour: f64) -> Vec3 {
+    Daylight::at(hour).sun
+}

@@ -1,5 +1,6 @@
 //! The render passes. They record into the encoder or pass that they are given, and never submit or wait.
 
+mod city;
 mod cull;
 mod daylight;
 mod frame;
@@ -12,8 +13,10 @@ mod terrain;
 mod terrain_frame;
 mod water;
 
+pub(crate) use city::{CityChunk, CityPass};
+pub(crate) use daylight::sun_direction;
 pub(crate) use frame::{Scene, View};
-pub(crate) use pipeline::Look;
+pub(crate) use pipeline::{Call, Look};
 pub use settings::{DebugView, Quality, Settings, Target};
 pub(crate) use shadows::Shadows;
 pub(crate) use sky::SkyPass;

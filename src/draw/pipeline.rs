@@ -1,6 +1,6 @@
 //! Render pipelines, compiled when first needed.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, ops::Range};
 
 use super::{Quality, Target};
 use crate::{generate::Shape, gpu};
@@ -15,6 +15,8 @@ pub(crate) struct Look {
     pub target: Option<Target>,
     pub quality: Quality,
     pub shape: Shape,
+    /// Whether the ground may have openings for tunnels.
+    pub holes: bool,
     pub debug: bool,
 }
 
@@ -65,6 +67,7 @@ impl Pipelines {
             ("SHAPE", look.shape as u32),
             ("LINEAR_TARGET", linear.into()),
             ("DEBUG", look.debug.into()),
+            ("HOLES", look.holes.into()),
         ];
         let declared = known.into_iter().filter(|(name, _)| self.source.contains(&format!("override {name}:")));
         let constants: Vec<(&str, f64)> = declared.map(|(name, value)| (name, value.into())).collect();
@@ -109,7 +112,6 @@ pub(crate) struct Call {
     pub(super) pipeline: wgpu::RenderPipeline,
     /// Group 1; the frame is group 0.
     pub(super) bindings: Option<wgpu::BindGroup>,
-    pub(super) vertices: Vec<wgpu::Buffer>,
     pub(super) work: Work,
 }
 
@@ -118,25 +120,51 @@ pub(super) enum Work {
         vertices: u32,
         instances: u32,
     },
-    /// The indices are 16-bit.
+    /// The indices are 16-bit, here and below.
     Indirect {
         indices: wgpu::Buffer,
         arguments: wgpu::Buffer,
     },
+    /// Each batch is a buffer of instances, and the prefabs to draw from it.
+    Prefabs {
+        vertices: wgpu::Buffer,
+        indices: wgpu::Buffer,
+        batches: Vec<(wgpu::Buffer, Vec<PrefabDraw>)>,
+    },
+}
+
+pub(super) struct PrefabDraw {
+    pub indices: Range<u32>,
+    pub first_vertex: i32,
+    pub instances: Range<u32>,
 }
 
 impl Call {
+    pub fn draws(&self) -> usize {
+        match &self.work {
+            Work::Prefabs { batches, .. } => batches.iter().map(|(_, draws)| draws.len()).sum(),
+            _ => 1,
+        }
+    }
+
     pub fn record(&self, pass: &mut wgpu::RenderPass) {
         pass.set_pipeline(&self.pipeline);
         pass.set_bind_group(1, self.bindings.as_ref(), &[]);
-        for (slot, buffer) in self.vertices.iter().enumerate() {
-            pass.set_vertex_buffer(slot as u32, buffer.slice(..));
-        }
         match &self.work {
             Work::Direct { vertices, instances } => pass.draw(0..*vertices, 0..*instances),
             Work::Indirect { indices, arguments } => {
                 pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint16);
                 pass.draw_indexed_indirect(arguments, 0);
+            }
+            Work::Prefabs { vertices, indices, batches } => {
+                pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint16);
+                pass.set_vertex_buffer(0, vertices.slice(..));
+                for (instances, draws) in batches {
+                    pass.set_vertex_buffer(1, instances.slice(..));
+                    draws.iter().for_each(|draw| {
+                        pass.draw_indexed(draw.indices.clone(), draw.first_vertex, draw.instances.clone())
+                    });
+                }
             }
         }
     }

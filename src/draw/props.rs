@@ -140,6 +140,6 @@ impl PropPass {
             device,
             bind_groups::BindGroupLayout1 { terrain, draws, list, visible, lathe },
         );
-        Call { pipeline, bindings: Some(bindings.inner().clone()), vertices: Vec::new(), work }
+        Call { pipeline, bindings: Some(bindings.inner().clone()), work }
     }
 }

@@ -39,7 +39,7 @@ choice! {
 }
 
 /// How a world is drawn. Any of it may change from frame to frame.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
     /// Blocks, cubes or a smooth surface.
     pub style: Style,

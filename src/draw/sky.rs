@@ -16,7 +16,7 @@ impl SkyPass {
     }
 
     pub fn prepare(&mut self, device: &wgpu::Device, look: Look) -> Call {
-        let pipeline = self.0.get(device, Look { shape: Shape::Faces, debug: false, ..look });
-        Call { pipeline, bindings: None, vertices: Vec::new(), work: Work::Direct { vertices: 3, instances: 1 } }
+        let pipeline = self.0.get(device, Look { shape: Shape::Faces, debug: false, holes: false, ..look });
+        Call { pipeline, bindings: None, work: Work::Direct { vertices: 3, instances: 1 } }
     }
 }

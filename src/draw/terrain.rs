@@ -239,7 +239,7 @@ impl TerrainPass {
             (&mut self.blocks, blocks::bind_groups::BindGroup1::from_bindings(device, bindings).inner().clone())
         };
         let work = Work::Indirect { indices: batch.indices, arguments };
-        Ok(Call { pipeline: pipelines.get(device, view.look), bindings: Some(bindings), vertices: Vec::new(), work })
+        Ok(Call { pipeline: pipelines.get(device, view.look), bindings: Some(bindings), work })
     }
 
     fn batch(&self, shape: Shape) -> Batch {

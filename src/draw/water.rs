@@ -37,7 +37,7 @@ impl WaterPass {
         Call {
             pipeline: self.0.get(device, Look { debug: false, ..look }),
             bindings: Some(bindings.inner().clone()),
-            vertices: Vec::new(),
+
             work: Work::Direct { vertices: 4, instances: chunks.len() as u32 },
         }
     }

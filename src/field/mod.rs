@@ -218,6 +218,6 @@ pub(crate) fn split(number: u64) -> UVec2 {
     UVec2::new(number as u32, (number >> 32) as u32)
 }
 
-fn join(halves: UVec2) -> u64 {
+pub(crate) fn join(halves: UVec2) -> u64 {
     u64::from(halves.y) << 32 | u64::from(halves.x)
 }

@@ -57,7 +57,8 @@ pub(super) fn compile(recipe: &Recipe, scale: HeightScale) -> Option<Scatter> {
         .map(|layer| layer.up_to.unwrap_or(1.0))
         .fold(0.0, f64::max);
     let dry = recipe.water.level.map_or(f64::MIN, |level| level * recipe.terrain.height + SHORE_CLEARANCE);
-    shares.iter().any(|share| share.y > 0).then(|| Scatter {
+    let is_paved = recipe.city.enabled && !recipe.city.on_terrain;
+    (shares.iter().any(|share| share.y > 0) && !is_paved).then(|| Scatter {
         shares,
         seed: split(mix(recipe.seed.bits() ^ 0x7ee5)),
         dry_above: (dry * f64::from(1 << scale.bits)) as i32,

@@ -15,7 +15,7 @@ use crate::{
     recipe::Style,
     shaders::{
         generate::{mesh, scatter, surface},
-        shared::{chunk::*, props::PROPS_PER_SLOT},
+        shared::{chunk::*, props::PROPS_PER_SLOT, sample::MARKS},
     },
     space::UNITS_PER_METRE,
     stream::{ChunkKey, Grid, Request, Summary},
@@ -46,11 +46,11 @@ impl Shape {
         let (recipe, field) = (world.recipe(), world.field());
         let smooth = self == Shape::Patches;
         // Coarse blocks are rounded to their step, and an unfilled one is as thick as it is wide.
-        let slack = f64::from(1 << ground(world, self).max_step_bits) + 2.0;
+        let slack = f64::from(1 << ground(world, self).max_step_bits) + if world.city().is_some() { 20.0 } else { 2.0 };
         let [low, high] = field.value_bounds.map(|value| value * recipe.terrain.height);
         let depth = f64::from(recipe.blocks.depth);
         let lowest = match (smooth, recipe.blocks.fill) {
-            (true, _) => low.min(depth) - 2.0,
+            (true, _) => low.min(depth) - slack,
             (false, true) => depth,
             (false, false) => f64::from(EMPTY + 1),
         };
@@ -313,7 +313,7 @@ fn ground(world: &World, shape: Shape) -> Ground {
         rounded: blocks.round.into(),
         flush: (Shape::of(world, Style::Blocks) == Shape::Faces).into(),
         items_per_slot: shape.items_per_slot(),
-        padding: 0,
+        marks: if world.city().is_some() { MARKS } else { 0 },
     }
 }
 

@@ -6,6 +6,7 @@ use bytemuck::Zeroable;
 use glam::I64Vec2;
 use wgpu::BufferUsages;
 
+use super::earthworks::{Earthworks, Generated};
 use crate::{
     error::{Error, Result},
     field::{Detail, Features, gradient_table, split},
@@ -43,6 +44,14 @@ struct Kernel {
     extra: Extra,
 }
 
+/// Where a kernel writes.
+#[derive(Default)]
+struct Output<'a> {
+    samples: Option<&'a wgpu::Buffer>,
+    extras: Option<&'a wgpu::Buffer>,
+    drawn: bool,
+}
+
 /// A region's samples in a GPU buffer, one `u32` each, row after row from the north-west.
 ///
 /// A sample's low three bits are its layer. `f32(bitcast<i32>(sample) >> 3u) * metres_per_unit` is its height.
@@ -75,6 +84,7 @@ pub struct Generator {
     device: wgpu::Device,
     world: World,
     pipelines: HashMap<Kernel, wgpu::ComputePipeline>,
+    earthworks: Earthworks,
     pub(crate) constants: wgpu::Buffer,
     range: wgpu::Buffer,
     extremes: wgpu::Buffer,
@@ -103,6 +113,7 @@ impl Generator {
             device: device.clone(),
             world: world.clone(),
             pipelines: HashMap::new(),
+            earthworks: Earthworks::default(),
             constants: gpu::buffer_with(
                 device,
                 "field",
@@ -130,7 +141,11 @@ impl Generator {
 
     /// Changes the world, and keeps the compiled kernels.
     pub fn set_world(&mut self, world: &World) {
-        *self = Self { pipelines: std::mem::take(&mut self.pipelines), ..Self::new(&self.device, world) };
+        *self = Self {
+            pipelines: std::mem::take(&mut self.pipelines),
+            earthworks: std::mem::take(&mut self.earthworks),
+            ..Self::new(&self.device, world)
+        };
     }
 
     /// Records one short step of finding the range of a world with `normalize = "map"`, and says whether the
@@ -146,7 +161,7 @@ impl Generator {
         }
         let Some(part) = self.unmeasured.pop() else { return true };
         let jobs = self.jobs_for(&part, 0);
-        self.dispatch(encoder, self.kernel_for(&jobs, tiled::MAX_TILE, true, Extra::None), &jobs, None, None);
+        self.dispatch(encoder, self.kernel_for(&jobs, tiled::MAX_TILE, true, Extra::None), &jobs, Output::default());
         if self.unmeasured.is_empty() {
             self.finish_range(encoder);
         }
@@ -166,7 +181,7 @@ impl Generator {
                 region.size, target.size
             )));
         }
-        self.generate_with_weights(encoder, &region.checked()?, target, None);
+        self.generate_with_weights(encoder, &self.world.checked_region(region)?, target, None);
         Ok(())
     }
 
@@ -186,7 +201,7 @@ impl Generator {
             false,
             if weights.is_some() { Extra::Weights } else { Extra::None },
         );
-        self.dispatch(encoder, kernel, &jobs, Some(&target.buffer), weights);
+        self.dispatch(encoder, kernel, &jobs, Output { samples: Some(&target.buffer), extras: weights, drawn: false });
     }
 
     /// Runs jobs whose rows are padded to multiples of four, and no further.
@@ -198,7 +213,7 @@ impl Generator {
         paint: Option<&wgpu::Buffer>,
     ) {
         let kernel = self.kernel_for(jobs, 4, false, if paint.is_some() { Extra::Paint } else { Extra::None });
-        self.dispatch(encoder, kernel, jobs, Some(samples), paint);
+        self.dispatch(encoder, kernel, jobs, Output { samples: Some(samples), extras: paint, drawn: true });
     }
 
     /// The fast kernel with the largest tile that suits every job, or else the general one.
@@ -224,15 +239,17 @@ impl Generator {
         encoder: &mut wgpu::CommandEncoder,
         kernel: Kernel,
         jobs: &[Job],
-        samples: Option<&wgpu::Buffer>,
-        extras: Option<&wgpu::Buffer>,
+        Output { samples, extras, drawn }: Output,
     ) {
         let device = &self.device;
         let mut pass =
             encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some("heights"), timestamp_writes: None });
-        pass.set_pipeline(self.pipelines.entry(kernel).or_insert_with(|| kernel.compile(device)));
         let [width, height] = kernel.tile.map_or([4, 1], |side| [side; 2]);
-        for jobs in jobs.chunks(JOBS_PER_DISPATCH as usize) {
+        // A city's earthworks take eight bytes a sample, in one buffer for each dispatch.
+        let largest = jobs.iter().map(|job| u64::from(job.size.x + 4) * u64::from(job.size.y) + 256).max().unwrap_or(1);
+        let room = if self.world.city().is_some() { gpu::max_storage_bytes(device) / 8 / largest } else { u64::MAX };
+        for jobs in jobs.chunks(room.clamp(1, JOBS_PER_DISPATCH.into()) as usize) {
+            pass.set_pipeline(self.pipelines.entry(kernel).or_insert_with(|| kernel.compile(device)));
             let mut padded = jobs.to_vec();
             padded.resize(JOBS_PER_DISPATCH as usize, Job::zeroed());
             let job_buffer = gpu::buffer_with(device, "height jobs", &padded, BufferUsages::UNIFORM);
@@ -249,6 +266,14 @@ impl Generator {
             let threads =
                 jobs.iter().map(|job| job.size.x.div_ceil(width) * job.size.y.div_ceil(height)).max().unwrap_or(0);
             pass.dispatch_workgroups(threads.div_ceil(HEIGHT_THREADS), jobs.len() as u32, 1);
+            if let Some((city, samples)) = self.world.city().zip(samples) {
+                self.earthworks.record(
+                    device,
+                    &mut pass,
+                    city,
+                    &Generated { jobs, uniform: &job_buffer, samples, drawn },
+                );
+            }
         }
     }
 

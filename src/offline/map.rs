@@ -4,10 +4,11 @@ use glam::Vec3;
 
 use super::{Image, Sampler};
 use crate::{
+    city::Painter,
     error::{Error, Result},
     gpu::Gpu,
     recipe::Color,
-    space::Region,
+    space::{Region, UNITS_PER_METRE},
     world::World,
 };
 
@@ -15,9 +16,9 @@ const MAX_PIXELS: u64 = 1 << 28;
 /// Maps are lit from the north-west, or the eye reads hills as hollows.
 const LIGHT: Vec3 = Vec3::new(-0.5, 0.707, -0.5);
 
-/// A picture of `region` with north at the top, a pixel to a sample: layer colours, hill shading and water.
+/// A picture of `region` with north at the top, a pixel to a sample: layer colours, hill shading, water and roads.
 pub fn map(gpu: &Gpu, world: &World, region: &Region) -> Result<Image> {
-    let region = region.checked()?;
+    let region = world.checked_region(region)?;
     if region.count() > MAX_PIXELS {
         return Err(Error::Input(format!(
             "a map has at most {MAX_PIXELS} pixels, not {} x {}; use a longer step",
@@ -31,6 +32,7 @@ pub fn map(gpu: &Gpu, world: &World, region: &Region) -> Result<Image> {
     let shallows = recipe.terrain.height as f32 * 0.015;
     let run = (2.0 * region.step * recipe.blocks.spacing) as f32;
     let mut pixels = Vec::with_capacity(region.count() as usize);
+    let mut painter = world.city().map(Painter::new);
     let mut sampler = Sampler::new(gpu, world)?;
     sampler.stream(sampler.bands(&region, 1), |band| {
         let (heights, layers, width) = (band.heights(), band.layers(), band.region.size[0] as usize);
@@ -46,7 +48,10 @@ pub fn map(gpu: &Gpu, world: &World, region: &Region) -> Result<Image> {
                 } else {
                     ground
                 };
-                color.to_array().map(|part| part as u8)
+                let point =
+                    band.region.position([at % width, row].map(|index| index as i64)).as_dvec2() / UNITS_PER_METRE;
+                let built = painter.as_mut().and_then(|painter| painter.color(point));
+                built.map_or(color, |(paint, cover)| color.lerp(rgb(paint), cover)).to_array().map(|part| part as u8)
             }));
         }
         Ok(())

@@ -89,7 +89,7 @@ impl Sampler {
 
     /// A whole region, of up to 2^30 samples.
     pub fn sample(&mut self, region: &Region) -> Result<Samples> {
-        let region = region.checked()?;
+        let region = self.world.checked_region(region)?;
         if region.count() > MAX_ARRAY_SAMPLES {
             return Err(Error::Input(format!(
                 "{} samples are too many to hold at once; the most is {MAX_ARRAY_SAMPLES}",

@@ -48,6 +48,15 @@ impl Recipe {
                 format!("is above city.max_height, {}", self.city.max_height),
             ));
         }
+        if self.city.enabled && self.blocks.spacing != 1.0 {
+            return Err(Error::setting("blocks.spacing", "must be 1 in a world with a city"));
+        }
+        if self.city.enabled && self.city.on_terrain && (terrain.size.is_some() || terrain.height < 1.0) {
+            return Err(Error::setting(
+                "city.on_terrain",
+                "needs endless terrain at least 1 m high: set terrain.size = \"none\"",
+            ));
+        }
         self.check_layers()
     }
 

@@ -28,7 +28,17 @@ macro_rules! presets {
 }
 
 /// The name and text of each preset. The first is the default.
-pub const PRESETS: &[(&str, &str)] = presets!["hills", "mountains", "island", "plain", "unity-blocks", "unity-terrain"];
+pub const PRESETS: &[(&str, &str)] = presets![
+    "hills",
+    "mountains",
+    "island",
+    "city",
+    "hill-city",
+    "plain",
+    "unity-blocks",
+    "unity-terrain",
+    "grid-city"
+];
 
 impl Recipe {
     /// Every setting with its dotted key, as in `terrain.scale` and `layers.0.color`.

@@ -196,6 +196,8 @@ table! {
     City {
         /// Build a city.
         enabled: bool = false, Flag;
+        /// Stand it on the terrain, with bridges, tunnels and underpasses. Otherwise the ground is flat.
+        on_terrain: bool = false, Flag;
         /// The side of a cell: a town block, a street or a junction.
         cell_size: f64 = 40.0, Number(24, 120, "m");
         /// The height of the lowest buildings.
@@ -204,6 +206,10 @@ table! {
         max_height: f64 = 170.0, Number(3, 600, "m");
         /// How often blocks merge over a street, which makes Ts and turns.
         merge: f64 = 1.0, Number(0, 1, "");
+        /// How much the streets curve.
+        curves: f64 = 0.0, Number(0, 1, "");
+        /// The steepest that a road on terrain climbs.
+        max_grade: f64 = 12.0, Number(1, 30, "%");
         /// Which cells exist: those in the frustum out to the view distance, or one of the paper's three modes.
         streaming: CityStreaming = CityStreaming::Far, Choice;
     }

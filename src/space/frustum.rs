@@ -15,6 +15,16 @@ impl Bounds {
         point.max(self.min).min(self.max) - point
     }
 
+    /// From `point` to the nearest and the furthest point of some boxes.
+    pub fn distances(boxes: impl Iterator<Item = Self>, point: DVec3) -> [f64; 2] {
+        boxes.fold([f64::MAX, 0.0], |[near, far], bounds| {
+            [
+                near.min(bounds.offset_from(point).length()),
+                far.max((bounds.min - point).abs().max((bounds.max - point).abs()).length()),
+            ]
+        })
+    }
+
     /// The distance on the map from `point` to the box.
     pub fn ground_distance(&self, point: DVec3) -> f64 {
         self.offset_from(point).with_y(0.0).length()
@@ -34,6 +44,19 @@ impl Frustum {
     pub fn new(eye: DVec3, clip_from_relative: Mat4) -> Self {
         let [x, y, w] = [0, 1, 3].map(|row| clip_from_relative.row(row).as_dvec4());
         Self { eye, planes: [w + x, w - x, w + y, w - y].map(|plane| plane / plane.truncate().length()) }
+    }
+
+    /// Whether a perspective view truly meets the box: no axis that could separate the two does.
+    pub fn meets(&self, bounds: &Bounds) -> bool {
+        let [left, right, bottom, top] = self.planes.map(DVec4::truncate);
+        let edges = [bottom.cross(left), left.cross(top), top.cross(right), right.cross(bottom)];
+        let (min, max) = (bounds.min - self.eye, bounds.max - self.eye);
+        let separates = |axis: DVec3| {
+            (axis * min).max(axis * max).element_sum() < 0.0 && edges.iter().all(|edge| edge.dot(axis) >= -1e-9)
+        };
+        let mut axes =
+            DVec3::AXES.into_iter().flat_map(|axis| edges.map(|edge| edge.cross(axis)).into_iter().chain([axis]));
+        self.may_meet(bounds) && !axes.any(|axis| separates(axis) || separates(-axis))
     }
 
     /// False only if the box is wholly outside. Some boxes just outside a corner pass.

@@ -145,14 +145,10 @@ impl Cut {
 
     /// From `eye` to the nearest and the furthest ground, roughly.
     pub fn distances(&self, eye: DVec3) -> [f64; 2] {
-        let leaves =
-            self.nodes.iter().filter(|node| !node.is_split()).map(|node| self.grid.bounds(node.key, node.guess));
-        leaves.fold([f64::MAX, 0.0], |[near, far], bounds| {
-            [
-                near.min(bounds.offset_from(eye).length()),
-                far.max((bounds.min - eye).abs().max((bounds.max - eye).abs()).length()),
-            ]
-        })
+        Bounds::distances(
+            self.nodes.iter().filter(|node| !node.is_split()).map(|node| self.grid.bounds(node.key, node.guess)),
+            eye,
+        )
     }
 
     /// The level and the highest point of the leaf that `point` is over.

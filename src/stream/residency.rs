@@ -50,6 +50,22 @@ impl<K: Copy + Eq + Hash, V> Residency<K, V> {
         &mut self.entries[slot as usize].value
     }
 
+    pub fn get(&self, key: &K) -> Option<&V> {
+        Some(&self.entries[self.find(key)? as usize].value)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&K, &V)> {
+        self.entries.iter().map(|entry| (&entry.key, &entry.value))
+    }
+
+    /// Drops some chunks, between frames. It renumbers the slots.
+    pub fn retain(&mut self, keep: impl Fn(&K, &V) -> bool) {
+        self.entries.retain(|entry| keep(&entry.key, &entry.value));
+        if self.entries.len() < self.slots.len() {
+            self.slots = self.entries.iter().map(|entry| entry.key).zip(0..).collect();
+        }
+    }
+
     /// Keeps a slot from being evicted in this frame.
     pub fn touch(&mut self, slot: u32) {
         let entry = &mut self.entries[slot as usize];

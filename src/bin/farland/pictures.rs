@@ -3,7 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use farland::{Camera, Error, Photographer, Region, Sampler, Settings, Shot, World, glam::DVec3};
+use farland::{
+    Camera, Error, Photographer, Region, Sampler, Settings, Shot, World,
+    city::Car,
+    glam::{DVec2, DVec3},
+    recipe::CityStreaming,
+};
 use serde_json::json;
 
 use crate::{
@@ -24,6 +29,10 @@ pub fn render(args: &RenderArgs, console: &Console) -> Result<()> {
     // Measures a finite map on the GPU, before anything asks the CPU for a height.
     Sampler::new(&gpu, &world)?;
     let mut shot = Shot::new(&world, args.picture.camera(&world)?, args.picture.size(), &settings);
+    // The paper's modes start behind the car, so it belongs in the picture.
+    let is_chasing = args.picture.camera.is_none() && world.recipe().city.streaming != CityStreaming::Far;
+    let car = world.city().filter(|_| is_chasing).map(|city| Car::near(city, DVec2::ZERO));
+    shot.car = car.as_ref();
     let mut photographer = Photographer::new(&gpu);
     let first = shot.camera;
     let mut written = args.output.display().to_string();

@@ -1,0 +1,99 @@
+// Draws the city's bent prefabs: roads, bridges, tunnels and the ground of lots. An instance is nine points,
+// and the prefab is stretched through them, so one prefab fits every curve and grade. Markings are a pattern
+// in the road's own coordinates, and so follow it.
+
+import package::shared::city::{ASPHALT, ASPHALT_HALF, LAMP, LANES, LAWN, PAVING, PrefabVertex, ROAD_HALF, finish_city, from_anchor, stripe_cover, stripes_cover};
+import package::shared::frame::frame;
+import package::shared::light::{random, unpack_color};
+
+// An instance's marks.
+const CROSSWALK_BEFORE: u32 = 1u;
+const CROSSWALK_AFTER: u32 = 2u;
+const BUS_LANES: u32 = 4u;
+const STREET_LAMPS: u32 = 8u;
+const INDOORS: u32 = 16u;
+// Metres between street lamps.
+const LAMP_SPACING: f32 = 20.0f;
+const_assert ROAD_HALF > ASPHALT_HALF && ASPHALT > LANES;
+
+struct Bent {
+    @location(4) anchor: vec2i,
+    // Half the road's length in metres.
+    @location(5) half_length: f32,
+    @location(6) marks: u32,
+    // Row after row, from the prefab's (-1, -1).
+    @location(7) point_0: vec3f,
+    @location(8) point_1: vec3f,
+    @location(9) point_2: vec3f,
+    @location(10) point_3: vec3f,
+    @location(11) point_4: vec3f,
+    @location(12) point_5: vec3f,
+    @location(13) point_6: vec3f,
+    @location(14) point_7: vec3f,
+    @location(15) point_8: vec3f,
+}
+
+struct Road {
+    @builtin(position) clip: vec4f,
+    @location(0) relative: vec3f,
+    // Metres across and along, from the middle.
+    @location(1) pattern: vec2f,
+    @location(2) normal: vec3f,
+    // The colour, and half the road's length.
+    @location(3) @interpolate(flat) color: vec4f,
+    // The material and the marks.
+    @location(4) @interpolate(flat) key: u32,
+}
+
+fn parabola(t: f32) -> vec3f {
+    return vec3(0.5 * t * (t - 1.0), 1.0 - t * t, 0.5 * t * (t + 1.0));
+}
+
+@vertex
+fn vertex(corner: PrefabVertex, lot: Bent) -> Road {
+    let x = parabola(corner.place.x);
+    let rows = mat3x3(mat3x3(lot.point_0, lot.point_1, lot.point_2) * x, mat3x3(lot.point_3, lot.point_4, lot.point_5) * x, mat3x3(lot.point_6, lot.point_7, lot.point_8) * x);
+    let relative = from_anchor(lot.anchor, rows * parabola(corner.place.z) + vec3(0.0, corner.place.y, 0.0));
+    let normal = normalize(lot.point_5 - lot.point_3) * corner.normal.x + vec3(0.0, corner.normal.y, 0.0) + normalize(lot.point_7 - lot.point_1) * corner.normal.z;
+    let pattern = corner.pattern * vec2(1.0, lot.half_length);
+    let key = (corner.surface >> 24u) | (lot.marks << 8u);
+    return Road(frame.clip_from_relative * vec4(relative, 1.0), relative, pattern, normalize(normal), vec4(unpack_color(corner.surface), lot.half_length), key);
+}
+
+@fragment
+fn fragment(road: Road) -> @location(0) vec4f {
+    let material = road.key & 255u;
+    let marks = road.key >> 8u;
+    let across = abs(road.pattern.x);
+    let along = road.pattern.y;
+    let blur = max(fwidth(road.pattern), vec2(1e-3));
+    let has_lanes = material == LANES;
+
+    let to_end = road.color.w - abs(along);
+    let crossed = (marks & select(CROSSWALK_BEFORE, CROSSWALK_AFTER, along > 0.0)) != 0u;
+    let clear = select(1.0, saturate((to_end - 5.5) / blur.y), crossed);
+    let zebra = stripe_cover(to_end - 2.3, 1.6, blur.y) * stripes_cover(across, 0.27, blur.x) * f32(across < ASPHALT_HALF);
+    let stop = stripe_cover(to_end - 5.2, 0.2, blur.y) * f32(road.pattern.x * along < 0.0 && across < ASPHALT_HALF);
+    let dashes = stripe_cover(across - 3.0, 0.07, blur.x) * stripes_cover(along / 6.0, 0.22, blur.y / 6.0);
+    let white = select(0.0, zebra + stop, crossed) + (dashes + stripe_cover(across - 5.6, 0.07, blur.x)) * clear;
+    let yellow = stripe_cover(across - 0.16, 0.07, blur.x) * clear;
+    let bus = stripe_cover(across - 4.3, 1.2, blur.x) * clear * f32((marks & BUS_LANES) != 0u);
+    var lanes = mix(road.color.rgb, vec3(0.2, 0.06, 0.045), bus);
+    lanes = mix(mix(lanes, vec3(0.72), saturate(white)), vec3(0.75, 0.5, 0.06), yellow);
+    // A distant street is one flat strip, with its pavements painted on.
+    lanes = mix(lanes, vec3(0.4, 0.39, 0.36), saturate((across - ASPHALT_HALF) / blur.x));
+
+    let position = road.relative + frame.eye;
+    let pixel = max(blur.x, blur.y);
+    let slabs = stripes_cover(road.pattern.x * 0.5, 0.485, blur.x * 0.5) * stripes_cover(along * 0.5, 0.485, blur.y * 0.5);
+    let grit = random(vec3i(floor(position * vec3(16.0, 0.0, 16.0)))) * saturate(1.0 - pixel * 9.0);
+    let patches = random(vec3(vec2i(floor(road.pattern * 0.5)), 7)) * saturate(1.0 - pixel);
+    let worn = select(select(grit * 0.22, grit * 0.5 + patches * 0.1, material == LAWN), grit * 0.1 + patches * 0.12 + (slabs - 1.0) * 0.45, material == PAVING);
+    let albedo = select(road.color.rgb, lanes, has_lanes) * (1.0 + select(0.0, worn, material >= LANES));
+
+    let to_lamp = vec2(across - 4.5, (fract(along / LAMP_SPACING + 0.5) - 0.5) * LAMP_SPACING);
+    let pool = f32((marks & STREET_LAMPS) != 0u) * frame.night * 2.2 / (1.0 + dot(to_lamp, to_lamp) * 0.06);
+    let indoors = f32((marks & INDOORS) != 0u);
+    let glow = albedo * vec3(1.0, 0.74, 0.42) * (pool + indoors * 0.55) + road.color.rgb * 2.0 * f32(material == LAMP);
+    return finish_city(albedo * (1.0 - 0.88 * indoors), normalize(road.normal), 0.9, glow, road.relative);
+}

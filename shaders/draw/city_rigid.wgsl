@@ -1,0 +1,75 @@
+// Draws the city's rigid prefabs: buildings, their trim, street furniture, trees and the car.
+// Windows are a pattern on the walls, so a distant building is five quads and still has them.
+
+import package::shared::city::{BAY, FACADE, GLASS, LAMP, LEAVES, MAX_BAYS, PLAIN, PrefabVertex, STOREY, TINTED, finish_city, from_anchor, stripes_cover};
+import package::shared::frame::frame;
+import package::shared::light::{clear_sky, random, unpack_color};
+
+const_assert PLAIN == 0u && TINTED == 1u;
+
+struct Rigid {
+    @location(4) anchor: vec2i,
+    // The unit direction of its x on the map.
+    @location(5) axis: vec2f,
+    @location(6) offset: vec3f,
+    // The colour's three bytes, and a random one.
+    @location(7) tint: u32,
+    @location(8) size: vec3f,
+    // The share of a bay that a window fills, across and up, in 255ths; then how far its x and z rise per
+    // metre, in signed 256ths.
+    @location(9) shape: u32,
+}
+
+struct Wall {
+    @builtin(position) clip: vec4f,
+    @location(0) relative: vec3f,
+    // In bays and storeys.
+    @location(1) grid: vec2f,
+    @location(2) normal: vec3f,
+    @location(3) @interpolate(flat) color: vec3f,
+    // The material, the random byte and the window's two shares.
+    @location(4) @interpolate(flat) key: u32,
+}
+
+fn turned(axis: vec2f, v: vec3f) -> vec3f {
+    return vec3(axis.x * v.x - axis.y * v.z, v.y, axis.y * v.x + axis.x * v.z);
+}
+
+@vertex
+fn vertex(corner: PrefabVertex, instance: Rigid) -> Wall {
+    var place = corner.place * instance.size;
+    let tilt = vec2f(bitcast<vec2i>(vec2(instance.shape << 8u, instance.shape)) >> vec2(24u)) / 256.0;
+    let material = corner.surface >> 24u;
+    let width = select(instance.size.x, instance.size.z, abs(corner.normal.x) > 0.5);
+    let bays = clamp(floor(width * 2.0 / BAY + 0.5), 1.0, f32(MAX_BAYS));
+    let grid = vec2((corner.pattern.x * 0.5 + 0.5) * bays + corner.pattern.y * 16.0, place.y / STOREY);
+    place += vec3(-tilt.x * place.y, dot(tilt, place.xz), -tilt.y * place.y);
+    let relative = from_anchor(instance.anchor, instance.offset + turned(instance.axis, place));
+    let tint = select(vec3(1.0), unpack_color(instance.tint), material == TINTED || material == FACADE || material == LEAVES);
+    let key = material | ((instance.tint >> 24u) << 8u) | (instance.shape << 16u);
+    let normal = normalize(turned(instance.axis, corner.normal / instance.size));
+    return Wall(frame.clip_from_relative * vec4(relative, 1.0), relative, grid, normal, unpack_color(corner.surface) * tint, key);
+}
+
+@fragment
+fn fragment(wall: Wall) -> @location(0) vec4f {
+    let material = wall.key & 255u;
+    let blur = max(fwidth(wall.grid), vec2(1e-4));
+    let shares = vec2f(vec2(wall.key >> 16u, wall.key >> 24u) & vec2(255u)) * (0.5 / 255.0);
+    let is_facade = material == FACADE;
+    let pane = select(f32(material == GLASS), stripes_cover(wall.grid.x, shares.x, blur.x) * stripes_cover(wall.grid.y, shares.y, blur.y), is_facade);
+    let room = random(vec3(vec2i(wall.grid), i32((wall.key >> 8u) & 255u))) * f32(is_facade);
+    let distinct = saturate(1.5 - 2.0 * min(blur.x, blur.y));
+
+    let direction = normalize(wall.relative);
+    let bounced = reflect(direction, wall.normal);
+    let glance = 1.0 - abs(dot(direction, wall.normal));
+    // Below the horizon a pane shows the street, which is darker than the sky.
+    let mirrored = clear_sky(bounced) * (0.45 + 0.55 * saturate(bounced.y * 5.0 + 0.7)) * (0.2 + 0.14 * room * distinct + 0.5 * glance * glance * glance);
+    let is_lit = mix(0.14, f32(room > 0.2) * room * 2.0, distinct) * f32(is_facade);
+    let lights = frame.night * (vec3(1.0, 0.68, 0.3) * pane * is_lit + wall.color * 3.0 * f32(material == LAMP));
+    let blinds = vec3(0.02, 0.025, 0.03) + 0.14 * f32(room < -0.36) * distinct;
+    // Streets shade the lowest storeys.
+    let open = select(1.0, 0.72 + 0.28 * saturate(wall.grid.y * 0.25), is_facade);
+    return finish_city(mix(wall.color, blinds, pane), normalize(wall.normal), open, mirrored * pane + lights, wall.relative);
+}

@@ -1,0 +1,234 @@
+//! The endless city: its plan, what stands on it, and a car. All of it is a pure function of the seed and the
+//! place, in arithmetic that every platform rounds alike. No GPU types.
+//!
+//! Cells form a square grid. A road is 20 m wide whatever the cell size, so each cell has a *lot*: a town's
+//! reaches into the streets' cells around it, and a street's into the junctions' at its ends. *Grid
+//! coordinates* are metres on that grid, before the bend that curves the streets.
+
+mod autopilot;
+mod buildings;
+mod car;
+mod deck;
+mod earthworks;
+mod mesh;
+mod paint;
+mod plan;
+mod prefabs;
+mod roads;
+mod scene;
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex, PoisonError},
+};
+
+pub use autopilot::Autopilot;
+pub use buildings::Building;
+pub use car::{Car, Controls};
+pub(crate) use earthworks::{Limits, Surveyor};
+use glam::{DVec2, IVec2};
+pub(crate) use mesh::Mesh;
+pub(crate) use paint::Painter;
+pub use plan::{Cell, CellKind, Side, Structure};
+pub(crate) use prefabs::Prefab;
+pub(crate) use scene::{Instances, Refinement};
+
+use crate::{
+    field::Field,
+    recipe::{self, Recipe, mix},
+    space::units,
+};
+
+/// Half the width of a road with its pavements, and of its asphalt, in metres.
+pub(crate) const ROAD_HALF: f64 = crate::shaders::shared::city::ROAD_HALF as f64;
+pub(crate) const ASPHALT_HALF: f64 = crate::shaders::shared::city::ASPHALT_HALF as f64;
+/// The height of pavements and paved lots above the asphalt.
+const KERB: f64 = 0.15;
+/// Cells between the knots of the bend, and the steepest that it shears the grid.
+const BEND_CELLS: f64 = 6.0;
+const MAX_SHEAR: f64 = 0.4;
+
+/// A world's city. Get it from [`World::city`](crate::World::city).
+pub struct City {
+    settings: recipe::City,
+    seed: u64,
+    /// None on flat ground.
+    land: Option<deck::Land>,
+    cells: Memo<Cell>,
+    quarters: Memo<plan::Quarter>,
+}
+
+/// What a hash is for, so that no two choices at one place go together.
+#[derive(Clone, Copy)]
+enum Salt {
+    Host,
+    Guest,
+    Variant,
+    District,
+    Palette,
+    Bend,
+    Interchange,
+    Plots,
+}
+
+impl City {
+    pub(crate) fn new(recipe: &Recipe, field: &Arc<Field>) -> Self {
+        let land = recipe.city.on_terrain.then(|| deck::Land::new(recipe, field.clone()));
+        Self {
+            settings: recipe.city.clone(),
+            seed: mix(recipe.seed.bits() ^ 0xc17e),
+            land,
+            cells: Memo::new(1 << 16),
+            quarters: Memo::new(1 << 14),
+        }
+    }
+
+    /// The side of a cell, in metres.
+    pub fn cell_size(&self) -> f64 {
+        self.settings.cell_size
+    }
+
+    /// Whether it stands on the terrain, and not on flat ground at y = 0.
+    pub fn is_on_terrain(&self) -> bool {
+        self.land.is_some()
+    }
+
+    /// The cell whose lot holds a point of the world.
+    pub fn lot_at(&self, point: DVec2) -> IVec2 {
+        self.lot_of(self.to_grid(point))
+    }
+
+    fn lot_of(&self, grid: DVec2) -> IVec2 {
+        let period = 2.0 * self.cell_size();
+        let from_junction = grid - 0.75 * period + ROAD_HALF;
+        let pair = (from_junction / period).floor();
+        pair.as_ivec2() * 2
+            + IVec2::select(
+                (from_junction - pair * period).cmplt(DVec2::splat(2.0 * ROAD_HALF)),
+                IVec2::ONE,
+                IVec2::splat(2),
+            )
+    }
+
+    /// The middle of a cell, in grid coordinates.
+    fn centre(&self, place: IVec2) -> DVec2 {
+        (place.as_dvec2() + 0.5) * self.cell_size()
+    }
+
+    /// Half the size of a cell's lot.
+    fn half_lot(&self, place: IVec2) -> DVec2 {
+        DVec2::select(
+            (place & 1).cmpeq(IVec2::ONE),
+            DVec2::splat(ROAD_HALF),
+            DVec2::splat(self.cell_size() - ROAD_HALF),
+        )
+    }
+
+    /// Where a point of the grid lies in the world. Two shears bend it, so the way back is exact too.
+    pub fn to_world(&self, grid: DVec2) -> DVec2 {
+        let x = grid.x + self.bend(0, grid.y);
+        DVec2::new(x, grid.y + self.bend(1, x))
+    }
+
+    /// Where a point of the world lies on the grid, on which cell `(x, z)` starts at `(x, z) * cell_size`.
+    pub fn to_grid(&self, point: DVec2) -> DVec2 {
+        let z = point.y - self.bend(1, point.x);
+        DVec2::new(point.x - self.bend(0, z), z)
+    }
+
+    /// The furthest that the bend moves a point along an axis.
+    pub(crate) fn bend_reach(&self) -> f64 {
+        self.settings.curves * MAX_SHEAR * BEND_CELLS * self.cell_size() / 2.0
+    }
+
+    fn bend(&self, axis: i32, along: f64) -> f64 {
+        if self.settings.curves == 0.0 {
+            return 0.0;
+        }
+        let (first, weights) = spline(along / (BEND_CELLS * self.cell_size()));
+        let knot =
+            |i: usize| ((self.random(Salt::Bend, IVec2::new(first + i as i32, axis)) - 0.5) * 4.0).clamp(-1.0, 1.0);
+        self.bend_reach() * (0..3).map(|i| weights[i] * knot(i)).sum::<f64>()
+    }
+
+    fn dice(&self, salt: Salt, place: IVec2) -> Dice {
+        Dice(mix(self.seed ^ salt as u64) ^ mix((place.x as u64) << 32 | u64::from(place.y as u32)))
+    }
+
+    /// From 0 up to 1.
+    fn random(&self, salt: Salt, place: IVec2) -> f64 {
+        self.dice(salt, place).roll()
+    }
+
+    /// Smooth noise from 0 to 1, with knots `cells` apart.
+    fn drift(&self, salt: Salt, place: IVec2, cells: f64) -> f64 {
+        smooth_over(place.as_dvec2() / cells, |knot| self.random(salt, knot))
+    }
+}
+
+/// The first of the three knots that a quadratic B-spline blends at `t`, and their weights.
+fn spline(t: f64) -> (i32, [f64; 3]) {
+    let nearest = (t + 0.5).floor();
+    let s = t - nearest;
+    (nearest as i32 - 1, [(0.5 - s) * (0.5 - s) / 2.0, 0.75 - s * s, (0.5 + s) * (0.5 + s) / 2.0])
+}
+
+fn smooth_over(at: DVec2, mut knot: impl FnMut(IVec2) -> f64) -> f64 {
+    let [(x, along_x), (z, along_z)] = at.to_array().map(spline);
+    (0..9).map(|i| along_x[i % 3] * along_z[i / 3] * knot(IVec2::new(x + i as i32 % 3, z + i as i32 / 3))).sum()
+}
+
+/// The weights of three points, at -1, 0 and 1, in the parabola through them.
+fn parabola(t: f64) -> [f64; 3] {
+    [t * (t - 1.0) / 2.0, 1.0 - t * t, t * (t + 1.0) / 2.0]
+}
+
+/// A stream of random numbers.
+#[derive(Clone, Debug)]
+struct Dice(u64);
+
+impl Dice {
+    /// From 0 up to 1.
+    fn roll(&mut self) -> f64 {
+        self.0 = mix(self.0);
+        (self.0 >> 11) as f64 / (1u64 << 53) as f64
+    }
+
+    fn between(&mut self, low: f64, high: f64) -> f64 {
+        low + (high - low) * self.roll()
+    }
+
+    fn pick<T: Copy>(&mut self, options: &[T]) -> T {
+        options[(self.roll() * options.len() as f64) as usize]
+    }
+}
+
+/// Remembers a pure function's recent answers. It forgets them all when full, so memory stays level.
+struct Memo<V> {
+    known: Mutex<HashMap<IVec2, V>>,
+    limit: usize,
+}
+
+impl<V: Clone> Memo<V> {
+    fn new(limit: usize) -> Self {
+        Self { known: Mutex::default(), limit }
+    }
+
+    fn get(&self, key: IVec2, compute: impl FnOnce() -> V) -> V {
+        let lock = || self.known.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(value) = lock().get(&key) {
+            return value.clone();
+        }
+        let value = compute();
+        let mut known = lock();
+        if known.len() >= self.limit {
+            known.clear();
+        }
+        known.insert(key, value.clone());
+        value
+    }
+}
+
+fn position(point: DVec2) -> glam::I64Vec2 {
+    point.to_array().map(units).into()
+}

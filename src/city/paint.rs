@@ -1,0 +1,74 @@
+//! The city seen from above, for maps.
+
+use std::collections::HashMap;
+
+use glam::{DVec2, IVec2};
+
+use super::{ASPHALT_HALF, Building, Cell, CellKind, City, ROAD_HALF, Side, Structure, plan::Town};
+use crate::recipe::Color;
+
+/// A row of a large map crosses no more lots than this.
+const REMEMBERED_LOTS: usize = 1 << 15;
+
+/// Colours points of the map, quickly for one after another nearby.
+pub(crate) struct Painter<'a> {
+    city: &'a City,
+    lots: HashMap<IVec2, (Cell, Vec<Building>)>,
+}
+
+impl<'a> Painter<'a> {
+    pub fn new(city: &'a City) -> Self {
+        Self { city, lots: HashMap::new() }
+    }
+
+    /// The colour at a point, and how much of the ground it hides.
+    pub fn color(&mut self, point: DVec2) -> Option<(Color, f32)> {
+        let (city, grid) = (self.city, self.city.to_grid(point));
+        if self.lots.len() > REMEMBERED_LOTS {
+            self.lots.clear();
+        }
+        let place = city.lot_of(grid);
+        let (cell, buildings) = self.lots.entry(place).or_insert_with(|| (city.cell(place), city.buildings(place)));
+        if let Some(town) = cell.town() {
+            let roof = buildings
+                .iter()
+                .find(|building| building.local(point).abs().cmple(building.half).all())
+                .map(|building| building.color);
+            let ground = city
+                .land
+                .is_none()
+                .then(|| Color::hex(if matches!(town, Town::Houses | Town::Park) { 0x6f9c4a } else { 0xb9b5ab }));
+            return roof.or(ground).map(|color| (color, 1.0));
+        }
+        let offset = grid - city.centre(place);
+        let is_asphalt = cell.distance_from_centre_line(offset) < ASPHALT_HALF;
+        Some(match cell.structure {
+            Structure::Tunnel => (
+                Color::hex(0x2a2b2f),
+                if is_asphalt && (offset.x + offset.y).rem_euclid(10.0) < 6.0 { 0.55 } else { 0.0 },
+            ),
+            Structure::Underpass if offset.y.abs() >= ASPHALT_HALF => (Color::hex(0xf2eee2), 1.0),
+            _ if is_asphalt => (Color::hex(0x3f4045), 1.0),
+            Structure::Bridge => (Color::hex(0xf2eee2), 1.0),
+            _ => (Color::hex(0xa8a49b), 1.0),
+        })
+    }
+}
+
+impl Cell {
+    /// How far a point of the lot, in metres from the cell's centre, is from the middle of the nearest road.
+    pub fn distance_from_centre_line(&self, offset: DVec2) -> f64 {
+        if self.kind == CellKind::Turn {
+            let corner: DVec2 = self.open_sides().map(|side| side.step().as_dvec2() * ROAD_HALF).sum();
+            return (offset.distance(corner) - ROAD_HALF).abs();
+        }
+        let to_arm = |side: Side| offset.distance(side.step().as_dvec2() * offset.dot(side.step().as_dvec2()).max(0.0));
+        // Kerbs are rounded between two roads, as those of a turn are.
+        let corner = offset.signum() * ROAD_HALF;
+        let is_rounded = self.is_open(if offset.x < 0.0 { Side::West } else { Side::East })
+            && self.is_open(if offset.y < 0.0 { Side::North } else { Side::South });
+        self.open_sides()
+            .map(to_arm)
+            .fold(if is_rounded { (ROAD_HALF - offset.distance(corner)).abs() } else { f64::MAX }, f64::min)
+    }
+}

@@ -1,0 +1,74 @@
+//! Cuts and fills generated ground for a city's roads.
+
+use bytemuck::Zeroable;
+use glam::I64Vec2;
+use wgpu::BufferUsages;
+
+use crate::{
+    city::{City, Limits, Surveyor},
+    field::join,
+    gpu,
+    shaders::{
+        generate::earthworks::{self, FourLimits, bind_groups},
+        shared::field::{HEIGHT_THREADS, Job},
+    },
+    space::UNITS_PER_METRE,
+};
+
+/// Ground that is drawn more coarsely than this, in metres, is left as it is.
+const COARSEST_DRAWN: f64 = 16.0;
+
+#[derive(Default)]
+pub(super) struct Earthworks {
+    pipeline: Option<wgpu::ComputePipeline>,
+}
+
+/// Jobs that have just been run, in a uniform buffer too, and where their samples went.
+pub(super) struct Generated<'a> {
+    pub jobs: &'a [Job],
+    pub uniform: &'a wgpu::Buffer,
+    pub samples: &'a wgpu::Buffer,
+    /// Whether they are for drawing, where coarse ground keeps further from the roads.
+    pub drawn: bool,
+}
+
+impl Earthworks {
+    pub fn record(&mut self, device: &wgpu::Device, pass: &mut wgpu::ComputePass, city: &City, generated: &Generated) {
+        let threads = generated
+            .jobs
+            .iter()
+            .map(|job| job.size.x.div_ceil(4) * job.size.y)
+            .max()
+            .unwrap_or(0)
+            .next_multiple_of(HEIGHT_THREADS);
+        let mut limits = vec![FourLimits::zeroed(); generated.jobs.len() * threads as usize];
+        let mut surveyor = Surveyor::new(city);
+        for (job, limits) in generated.jobs.iter().zip(limits.chunks_mut(threads as usize)) {
+            let origin = I64Vec2::new(join(job.origin_x) as i64, join(job.origin_z) as i64);
+            let metres = f64::from(job.step) / UNITS_PER_METRE;
+            let across = job.size.x.div_ceil(4);
+            for (i, four) in (0..across * job.size.y).zip(limits) {
+                let found: [Limits; 4] = std::array::from_fn(|lane| {
+                    let at = origin
+                        + I64Vec2::new(i64::from(i % across) * 4 + lane as i64, (i / across).into())
+                            * i64::from(job.step);
+                    match generated.drawn {
+                        true if metres > COARSEST_DRAWN => Limits::NONE,
+                        drawn => surveyor.limits(at, if drawn { metres - 1.0 } else { 0.0 }),
+                    }
+                });
+                *four = FourLimits {
+                    low: found.map(|limits| limits.low).into(),
+                    high: found.map(|limits| limits.high).into(),
+                };
+            }
+        }
+        let limits = gpu::buffer_with(device, "earthworks", &limits, BufferUsages::STORAGE);
+        let [grids, limits, words] =
+            [generated.uniform, &limits, generated.samples].map(wgpu::Buffer::as_entire_buffer_binding);
+        pass.set_pipeline(self.pipeline.get_or_insert_with(|| earthworks::compute::create_main_pipeline(device)));
+        bind_groups::BindGroup0::from_bindings(device, bind_groups::BindGroupLayout0 { grids, limits, words })
+            .set(pass);
+        pass.dispatch_workgroups(threads / HEIGHT_THREADS, generated.jobs.len() as u32, 1);
+    }
+}

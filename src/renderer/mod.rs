@@ -1,0 +1,222 @@
+//! Streams and draws a world on the caller's device.
+
+mod city;
+mod terrain;
+
+pub use city::CityChunkInfo;
+use city::StreamedCity;
+use terrain::StreamedTerrain;
+
+use crate::{
+    city::Car,
+    draw::{DebugView, Look, Scene, Settings, Shadows, SkyPass, Target, TerrainFrame, TerrainPass, View},
+    error::{Error, Result},
+    generate::Shape,
+    space::Camera,
+    stream::{Cut, MAX_CITY_REACH},
+    world::World,
+};
+
+/// What to draw in one frame.
+#[derive(Clone, Copy)]
+pub struct Shot<'a> {
+    /// The world. Changing it starts streaming afresh, coarse levels first.
+    pub world: &'a World,
+    /// Where it is seen from.
+    pub camera: Camera,
+    /// The width and height of the target, in pixels.
+    pub size: [u32; 2],
+    /// How it is drawn.
+    pub settings: &'a Settings,
+    /// Seconds, for the waves and the clouds.
+    pub time: f64,
+    /// A car to draw in the city. The paper's window follows it, and otherwise the camera.
+    pub car: Option<&'a Car>,
+    /// Streams and culls the city for this camera instead, so that its choices can be looked at from outside.
+    pub frozen: Option<Camera>,
+}
+
+impl<'a> Shot<'a> {
+    /// A shot at time 0, with no car.
+    pub fn new(world: &'a World, camera: Camera, size: [u32; 2], settings: &'a Settings) -> Self {
+        Self { world, camera, size, settings, time: 0.0, car: None, frozen: None }
+    }
+
+    /// A cell is fine enough at this many times its own width from the eye.
+    fn detail_distance(&self) -> f64 {
+        self.camera.focal_length(self.size[1]) / self.settings.detail
+    }
+}
+
+/// What the renderer holds, and what it drew.
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Stats {
+    /// Chunks generated or uploaded since the renderer was made.
+    pub chunks_uploaded: u64,
+    /// City chunks uploaded beside those, from outside the frustum, for their shadows.
+    pub casters_uploaded: u64,
+    /// Chunks on the GPU.
+    pub chunks_resident: usize,
+    /// Chunks that the camera drew in the last frame.
+    pub chunks_drawn: usize,
+    /// Quads of ground and city that the camera drew, after culling. It lags a frame or two behind.
+    pub quads: u64,
+    /// The camera's draw calls.
+    pub draw_calls: usize,
+    /// GPU bytes that hold chunks and the lists of what is visible.
+    pub gpu_bytes: u64,
+    /// GPU bytes set aside for those.
+    pub gpu_bytes_reserved: u64,
+    /// GPU bytes of the shadow maps.
+    pub shadow_bytes: u64,
+    /// Whether streaming has finished, so that the picture depends on the camera alone.
+    pub settled: bool,
+}
+
+/// Streams a world's chunks and draws them. It never submits or waits: each frame, call [`Self::prepare`]
+/// with an encoder, then [`Self::draw`] in a render pass of your own, and submit both.
+pub struct Renderer {
+    device: wgpu::Device,
+    terrain: Option<StreamedTerrain>,
+    terrain_pass: TerrainPass,
+    city: Option<StreamedCity>,
+    sky: SkyPass,
+    shadows: Shadows,
+    scene: Option<Scene>,
+    /// The figures that are counted as frames go by.
+    counted: Stats,
+}
+
+impl Renderer {
+    /// A renderer with nothing loaded. It needs no optional feature, and no more than wgpu's default limits.
+    pub fn new(device: &wgpu::Device) -> Self {
+        Self {
+            device: device.clone(),
+            terrain: None,
+            terrain_pass: TerrainPass::new(device),
+            city: None,
+            sky: SkyPass::new(),
+            shadows: Shadows::new(device),
+            scene: None,
+            counted: Stats::default(),
+        }
+    }
+
+    /// Records one frame's streaming, culling and shadows. `encoder` must be submitted, even on an error.
+    pub fn prepare(&mut self, encoder: &mut wgpu::CommandEncoder, shot: &Shot, target: Target) -> Result<()> {
+        let cut = self.stream_chunks(encoder, shot)?;
+        let (device, settings, eye) = (&self.device, shot.settings, shot.camera.position);
+        let look = Look {
+            target: Some(target),
+            quality: settings.quality,
+            shape: Shape::of(shot.world, settings.style),
+            holes: shot.world.city().is_some(),
+            debug: settings.debug != DebugView::Off,
+        };
+        let reach =
+            if self.terrain.is_some() { settings.view_distance } else { settings.view_distance.min(MAX_CITY_REACH) };
+        let mut camera = View::of_camera(
+            shot.world,
+            &shot.camera,
+            shot.size,
+            &Settings { view_distance: reach, ..*settings },
+            shot.time,
+            look,
+        );
+        let terrain = self.terrain.as_ref().zip(cut.as_ref());
+        let frame = terrain.map(|(terrain, cut)| TerrainFrame {
+            pool: &terrain.pool,
+            cut,
+            settings,
+            detail_distance: shot.detail_distance(),
+        });
+        let distances =
+            cut.as_ref().map(|cut| cut.distances(eye)).or(self.city.as_ref().map(|city| city.distances(eye)));
+        let cascades =
+            self.shadows.cascades(device, &mut camera, distances.unwrap_or_default().map(|metres| metres.min(reach)));
+
+        for view in cascades.iter().chain([&camera]) {
+            let mut scene = self.shadows.scene(device, view);
+            self.counted.quads = 0;
+            if let Some(city) = &mut self.city {
+                let (calls, quads) = city.prepare(device, view);
+                scene.calls.extend(calls);
+                self.counted.quads = quads;
+            }
+            if let Some(frame) = &frame {
+                scene.calls.extend(self.terrain_pass.prepare(device, encoder, frame, view)?);
+            }
+            if view.texel.is_some() {
+                self.shadows.draw(encoder, view, &scene);
+            } else {
+                scene.calls.extend(settings.sky.then(|| self.sky.prepare(device, look)));
+                self.counted.draw_calls = scene.calls.iter().map(|call| call.draws()).sum();
+                self.scene = Some(scene);
+            }
+        }
+        Ok(())
+    }
+
+    /// Draws the prepared frame. The pass must match the [`Target`] given to [`Self::prepare`].
+    pub fn draw(&self, pass: &mut wgpu::RenderPass) {
+        if let Some(scene) = &self.scene {
+            scene.record(pass);
+        }
+    }
+
+    /// Records one frame's streaming alone, to load a view without drawing it.
+    pub fn stream(&mut self, encoder: &mut wgpu::CommandEncoder, shot: &Shot) -> Result<()> {
+        self.stream_chunks(encoder, shot).map(drop)
+    }
+
+    /// The figures of the last frame.
+    pub fn stats(&mut self) -> Result<Stats> {
+        self.terrain_pass.collect()?;
+        let mut stats = Stats { shadow_bytes: self.shadows.bytes(), ..self.counted };
+        if let Some(terrain) = &self.terrain {
+            let (pass, pool) = (&self.terrain_pass, &terrain.pool);
+            (stats.chunks_resident, stats.chunks_drawn) = (terrain.resident(), pass.chunks);
+            stats.quads += pass.quads;
+            stats.gpu_bytes = terrain.resident() as u64 * pool.shape.bytes_per_slot(pool.props) + pass.bytes();
+            stats.gpu_bytes_reserved = pool.reserved_bytes() + pass.bytes();
+        }
+        self.city.iter().for_each(|city| city.add_to(&mut stats));
+        Ok(stats)
+    }
+
+    /// The city's chunks that are on the GPU.
+    pub fn city_chunks(&self) -> Vec<CityChunkInfo> {
+        self.city.as_ref().map_or(Vec::new(), StreamedCity::chunks)
+    }
+
+    /// Returns the terrain's chunks, if it has any to draw.
+    fn stream_chunks(&mut self, encoder: &mut wgpu::CommandEncoder, shot: &Shot) -> Result<Option<Cut>> {
+        self.scene = None;
+        [shot.camera].iter().chain(&shot.frozen).try_for_each(Camera::check)?;
+        shot.settings.check()?;
+        if shot.size.contains(&0) {
+            return Err(Error::Input("the picture's size must be at least 1 x 1".into()));
+        }
+        self.terrain_pass.collect()?;
+        let mut cut = None;
+        if shot.world.has_terrain() {
+            let streamed = StreamedTerrain::fit(&mut self.terrain, &self.device, shot)?.stream(encoder, shot)?;
+            self.counted.chunks_uploaded += streamed.as_ref().map_or(0, |(_, generated)| *generated as u64);
+            cut = streamed.map(|(cut, _)| cut);
+            self.counted.settled = cut.as_ref().is_some_and(|cut| cut.settled);
+        } else {
+            (self.terrain, self.counted.settled) = (None, true);
+        }
+        match shot.world.city() {
+            Some(city) => StreamedCity::fit(&mut self.city, &self.device, shot.world).stream(
+                &self.device,
+                city,
+                shot,
+                &mut self.counted,
+            ),
+            None => self.city = None,
+        }
+        Ok(cut)
+    }
+}
