@@ -7,6 +7,8 @@
 //! | get a region as arrays | [`Sampler`] |
 //! | fill a buffer on your own device | [`Generator`] |
 //! | draw into your own render pass | [`Renderer`] |
+//! | write files for an engine | [`Export`] |
+//! | plan a route or drive | [`World::city`] and the [`city`] module |
 //! | take a picture or a map | [`Photographer`], [`map`] |
 //!
 //! ```
@@ -43,7 +45,7 @@ pub use formats::write_whole;
 pub use generate::{Generator, SampleBuffer};
 pub use glam;
 pub use gpu::Gpu;
-pub use offline::{Canvas, Face, Image, Mesher, Photographer, Sampler, Samples, map};
+pub use offline::{Canvas, Export, Exported, Face, Format, Image, Mesher, Photographer, Sampler, Samples, map};
 pub use recipe::{Recipe, Style};
 pub use renderer::{CityChunkInfo, Renderer, Shot, Stats};
 pub use space::{Camera, Region, WORLD_EDGE};

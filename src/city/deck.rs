@@ -89,6 +89,11 @@ impl Land {
 }
 
 impl City {
+    /// On terrain, the lowest cut and the highest fill.
+    pub(crate) fn ground_heights(&self) -> Option<[f64; 2]> {
+        self.land.as_ref().map(Land::road_heights).map(|[low, high]| [low - 2.0, high + super::earthworks::COVER])
+    }
+
     /// The height of the surface that all roads lie on.
     pub(super) fn road_level(&self, land: &Land, grid: DVec2) -> f64 {
         let mut held: Option<(IVec2, Arc<[i32]>)> = None;

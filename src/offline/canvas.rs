@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::{
     draw::Target,
     error::{Error, Result},
-    formats,
+    formats::{self, png},
     gpu::{self, Gpu, Readback},
     renderer::{Renderer, Shot, Stats},
 };
@@ -25,7 +25,9 @@ pub struct Image {
 impl Image {
     /// Writes a PNG file, whole or not at all.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        formats::write_whole(path.as_ref(), |file| formats::png::write_rgb(file, self.size, self.pixels.as_flattened()))
+        formats::write_whole(path.as_ref(), |file| {
+            png::write(file, self.size, png::Pixel::Rgb, [self.pixels.as_flattened()])
+        })
     }
 }
 
@@ -163,6 +165,11 @@ impl Photographer {
     /// The figures of the last frame.
     pub fn stats(&mut self) -> Result<Stats> {
         self.renderer.stats()
+    }
+
+    /// What it draws with.
+    pub fn renderer(&self) -> &Renderer {
+        &self.renderer
     }
 
     /// Reads the last frame back.

@@ -2,12 +2,14 @@
 
 use std::collections::VecDeque;
 
+use glam::I64Vec2;
+
 use crate::{
     error::{Error, Result},
     generate::{Generator, SampleBuffer},
     gpu::{self, Gpu, Readback},
     recipe::MAX_LAYERS,
-    shaders::shared::sample::LAYER_BITS,
+    shaders::shared::sample::{HOLE, LAYER_BITS},
     space::Region,
     world::World,
 };
@@ -29,12 +31,24 @@ pub struct Samples {
     world: World,
     words: Vec<u32>,
     /// Each layer's share at each sample, if they were asked for.
-    pub(crate) weights: Vec<[u8; MAX_LAYERS]>,
+    weights: Vec<[u8; MAX_LAYERS]>,
 }
 
 impl Samples {
     fn values(&self) -> impl ExactSizeIterator<Item = i32> {
         self.words.iter().map(|&word| word as i32 >> LAYER_BITS)
+    }
+
+    /// The value and layer at a position in the generator's units, if that is one of the samples.
+    pub(crate) fn at(&self, position: I64Vec2) -> Option<(i32, u8)> {
+        let (offset, step) = (position - self.region.position([0, 0]), i64::from(self.region.step_units()));
+        let word = self.words[(offset.y / step * i64::from(self.region.size[0]) + offset.x / step) as usize];
+        (offset % step == I64Vec2::ZERO).then_some((word as i32 >> LAYER_BITS, word as u8 % MAX_LAYERS as u8))
+    }
+
+    /// Whether the ground is left open at a sample, for a tunnel's mouth.
+    pub(crate) fn is_hole(&self, index: usize) -> bool {
+        self.world.city().is_some() && self.words[index] as i32 >> LAYER_BITS & HOLE != 0
     }
 
     /// The unrounded heights, in metres.
@@ -96,6 +110,10 @@ impl Sampler {
                 region.count()
             )));
         }
+        self.gather(&region)
+    }
+
+    pub(crate) fn gather(&mut self, &region: &Region) -> Result<Samples> {
         let mut whole = Samples {
             region,
             world: self.world.clone(),

@@ -1,6 +1,6 @@
 //! From a recipe to the text of a world file.
 
-use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, TableLike};
+use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, TableLike, Value};
 
 use super::{FORMAT_VERSION, Recipe, Setting};
 use crate::error::{Error, Result};
@@ -31,6 +31,27 @@ impl Recipe {
         text
     }
 
+    /// The same settings as JSON, in the same tables.
+    pub fn to_json(&self) -> serde_json::Value {
+        let object = |settings: Vec<Setting>| {
+            settings
+                .iter()
+                .map(|setting| (setting.name.to_owned(), json_of(&setting.value())))
+                .collect::<serde_json::Map<_, _>>()
+        };
+        let mut recipe = self.clone();
+        let mut json = serde_json::Map::from_iter([("version".into(), FORMAT_VERSION.into())]);
+        for (table, settings) in recipe.tables() {
+            json.extend(if table.is_empty() {
+                object(settings)
+            } else {
+                serde_json::Map::from_iter([(table.into(), object(settings).into())])
+            });
+        }
+        json.insert("layers".into(), recipe.layers.iter_mut().map(|layer| object(layer.settings())).collect());
+        json.into()
+    }
+
     /// The world file `text`, changed to give this recipe. Its comments, order and untouched lines stay.
     pub fn update_toml(&self, text: &str) -> Result<String> {
         let (mut old, mut new) = (Self::parse(text)?, self.clone());
@@ -52,6 +73,16 @@ impl Recipe {
         }
         let updated = document.to_string();
         Ok(if text.contains("\r\n") { updated.replace("\r\n", "\n").replace('\n', "\r\n") } else { updated })
+    }
+}
+
+fn json_of(value: &Value) -> serde_json::Value {
+    match value {
+        Value::Array(items) => items.iter().map(json_of).collect(),
+        Value::Integer(number) => (*number.value()).into(),
+        Value::Float(number) => (*number.value()).into(),
+        Value::Boolean(flag) => (*flag.value()).into(),
+        other => other.as_str().into(),
     }
 }
 

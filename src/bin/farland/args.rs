@@ -6,7 +6,7 @@ use clap::{
     Args, Parser, Subcommand,
     builder::{PossibleValuesParser, TypedValueParser},
 };
-use farland::{Camera, DebugView, Quality, Recipe, Region, Settings, Style, World};
+use farland::{Camera, DebugView, Format, Quality, Recipe, Region, Settings, Style, World};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -232,6 +232,24 @@ pub struct MapArgs {
 pub struct ExportArgs {
     #[command(flatten)]
     pub world: WorldArgs,
+    /// What the files are for
+    #[arg(long, value_parser = one_of::<Format>(Format::NAMES), ignore_case = true)]
+    pub format: Format,
+    /// Split into tiles of this many samples a side, which meet by the format's own rule
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=Region::MAX_SIDE.into()), allow_hyphen_values = true)]
+    pub tile: Option<u32>,
+    /// Write only this tile, counted from the north-west, exactly as a full run would
+    #[arg(long, value_name = "X,Y", value_parser = tile_index, requires = "tile", allow_hyphen_values = true)]
+    pub only_tile: Option<[u32; 2]>,
+    /// For glb [default: the world's view.style]
+    #[arg(long, value_parser = one_of::<Style>(Style::NAMES), ignore_case = true)]
+    pub style: Option<Style>,
+    /// For smooth glb: the most that the mesh may differ from a sample [default: 0.25]
+    #[arg(long, value_name = "M", allow_hyphen_values = true)]
+    pub max_error: Option<f64>,
+    /// Replace a different export in the folder
+    #[arg(long)]
+    pub force: bool,
     /// The folder
     #[arg(short, long, value_name = "DIR")]
     pub output: PathBuf,
@@ -278,6 +296,10 @@ fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
     list(text, &[','])
         .filter(|numbers: &[f64; N]| numbers.iter().all(|number| number.is_finite()))
         .ok_or(format!("expected {N} finite numbers with commas between"))
+}
+
+fn tile_index(text: &str) -> Result<[u32; 2], String> {
+    list(text, &[',']).ok_or_else(|| "expected a tile's column and row, as in 2,0".into())
 }
 
 fn size(text: &str) -> Result<[u32; 2], String> {

@@ -3,6 +3,7 @@
 mod args;
 mod bench;
 mod console;
+mod export;
 mod pictures;
 mod verify;
 
@@ -30,6 +31,7 @@ fn run(cli: Cli, console: &Console) -> Result<()> {
         Command::Map(args) => pictures::map(&args, console),
         Command::Bench(args) => bench::run(&args, console),
         Command::Verify => verify::run(console),
+        Command::Export(args) => export::run(&args, console),
         Command::New(args) => new(&args, console),
         Command::Adapters => adapters(console),
         Command::Completions { shell } => {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use anyhow::{Result, ensure};
-use farland::{Camera, Gpu, Photographer, Quality, Settings, Shot, Stats, Style, World, glam::DVec3};
+use farland::{Camera, Gpu, Photographer, Quality, Settings, Shot, Stats, Style, World, city::Car, glam::DVec3};
 use serde_json::{Value, json};
 
 use super::{Case, Group, world};
@@ -73,6 +73,7 @@ fn flight(gpu: &Gpu, style: Style, view_distance: f64, quality: Quality, size: [
 pub struct Frames {
     photographer: Photographer,
     shots: Vec<(Camera, World)>,
+    cars: Vec<Car>,
     settings: Settings,
     size: [u32; 2],
     /// Whether each run loads its view fully first.
@@ -82,7 +83,19 @@ pub struct Frames {
 
 impl Frames {
     pub fn new(gpu: &Gpu, shots: Vec<(Camera, World)>, settings: Settings, size: [u32; 2]) -> Self {
-        Self { photographer: Photographer::new(gpu), shots, settings, size, loads: false, seen: Vec::new() }
+        Self {
+            photographer: Photographer::new(gpu),
+            shots,
+            cars: Vec::new(),
+            settings,
+            size,
+            loads: false,
+            seen: Vec::new(),
+        }
+    }
+
+    pub fn with_cars(self, cars: Vec<Car>) -> Self {
+        Self { cars, ..self }
     }
 
     /// Compiles the pipelines, and loads the first view, or the last where loading is what is timed.
@@ -95,7 +108,7 @@ impl Frames {
 
     fn draw(&mut self, index: usize, load: bool) -> Result<Stats> {
         let (camera, world) = &self.shots[index];
-        let shot = Shot::new(world, *camera, self.size, &self.settings);
+        let shot = Shot { car: self.cars.get(index), ..Shot::new(world, *camera, self.size, &self.settings) };
         if load {
             self.photographer.load(&shot)?;
         }
@@ -116,7 +129,7 @@ impl Case for Frames {
 
     fn finish(&mut self) -> Result<Value> {
         ensure!(
-            self.photographer.read()?.pixels.iter().collect::<HashSet<_>>().len() > 500,
+            self.photographer.read()?.pixels.iter().collect::<HashSet<_>>().len() > 40,
             "the last frame is nearly blank"
         );
         let mean = |figure: fn(&Stats) -> u64| self.seen.iter().map(figure).sum::<u64>() / self.seen.len() as u64;

@@ -1,7 +1,9 @@
 //! `farland bench`: the cases of a group take turns, run by run, so that drift in the machine touches all alike.
 
+mod city;
 mod compare;
 mod drawing;
+mod exports;
 mod generation;
 
 use std::time::Instant;
@@ -35,6 +37,9 @@ const GROUPS: &[Group] = &[
     drawing::SMOOTH_FLIGHTS,
     drawing::OTHER_FLIGHTS,
     drawing::HORIZON,
+    city::PAPER,
+    city::HILLS,
+    exports::EXPORTS,
 ];
 
 pub fn run(args: &BenchArgs, console: &Console) -> Result<()> {

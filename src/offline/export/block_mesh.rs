@@ -1,0 +1,106 @@
+//! Blocks as a closed mesh. Faces are not merged, and walls are cut wherever a neighbour's corner touches them,
+//! because an edge that ends in the middle of another sparkles in renderers that do not overlap faces as ours does.
+
+use glam::{IVec2, Vec2, Vec3};
+
+use super::{Job, Tile, rasters::Band};
+use crate::{
+    city::Side,
+    formats::glb::{Primitive, Vertex},
+};
+
+impl Job<'_> {
+    /// Each layer's tops, then each layer's sides.
+    pub(super) fn block_mesh(&self, band: &Band, tile: &Tile) -> Vec<Primitive> {
+        let (layers, blocks) = (&self.world.recipe().layers, &self.world.recipe().blocks);
+        let tops = layers.iter().map(|layer| Primitive::new(layer.name.clone(), layer.color));
+        let mut primitives: Vec<Primitive> = tops
+            .chain(
+                layers.iter().map(|layer| {
+                    Primitive::new(format!("{} side", layer.name), layer.side_color.unwrap_or(layer.color))
+                }),
+            )
+            .collect();
+        let (depth, step, is_flush) =
+            (blocks.depth as f32, tile.region.step as f32, blocks.fill && blocks.spacing == 1.0);
+        let index = |column: IVec2| (column.y + 1) as usize * band.stride() + (column.x + 1) as usize;
+        let height = |column: IVec2| {
+            if blocks.round { band.heights[index(column)].round_ties_even() } else { band.heights[index(column)] }
+        };
+        // Beyond the export there is nothing, which closes its sides.
+        let is_exported = |column: IVec2| {
+            (0..2).all(|axis| {
+                (0..i64::from(self.export.region.size[axis]))
+                    .contains(&(i64::from(tile.first[axis]) + i64::from(column[axis])))
+            })
+        };
+        let top_of = |column: IVec2| if is_flush && is_exported(column) { height(column).max(depth) } else { depth };
+
+        let [width, rows] = tile.region.size.map(|side| side as i32);
+        for column in (0..rows).flat_map(|z| (0..width).map(move |x| IVec2::new(x, z))) {
+            let (bottom, top) =
+                if blocks.fill { (depth, height(column)) } else { (height(column), height(column) + step) };
+            if top <= bottom || band.samples.is_hole(index(column)) {
+                continue;
+            }
+            let layer = usize::from(band.layer(index(column)));
+            // In half steps, so that both columns at a corner give it the same bits.
+            let corner = |toward: IVec2| {
+                if is_flush {
+                    (column * 2 + toward).as_vec2() * (step / 2.0)
+                } else {
+                    column.as_vec2() * self.spacing() as f32 + toward.as_vec2() * (step / 2.0)
+                }
+            };
+            let [north_west, south_west, south_east, north_east] =
+                [(-1, -1), (-1, 1), (1, 1), (1, -1)].map(|toward| corner(toward.into()));
+            strip(
+                &mut primitives[layer],
+                Vec3::Y,
+                &[at(south_west, top), at(north_west, top)],
+                &[at(south_east, top), at(north_east, top)],
+            );
+            let sides = &mut primitives[layers.len() + layer];
+            strip(
+                sides,
+                Vec3::NEG_Y,
+                &[at(north_west, bottom), at(south_west, bottom)],
+                &[at(north_east, bottom), at(south_east, bottom)],
+            );
+            for outward in
+                Side::ALL.map(Side::step).into_iter().filter(|&outward| !band.samples.is_hole(index(column + outward)))
+            {
+                let foot = if blocks.fill { top_of(column + outward) } else { bottom };
+                let edge = |sideways: IVec2| {
+                    let mut levels = vec![foot, top];
+                    levels.extend(
+                        [column + sideways, column + sideways + outward]
+                            .map(top_of)
+                            .into_iter()
+                            .filter(|&level| is_flush && foot < level && level < top),
+                    );
+                    levels.sort_by(f32::total_cmp);
+                    levels.dedup();
+                    levels.into_iter().map(|level| at(corner(outward + sideways), level)).collect::<Vec<_>>()
+                };
+                if foot < top {
+                    strip(sides, at(outward.as_vec2(), 0.0), &edge(outward.perp()), &edge(-outward.perp()));
+                }
+            }
+        }
+        primitives.into_iter().filter(|primitive| !primitive.indices.is_empty()).map(Primitive::welded).collect()
+    }
+}
+
+fn at(point: Vec2, y: f32) -> Vec3 {
+    Vec3::new(point.x, y, point.y)
+}
+
+/// Fills a rectangle between its left and right edges, as seen from the front, each a run of points upward.
+fn strip(primitive: &mut Primitive, normal: Vec3, left: &[Vec3], right: &[Vec3]) {
+    let first = primitive.vertices.len() as u32;
+    let (left_top, right_top) = (first + left.len() as u32 - 1, first + (left.len() + right.len()) as u32 - 1);
+    primitive.vertices.extend(left.iter().chain(right).map(|&position| Vertex { position, normal }));
+    primitive.indices.extend((left_top + 1..right_top).flat_map(|low| [first, low, low + 1]));
+    primitive.indices.extend((first..left_top).flat_map(|low| [low, right_top, low + 1]));
+}

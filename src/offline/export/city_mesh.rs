@@ -1,0 +1,85 @@
+//! The city as a mesh: every instance baked in, with a material for each colour.
+
+use std::collections::BTreeMap;
+
+use glam::{DVec2, DVec3, IVec2, Vec3};
+
+use super::{Job, Tile};
+use crate::{
+    city::{City, Instances, Mesh, Prefab, Refinement},
+    formats::glb::{Primitive, Vertex},
+    recipe::Color,
+    shaders::shared::city::{ASPHALT, FACADE, GLASS, LAMP, LANES, LAWN, LEAVES, PAVING, TINTED},
+};
+
+#[derive(Default)]
+struct Baker {
+    prefabs: BTreeMap<Prefab, Mesh>,
+    materials: BTreeMap<(&'static str, [u8; 3]), Primitive>,
+}
+
+impl Job<'_> {
+    /// The lots that the export touches. Each goes whole into the tile that holds its middle, or is nearest to it.
+    pub(super) fn city_mesh(&self, city: &City, tile: &Tile, origin: DVec3) -> Vec<Primitive> {
+        let corners = |region: &crate::Region| {
+            let first = DVec2::from(region.origin);
+            (first, first + (DVec2::from(region.size.map(f64::from)) - f64::from(self.export.overlap())) * region.step)
+        };
+        let ((first, end), (tile_first, tile_end)) = (corners(&self.export.region), corners(&tile.region));
+        let margin = city.bend_reach() + 2.0 * city.cell_size();
+        let [low, high] =
+            [tile_first - margin, tile_end + margin].map(|corner| (corner / city.cell_size()).floor().as_ivec2());
+        let is_ours = |place: &IVec2| {
+            let nearest = city.to_world((place.as_dvec2() + 0.5) * city.cell_size()).min(end - 1e-3).max(first);
+            city.lot_at(nearest) == *place && nearest.cmpge(tile_first).all() && nearest.cmplt(tile_end).all()
+        };
+        let places = (low.y..=high.y).flat_map(|z| (low.x..=high.x).map(move |x| IVec2::new(x, z)));
+        let instances = city.instances(places.filter(is_ours), Refinement::Exported);
+
+        let mut baker = Baker::default();
+        for (prefab, rigid) in &instances.rigid {
+            baker.add(*prefab, rigid.tint, origin, |place, normal| Instances::place_rigid(rigid, place, normal));
+        }
+        for (prefab, bent) in &instances.bent {
+            baker.add(*prefab, 0, origin, |place, normal| Instances::place_bent(bent, place, normal));
+        }
+        baker.materials.into_values().map(Primitive::welded).collect()
+    }
+}
+
+impl Baker {
+    fn add(&mut self, prefab: Prefab, tint: u32, origin: DVec3, put: impl Fn(Vec3, Vec3) -> (DVec3, Vec3)) {
+        let mesh = self.prefabs.entry(prefab).or_insert_with(|| prefab.mesh());
+        for triangle in mesh.indices.chunks_exact(3) {
+            let (own, tint) = (mesh.vertices[usize::from(triangle[0])].surface.to_le_bytes(), tint.to_le_bytes());
+            let material = u32::from(own[3]);
+            let color = [0, 1, 2].map(|i| {
+                if matches!(material, TINTED | FACADE | LEAVES) {
+                    (u16::from(own[i]) * u16::from(tint[i]) / 255) as u8
+                } else {
+                    own[i]
+                }
+            });
+            let name = match material {
+                FACADE => "wall",
+                GLASS => "glass",
+                LAMP => "lamp",
+                LEAVES => "leaves",
+                LANES | ASPHALT => "asphalt",
+                PAVING => "paving",
+                LAWN => "lawn",
+                _ => "paint",
+            };
+            let create = || Primitive {
+                roughness: if material == GLASS { 0.15 } else { 0.9 },
+                ..Primitive::new(format!("{name} {}", Color(color)), Color(color))
+            };
+            let primitive = self.materials.entry((name, color)).or_insert_with(create);
+            for corner in triangle.iter().map(|&index| mesh.vertices[usize::from(index)]) {
+                let (position, normal) = put(corner.place, corner.normal);
+                primitive.indices.push(primitive.vertices.len() as u32);
+                primitive.vertices.push(Vertex { position: (position - origin).as_vec3(), normal });
+            }
+        }
+    }
+}
