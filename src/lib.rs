@@ -3,13 +3,13 @@
 //! | To | Use |
 //! |---|---|
 //! | describe a world | [`Recipe`], then [`World::new`] |
-//! | ask about it with no GPU | [`World::height_at`] and its neighbours |
+//! | ask about it with no GPU | [`World::height_at`], [`World::cast_ray`] and their neighbours |
 //! | get a region as arrays | [`Sampler`] |
 //! | fill a buffer on your own device | [`Generator`] |
 //! | draw into your own render pass | [`Renderer`] |
 //! | write files for an engine | [`Export`] |
 //! | plan a route or drive | [`World::city`] and the [`city`] module |
-//! | take a picture or a map | [`Photographer`], [`map`] |
+//! | take a picture or a map | [`Photographer`], [`Sampler::map`] |
 //!
 //! ```
 //! use farland::{Recipe, World};
@@ -30,6 +30,7 @@ mod formats;
 mod generate;
 mod gpu;
 mod offline;
+mod query;
 pub mod recipe;
 mod renderer;
 mod shaders;
@@ -44,8 +45,9 @@ pub use field::{Object, ObjectKind};
 pub use formats::write_whole;
 pub use generate::{Generator, SampleBuffer};
 pub use glam;
-pub use gpu::Gpu;
-pub use offline::{Canvas, Export, Exported, Face, Format, Image, Mesher, Photographer, Sampler, Samples, map};
+pub use gpu::{Gpu, Timer};
+pub use offline::{Canvas, Export, Exported, Face, Format, Image, Mesher, Photographer, Sampler, Samples};
+pub use query::Hit;
 pub use recipe::{Recipe, Style};
 pub use renderer::{CityChunkInfo, Renderer, Shot, Stats};
 pub use space::{Camera, Region, WORLD_EDGE};

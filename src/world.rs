@@ -47,6 +47,11 @@ impl World {
         &self.0.field
     }
 
+    /// False while a world with `normalize = "map"` waits for its range, when a query would first measure the map.
+    pub fn is_measured(&self) -> bool {
+        self.field().range.get().is_some()
+    }
+
     /// Its city, if it has one.
     pub fn city(&self) -> Option<&City> {
         self.0.city.as_ref()
@@ -111,12 +116,6 @@ impl World {
     /// The height rounded to whole metres, ties to even.
     pub fn block_height_at(&self, x: f64, z: f64) -> i32 {
         self.field().block_height(self.point(x, z).value)
-    }
-
-    /// The height of the smooth surface at a point in metres, or none off a finite map.
-    pub fn surface_at(&self, x: f64, z: f64) -> Option<f64> {
-        let spacing = self.recipe().blocks.spacing;
-        self.covers(x, z).then(|| self.height_at(x / spacing, z / spacing).into())
     }
 
     /// The index of the layer, in the recipe's list.

@@ -109,7 +109,7 @@ impl TerrainFrame<'_> {
         let is_above = |(level, top): (u32, f64)| {
             let corners = [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::ONE].map(|corner| column.floor() + corner);
             // Asking for a height before a map's range is known would measure the whole map on the CPU.
-            let is_exact = level == 0 && world.field().range.get().is_some();
+            let is_exact = level == 0 && world.is_measured();
             eye.y > top + 0.25
                 || (is_exact && corners.iter().all(|at| eye.y > f64::from(world.height_at(at.x, at.y)) + 0.75))
         };

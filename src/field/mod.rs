@@ -76,6 +76,8 @@ pub(crate) struct Field {
     pub full_detail: Detail,
     /// The lowest and highest value that any sample can have.
     pub value_bounds: [f64; 2],
+    /// A generous guess at the steepest ground, in metres per column.
+    pub steepest: f64,
     pub size: Option<[u32; 2]>,
     /// Known from the start, except for `normalize = "map"`, where whoever measures first fills it in.
     pub range: OnceLock<Range>,
@@ -154,6 +156,11 @@ impl Field {
             scatter: scatter::compile(recipe, height_scale),
             full_detail: Detail { octaves: terrain.octaves as u32, gullies },
             value_bounds,
+            steepest: slope_unit
+                * 4.0
+                * if features.curve { 3.0 + f64::from(terrain.terraces.min(3)) } else { 1.0 }
+                * (1.0 + terrain.erosion)
+                + 1.0,
             size: terrain.size,
             range,
         })

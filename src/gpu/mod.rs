@@ -4,11 +4,13 @@ mod device;
 mod pipeline;
 mod readback;
 mod scratch;
+mod timer;
 
 pub use device::Gpu;
 pub(crate) use pipeline::{compute_pipeline, shader_module};
 pub(crate) use readback::Readback;
 pub(crate) use scratch::Scratch;
+pub use timer::Timer;
 use wgpu::{BufferUsages, util::DeviceExt};
 
 pub(crate) fn buffer(device: &wgpu::Device, label: &str, size: u64, usage: BufferUsages) -> wgpu::Buffer {

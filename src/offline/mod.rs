@@ -8,6 +8,5 @@ mod samples;
 
 pub use canvas::{Canvas, Image, Photographer};
 pub use export::{Export, Exported, Format};
-pub use map::map;
 pub use mesher::{Face, Mesher};
 pub use samples::{Sampler, Samples};

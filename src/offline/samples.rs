@@ -77,7 +77,7 @@ impl Samples {
 /// Generates regions of a world on the GPU, and brings them back.
 pub struct Sampler {
     gpu: Gpu,
-    world: World,
+    pub(super) world: World,
     generator: Generator,
     /// Whether to make the layers' weights too.
     pub weights: bool,
@@ -94,11 +94,23 @@ struct Flight {
 impl Sampler {
     /// A sampler for `world`. With `normalize = "map"`, this measures the map.
     pub fn new(gpu: &Gpu, world: &World) -> Result<Self> {
-        let mut generator = gpu.guarded(|| Ok(Generator::new(&gpu.device, world)))?;
-        while world.field().range.get().is_none() && !gpu.run(|encoder| Ok(generator.measure(encoder)))? {}
-        gpu.run(|encoder| Ok(generator.measure(encoder)))?;
-        world.field().range.get().ok_or_else(Error::dropped_work)?;
-        Ok(Self { gpu: gpu.clone(), world: world.clone(), generator, weights: false })
+        let generator = gpu.guarded(|| Ok(Generator::new(&gpu.device, world)))?;
+        let mut sampler = Self { gpu: gpu.clone(), world: world.clone(), generator, weights: false };
+        sampler.measure().map(|()| sampler)
+    }
+
+    /// Changes the world, and keeps the compiled kernels.
+    pub fn set_world(&mut self, world: &World) -> Result<()> {
+        self.world = world.clone();
+        self.gpu.guarded(|| Ok(self.generator.set_world(world)))?;
+        self.measure()
+    }
+
+    fn measure(&mut self) -> Result<()> {
+        while !self.gpu.run(|encoder| Ok(self.generator.measure(encoder)))? {}
+        // Once more, to take in the result.
+        self.gpu.run(|encoder| Ok(self.generator.measure(encoder)))?;
+        if self.world.is_measured() { Ok(()) } else { Err(Error::dropped_work()) }
     }
 
     /// A whole region, of up to 2^30 samples.

@@ -12,6 +12,7 @@ use crate::{
     draw::{DebugView, Look, Scene, Settings, Shadows, SkyPass, Target, TerrainFrame, TerrainPass, View},
     error::{Error, Result},
     generate::Shape,
+    gpu::Timer,
     space::Camera,
     stream::{Cut, MAX_CITY_REACH},
     world::World,
@@ -77,6 +78,8 @@ pub struct Stats {
 /// Streams a world's chunks and draws them. It never submits or waits: each frame, call [`Self::prepare`]
 /// with an encoder, then [`Self::draw`] in a render pass of your own, and submit both.
 pub struct Renderer {
+    /// If set, marks where the frame's generation, shadows, culling and drawing start. The caller finishes it.
+    pub timer: Option<Timer>,
     device: wgpu::Device,
     terrain: Option<StreamedTerrain>,
     terrain_pass: TerrainPass,
@@ -92,6 +95,7 @@ impl Renderer {
     /// A renderer with nothing loaded. It needs no optional feature, and no more than wgpu's default limits.
     pub fn new(device: &wgpu::Device) -> Self {
         Self {
+            timer: None,
             device: device.clone(),
             terrain: None,
             terrain_pass: TerrainPass::new(device),
@@ -105,7 +109,9 @@ impl Renderer {
 
     /// Records one frame's streaming, culling and shadows. `encoder` must be submitted, even on an error.
     pub fn prepare(&mut self, encoder: &mut wgpu::CommandEncoder, shot: &Shot, target: Target) -> Result<()> {
+        self.timer.iter_mut().for_each(|timer| timer.mark(encoder, "generate"));
         let cut = self.stream_chunks(encoder, shot)?;
+        self.timer.iter_mut().for_each(|timer| timer.mark(encoder, "shadows"));
         let (device, settings, eye) = (&self.device, shot.settings, shot.camera.position);
         let look = Look {
             target: Some(target),
@@ -137,6 +143,7 @@ impl Renderer {
             self.shadows.cascades(device, &mut camera, distances.unwrap_or_default().map(|metres| metres.min(reach)));
 
         for view in cascades.iter().chain([&camera]) {
+            self.timer.iter_mut().filter(|_| view.texel.is_none()).for_each(|timer| timer.mark(encoder, "cull"));
             let mut scene = self.shadows.scene(device, view);
             self.counted.quads = 0;
             if let Some(city) = &mut self.city {
@@ -155,6 +162,7 @@ impl Renderer {
                 self.scene = Some(scene);
             }
         }
+        self.timer.iter_mut().for_each(|timer| timer.mark(encoder, "draw"));
         Ok(())
     }
 

@@ -80,6 +80,11 @@ impl WorldArgs {
         self.world.clone().unwrap_or_else(|| farland::recipe::PRESETS[0].0.into())
     }
 
+    /// The world's path, unless it is a preset.
+    pub fn file(&self) -> Option<PathBuf> {
+        self.world.clone().filter(|name| Recipe::preset(&name.to_string_lossy()).is_err())
+    }
+
     pub fn recipe(&self) -> farland::Result<Recipe> {
         // Quoted, so that the text reaches the seed as typed.
         let seed = self.seed.iter().map(|seed| format!("seed={}", toml_edit::Value::from(seed)));

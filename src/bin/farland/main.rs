@@ -6,6 +6,7 @@ mod console;
 mod export;
 mod pictures;
 mod verify;
+mod viewer;
 
 use std::process::ExitCode;
 
@@ -27,6 +28,7 @@ fn run(cli: Cli, console: &Console) -> Result<()> {
         return Err(Error::Input("the command comes first, as in `farland render hills --seed 3`".into()).into());
     }
     match cli.command.unwrap_or(Command::View(cli.view)) {
+        Command::View(args) => viewer::run(&args, console),
         Command::Render(args) => pictures::render(&args, console),
         Command::Map(args) => pictures::map(&args, console),
         Command::Bench(args) => bench::run(&args, console),
@@ -40,7 +42,6 @@ fn run(cli: Cli, console: &Console) -> Result<()> {
             let script = String::from_utf8(script)?;
             console.result(script.trim_end(), json!({ "script": script }))
         }
-        _ => todo!(),
     }
 }
 

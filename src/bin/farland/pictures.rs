@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use farland::{
-    Camera, Error, Photographer, Region, Sampler, Settings, Shot, World,
+    Camera, Error, Photographer, Region, Sampler, Settings, Shot, Style, World,
     city::Car,
     glam::{DVec2, DVec3},
     recipe::CityStreaming,
@@ -77,7 +77,7 @@ fn flown(world: &World, camera: Camera, distance: f64) -> Camera {
     let next = camera.position + heading * distance;
     let needed = |ahead: f64| {
         let at: DVec3 = next + heading * ahead;
-        world.surface_at(at.x, at.z).map_or(f64::MIN, |ground| ground + CLEARANCE - ahead * CLIMB)
+        world.ground_at(at.x, at.z, Style::Smooth).map_or(f64::MIN, |ground| ground + CLEARANCE - ahead * CLIMB)
     };
     let lowest = (0..60).map(|step| needed(f64::from(step) * 5.0)).fold(next.y, f64::max);
     Camera { position: next.with_y(lowest.min(next.y + distance * 2.0)), ..camera }
@@ -86,7 +86,7 @@ fn flown(world: &World, camera: Camera, distance: f64) -> Camera {
 pub fn map(args: &MapArgs, console: &Console) -> Result<()> {
     let world = args.world.open()?;
     let region = args.region.or(default_map(&world, args.region.step.unwrap_or(1.0))).checked()?;
-    let image = farland::map(&console.gpu()?, &world, &region)?;
+    let image = Sampler::new(&console.gpu()?, &world)?.map(&region)?;
     console::catch_interrupts()?;
     image.save(&args.output)?;
     let report = json!({ "output": args.output.to_string_lossy(), "origin": region.origin, "size": region.size, "step": region.step });

@@ -1,0 +1,285 @@
+//! The world being edited: its history, its file, and the last version of it that was valid.
+
+use std::{
+    fs,
+    io::Write,
+    path::{Path, PathBuf},
+};
+
+use farland::{Error, Recipe, Result, World, recipe::Choice, write_whole};
+
+use crate::args::{PictureArgs, WorldArgs};
+
+const MAX_UNDO: usize = 500;
+
+pub struct Document {
+    /// What the panel edits. It may be invalid for a while.
+    pub draft: Recipe,
+    /// The last valid draft.
+    valid: Recipe,
+    world: World,
+    /// What is wrong with the draft, or with the file.
+    pub problem: Option<String>,
+    file_problem: Option<String>,
+    source: WorldArgs,
+    /// The file's text when it was last read or written, if the source is a file.
+    file_text: Option<String>,
+    /// What the source gives.
+    saved: Recipe,
+    /// The draft after the last finished edit, and those before and after it.
+    settled: Recipe,
+    undone: Vec<Recipe>,
+    redone: Vec<Recipe>,
+}
+
+impl Document {
+    pub fn open(source: &WorldArgs, picture: &PictureArgs) -> Result<Self> {
+        // These flags are settings of the world too, so that the panel shows what is in force.
+        let mut source = source.clone();
+        let numbers = [("distance", picture.view_distance), ("fov", picture.fov), ("time", picture.time)];
+        source.set.extend(numbers.into_iter().filter_map(|(key, number)| Some(format!("view.{key}={:?}", number?))));
+        source.set.extend(picture.style.map(|style| format!("view.style={}", style.name())));
+        let world = source.open()?;
+        let recipe = || world.recipe().clone();
+        let file_text = source.file().and_then(|path| fs::read_to_string(path).ok());
+        Ok(Self {
+            draft: recipe(),
+            valid: recipe(),
+            saved: recipe(),
+            settled: recipe(),
+            world,
+            problem: None,
+            file_problem: None,
+            source,
+            file_text,
+            undone: Vec::new(),
+            redone: Vec::new(),
+        })
+    }
+
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    pub fn recipe(&self) -> &Recipe {
+        &self.valid
+    }
+
+    pub fn name(&self) -> String {
+        self.source.name().display().to_string()
+    }
+
+    pub fn path(&self) -> Option<PathBuf> {
+        self.source.file()
+    }
+
+    pub fn is_unsaved(&self) -> bool {
+        self.draft != self.saved
+    }
+
+    /// Takes in the draft, and says whether the world has changed. While `is_editing`, as when a slider is
+    /// held, the changes add up to one step of the history.
+    pub fn commit(&mut self, is_editing: bool) -> bool {
+        if !is_editing && self.draft != self.settled {
+            self.undone.push(std::mem::replace(&mut self.settled, self.draft.clone()));
+            self.undone.drain(..self.undone.len().saturating_sub(MAX_UNDO));
+            self.redone.clear();
+        }
+        self.problem = self.file_problem.clone();
+        if self.draft == self.valid {
+            return false;
+        }
+        match World::new(self.draft.clone()) {
+            Err(error) => {
+                self.problem = Some(error.to_string());
+                false
+            }
+            Ok(world) => {
+                // A change of view alone must not regenerate the world.
+                let is_new = Recipe { view: self.draft.view.clone(), ..self.valid.clone() } != self.draft;
+                self.valid = self.draft.clone();
+                if is_new {
+                    self.world = world;
+                }
+                is_new
+            }
+        }
+    }
+
+    /// Whether there is a step to undo, and one to redo.
+    pub fn history(&self) -> [bool; 2] {
+        [!self.undone.is_empty() || self.draft != self.settled, !self.redone.is_empty()]
+    }
+
+    pub fn undo(&mut self) {
+        if self.draft != self.settled {
+            self.redone = vec![self.draft.clone()];
+        } else if let Some(before) = self.undone.pop() {
+            self.redone.push(std::mem::replace(&mut self.settled, before));
+        }
+        self.draft = self.settled.clone();
+    }
+
+    pub fn redo(&mut self) {
+        if let Some(after) = self.redone.pop() {
+            self.draft = after.clone();
+            self.undone.push(std::mem::replace(&mut self.settled, after));
+        }
+    }
+
+    /// Switches to a preset or a file. What was there can be had back by undoing.
+    pub fn load(&mut self, name: &Path) -> Result<()> {
+        let opened =
+            Self::open(&WorldArgs { world: Some(name.into()), ..WorldArgs::default() }, &PictureArgs::default())?;
+        (self.draft, self.saved, self.source, self.file_text, self.file_problem) =
+            (opened.draft, opened.saved, opened.source, opened.file_text, None);
+        Ok(())
+    }
+
+    /// Follows the file if something else has changed it, and says whether it did.
+    pub fn reload_if_changed(&mut self) -> bool {
+        let Some(text) = self.path().map(|path| fs::read_to_string(path).ok()) else { return false };
+        // An editor may empty a file before it writes it.
+        if text == self.file_text && text.is_some() || text.as_ref().is_some_and(String::is_empty) {
+            return false;
+        }
+        self.file_text = text;
+        let reloaded =
+            self.source.open().map(|world| (self.draft, self.saved) = (world.recipe().clone(), world.recipe().clone()));
+        self.file_problem = reloaded.err().map(|error| error.to_string());
+        self.file_problem.is_none()
+    }
+
+    /// The present file's text with the changes made, or a new file's.
+    fn text(&self) -> Result<String> {
+        self.file_text.as_ref().map_or_else(|| Ok(self.valid.to_toml()), |text| self.valid.update_toml(text))
+    }
+
+    pub fn save(&mut self, path: &Path) -> Result<()> {
+        World::new(self.draft.clone())?;
+        self.commit(false);
+        let text = if self.path().as_deref() == Some(path) {
+            self.file_text = fs::read_to_string(path).ok();
+            self.text().map_err(|error| {
+                Error::Input(format!(
+                    "the file on disk is broken, so it was left alone; mend it or save under another name. {error}"
+                ))
+            })?
+        } else {
+            self.text().unwrap_or_else(|_| self.valid.to_toml())
+        };
+        write_whole(path, |file| file.write_all(text.as_bytes()))?;
+        let path = if path.extension().is_none() { Path::new(".").join(path) } else { path.into() };
+        (self.saved, self.file_text, self.file_problem) = (self.valid.clone(), Some(text), None);
+        self.source = WorldArgs { world: Some(path), ..WorldArgs::default() };
+        Ok(())
+    }
+
+    /// Writes unsaved changes to a new file beside the world's own, or failing that a temporary one.
+    pub fn rescue(&self) -> Result<Option<PathBuf>> {
+        if self.valid == self.saved {
+            return Ok(None);
+        }
+        let text = self.text().unwrap_or_else(|_| self.valid.to_toml());
+        let write = |path: PathBuf| write_whole(&path, |file| file.write_all(text.as_bytes())).map(|()| Some(path));
+        let beside = unused_path(&self.source.name().with_extension("unsaved.toml"));
+        write(beside).or_else(|_| write(unused_path(&std::env::temp_dir().join("farland.unsaved.toml"))))
+    }
+
+    /// The arguments that give this world, but for its view.
+    pub fn arguments(&self) -> Vec<String> {
+        let name = self.source.name();
+        let (mut base, mut now) = (Recipe::open(&name, &[""; 0]).unwrap_or_default(), self.valid.clone());
+        let mut changes = Vec::new();
+        if base.layers.len() != now.layers.len() {
+            changes.push(format!("layers=[{}]", vec!["{}"; now.layers.len()].join(",")));
+            base.layers.clear();
+        }
+        let before: std::collections::HashMap<_, _> =
+            base.keyed_settings().into_iter().map(|(key, setting)| (key, setting.text())).collect();
+        let changed = now
+            .keyed_settings()
+            .into_iter()
+            .map(|(key, setting)| (key, setting.text()))
+            .filter(|(key, text)| before.get(key) != Some(text));
+        changes.extend(changed.map(|(key, text)| format!("{key}={text}")));
+        [name.display().to_string()]
+            .into_iter()
+            .chain(changes.into_iter().flat_map(|change| ["--set".into(), change]))
+            .collect()
+    }
+}
+
+/// `path`, or if that is taken, the same with the first number that is free.
+pub fn unused_path(path: &Path) -> PathBuf {
+    let numbered = |number: u32| {
+        let mut name = path.file_stem().unwrap_or_default().to_owned();
+        name.push(format!("-{number}.{}", path.extension().unwrap_or_default().display()));
+        path.with_file_name(name)
+    };
+    [path.to_owned()].into_iter().chain((2..).map(numbered)).find(|path| !path.exists()).expect("numbers never run out")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const FILE: &str = "# my hills\npreset = \"plain\"\n\n[terrain]\nheight = 300 # not too tall\n";
+
+    fn open(path: &Path) -> Document {
+        fs::write(path, FILE).unwrap();
+        Document::open(&WorldArgs { world: Some(path.into()), ..WorldArgs::default() }, &PictureArgs::default())
+            .unwrap()
+    }
+
+    #[test]
+    fn a_drag_is_one_step_of_the_history() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut document = open(&folder.path().join("a.toml"));
+        for (height, is_editing) in [(310.0, true), (320.0, true), (330.0, false), (400.0, false)] {
+            document.draft.terrain.height = height;
+            assert!(document.commit(is_editing));
+        }
+        let heights = [Document::undo, Document::undo, Document::undo, Document::redo].map(|step| {
+            step(&mut document);
+            document.commit(false);
+            document.world().recipe().terrain.height
+        });
+        assert_eq!(heights, [330.0, 300.0, 300.0, 330.0]);
+    }
+
+    #[test]
+    fn a_broken_file_or_draft_keeps_the_last_good_world_and_is_never_overwritten() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.toml");
+        let mut document = open(&path);
+        fs::write(&path, "[terrain]\nheigth = 5\n").unwrap();
+        assert!(!document.reload_if_changed() && !document.commit(false));
+        assert!(document.problem.as_ref().unwrap().contains("line 2"));
+        assert!(document.save(&path).is_err() && fs::read_to_string(&path).unwrap().contains("heigth"));
+        fs::write(&path, FILE.replace("300", "50")).unwrap();
+        assert!(document.reload_if_changed() && document.commit(false) && document.problem.is_none());
+        document.draft.city.min_height = 500.0;
+        assert!(!document.commit(false) && document.problem.is_some());
+        assert_eq!(document.world().recipe().terrain.height, 50.0);
+    }
+
+    #[test]
+    fn unsaved_changes_are_rescued_with_the_comments_and_can_be_given_as_arguments() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut document = open(&folder.path().join("a.toml"));
+        assert_eq!(document.rescue().unwrap(), None);
+        document.draft.terrain.height = 123.5;
+        document.draft.layers.remove(1);
+        document.commit(false);
+        let [first, second] = [(); 2].map(|()| document.rescue().unwrap().unwrap());
+        assert_ne!(first, second);
+        assert!(fs::read_to_string(&first).unwrap().contains("height = 123.5 # not too tall"));
+        assert_eq!(Recipe::open(&first, &[""; 0]).unwrap(), document.draft);
+        let arguments = document.arguments();
+        assert_eq!(
+            Recipe::open(&arguments[0], &arguments.iter().skip(2).step_by(2).collect::<Vec<_>>()).unwrap(),
+            document.draft
+        );
+    }
+}

@@ -1,0 +1,146 @@
+//! `farland view`: the window's event loop.
+
+mod display;
+mod document;
+mod input;
+mod motion;
+mod panel;
+mod session;
+mod tasks;
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use display::Display;
+use document::Document;
+use farland::Error;
+use session::Session;
+use winit::{
+    application::ApplicationHandler,
+    event::{DeviceEvent, DeviceId, WindowEvent},
+    event_loop::{ActiveEventLoop, ControlFlow, EventLoop},
+    window::WindowId,
+};
+
+use crate::{
+    args::ViewArgs,
+    console::{self, Console},
+};
+
+/// How long to wait before trying again when there is nothing to draw to.
+const IDLE: Duration = Duration::from_millis(50);
+/// A device that is lost this many times with no good frame between is given up.
+const MAX_RECOVERIES: u32 = 3;
+
+struct App<'a> {
+    args: &'a ViewArgs,
+    console: &'a Console,
+    /// Until the window opens.
+    document: Option<Document>,
+    running: Option<(Display, Session)>,
+    recoveries: u32,
+    outcome: Result<()>,
+}
+
+pub fn run(args: &ViewArgs, console: &Console) -> Result<()> {
+    let document = Document::open(&args.world, &args.picture)?;
+    args.picture.settings(farland::Settings::new(document.recipe()))?;
+    args.picture.camera(document.world())?;
+    if args.picture.size().iter().any(|&side| side > wgpu::Limits::default().max_texture_dimension_2d) {
+        return Err(Error::Input("a window's size is at most 8192 pixels a side".into()).into());
+    }
+    let event_loop = EventLoop::new()
+        .map_err(|error| anyhow::anyhow!("{error}"))
+        .context("cannot open a window; with no display, use `farland render`")?;
+    console::catch_interrupts()?;
+    let mut app = App { args, console, document: Some(document), running: None, recoveries: 0, outcome: Ok(()) };
+    let ended = event_loop.run_app(&mut app);
+    let Some((display, mut session)) = app.running else { return app.outcome.and(Ok(ended?)) };
+    let rescued = session.close();
+    app.outcome.and(Ok(ended?)).and(rescued)?;
+    let report = serde_json::json!({ "adapter": console::adapter_json(&display.gpu.adapter.get_info()) });
+    console.result(&session.view_command(), console::merged(report, session.report()))
+}
+
+impl App<'_> {
+    fn start(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
+        if let Some(document) = self.document.take() {
+            let display = Display::open(event_loop, self.args.picture.size, self.console.adapter.as_deref())?;
+            let info = display.gpu.adapter.get_info();
+            console::note(&format!(
+                "drawing on {}{}",
+                info.name,
+                if display.gpu.is_software() { ", a software driver: expect it to be slow" } else { "" }
+            ));
+            let session = Session::new(document, &self.args.picture, &display.gpu)?;
+            self.running = Some((display, session));
+        }
+        Ok(())
+    }
+
+    fn redraw(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
+        let Some((display, session)) = &mut self.running else { return Ok(()) };
+        match display.frame(session) {
+            Ok(true) => {
+                self.recoveries = 0;
+                event_loop.set_control_flow(ControlFlow::Poll);
+            }
+            Ok(false) => event_loop.set_control_flow(ControlFlow::WaitUntil(Instant::now() + IDLE)),
+            Err(error) if self.recoveries < MAX_RECOVERIES => {
+                self.recoveries += 1;
+                console::note(&format!("{error}; starting the GPU again"));
+                display.recover()?;
+                session.recover(&display.gpu, &error);
+            }
+            Err(error) => return Err(error.into()),
+        }
+        if session.is_finished() || self.args.frames.is_some_and(|frames| session.frames >= frames) {
+            event_loop.exit();
+        }
+        Ok(())
+    }
+
+    fn exit_on_error(&mut self, event_loop: &ActiveEventLoop, outcome: Result<()>) {
+        if outcome.is_err() {
+            self.outcome = outcome;
+            event_loop.exit();
+        }
+    }
+}
+
+impl ApplicationHandler for App<'_> {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        let outcome = self.start(event_loop);
+        self.exit_on_error(event_loop, outcome);
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let Some((display, session)) = self.running.as_mut().filter(|_| !event_loop.exiting()) else { return };
+        match event {
+            WindowEvent::RedrawRequested => {
+                let outcome = self.redraw(event_loop);
+                self.exit_on_error(event_loop, outcome);
+            }
+            WindowEvent::CloseRequested => session.ask_to_close(),
+            WindowEvent::Destroyed => event_loop.exit(),
+            event => display.handle(&event, &mut session.input),
+        }
+    }
+
+    fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
+        if let (Some((_, session)), DeviceEvent::MouseMotion { delta }) = (&mut self.running, event) {
+            session.input.raw_motion(delta.into());
+        }
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        let Some((display, session)) = &self.running else { return };
+        if console::is_interrupted() || session.is_finished() {
+            event_loop.exit();
+        } else if !matches!(event_loop.control_flow(), ControlFlow::WaitUntil(until) if Instant::now() < until) {
+            display.window.request_redraw();
+            // A hidden window may never be told to redraw.
+            event_loop.set_control_flow(ControlFlow::WaitUntil(Instant::now() + IDLE));
+        }
+    }
+}

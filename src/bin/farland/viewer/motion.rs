@@ -1,0 +1,213 @@
+//! Flying, walking and driving.
+
+use farland::{
+    Camera, Style, WORLD_EDGE, World,
+    city::{Autopilot, Car, Controls},
+    glam::{DVec2, DVec3, Vec3Swizzles},
+};
+
+use super::input::Intent;
+
+pub const SPEEDS: std::ops::RangeInclusive<f64> = 1.0..=20_000.0;
+const DEGREES_PER_PIXEL: f64 = 0.13;
+const ARROW_DEGREES_PER_SECOND: f64 = 70.0;
+
+const EYE_HEIGHT: f64 = 1.7;
+const WALKING: f64 = 4.5;
+const GRAVITY: f64 = 22.0;
+const JUMP: f64 = 7.5;
+/// A walker climbs one block, or ground that rises this much per metre.
+const STEP_UP: f64 = 1.05;
+const STEEPEST: f64 = 1.6;
+const SHOULDERS: f64 = 0.3;
+const WALK_STEP: f64 = 1.0 / 120.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Mode {
+    Fly,
+    Walk,
+    Drive,
+}
+
+impl Mode {
+    pub fn name(self) -> &'static str {
+        ["fly", "walk", "drive"][self as usize]
+    }
+}
+
+pub struct Motion {
+    pub camera: Camera,
+    pub mode: Mode,
+    /// Of flying, in metres a second.
+    pub speed: f64,
+    pub car: Option<Car>,
+    pub autopilot: Option<Autopilot>,
+    feet: f64,
+    climb: f64,
+}
+
+impl Motion {
+    pub fn new(camera: Camera, world: &World) -> Self {
+        let speed =
+            world.recipe().terrain.size.map_or(60.0, |size| (f64::from(size[0].max(size[1])) / 8.0).clamp(10.0, 300.0));
+        Self { camera, mode: Mode::Fly, speed, car: None, autopilot: None, feet: 0.0, climb: 0.0 }
+    }
+
+    pub fn set_mode(&mut self, mode: Mode, world: &World, style: Style) {
+        let here = self.camera.position;
+        match (mode, world.city()) {
+            (Mode::Drive, None) => return,
+            (Mode::Drive, Some(city))
+                if self.car.as_ref().is_none_or(|car| car.position.xz().distance(here.xz()) > 60.0) =>
+            {
+                (self.car, self.autopilot) = (Some(Car::near(city, here.xz())), None);
+            }
+            (Mode::Walk, _) => {
+                // Off a finite map, onto its nearest edge.
+                let last = world
+                    .recipe()
+                    .terrain
+                    .size
+                    .map(|size| DVec2::from(size.map(|side| f64::from(side - 1))) * world.recipe().blocks.spacing);
+                let mut at = last.map_or(here.xz(), |last| here.xz().clamp(DVec2::ZERO, last));
+                if let Some(city) = world.city().filter(|_| is_indoors(world, at)) {
+                    at = Car::near(city, at).position.xz();
+                }
+                (self.feet, self.climb) = (floor(world, style, at, here.y).unwrap_or(here.y), 0.0);
+                self.camera.position = DVec3::new(at.x, self.feet + EYE_HEIGHT, at.y);
+            }
+            _ => {}
+        }
+        self.mode = mode;
+    }
+
+    pub fn toggle_autopilot(&mut self, world: &World, style: Style) {
+        self.set_mode(Mode::Drive, world, style);
+        if let (Some(city), Some(car), None) = (world.city(), &mut self.car, self.autopilot.take()) {
+            self.autopilot = Some(Autopilot::new(city, car, 1));
+        }
+    }
+
+    /// Puts the car back on a road and the walker on the ground, after the world has changed under them.
+    pub fn resettle(&mut self, world: &World, style: Style) {
+        (self.car, self.autopilot) =
+            (world.city().zip(self.car.as_ref()).map(|(city, car)| Car::near(city, car.position.xz())), None);
+        let mode = std::mem::replace(&mut self.mode, Mode::Fly);
+        self.set_mode(mode, world, style);
+    }
+
+    pub fn advance(&mut self, world: &World, style: Style, intent: Intent, seconds: f64) {
+        if let (Mode::Drive, Some(city), Some(car)) = (self.mode, world.city(), &mut self.car) {
+            let keys = (intent.walk + intent.arrows).clamp(DVec2::NEG_ONE, DVec2::ONE);
+            self.autopilot.take_if(|_| keys != DVec2::ZERO);
+            let by_hand = Controls { throttle: keys.y, steering: keys.x };
+            car.drive(city, seconds, |car| self.autopilot.as_mut().map_or(by_hand, |pilot| pilot.controls(city, car)));
+            self.camera = car.chase_camera(self.camera.fov);
+        } else {
+            let turn = intent.look * DVec2::new(1.0, -1.0) * DEGREES_PER_PIXEL
+                + intent.arrows * ARROW_DEGREES_PER_SECOND * seconds;
+            (self.camera.yaw, self.camera.pitch) =
+                ((self.camera.yaw + turn.x).rem_euclid(360.0), (self.camera.pitch + turn.y).clamp(-90.0, 90.0));
+            self.speed = (self.speed * 1.25_f64.powf(intent.wheel)).clamp(*SPEEDS.start(), *SPEEDS.end());
+            if self.mode == Mode::Walk {
+                let steps = (seconds / WALK_STEP).ceil();
+                (0..steps as u32).for_each(|_| self.walk(world, style, intent, seconds / steps));
+            } else {
+                let [right, _, ahead] = self.camera.axes();
+                let direction =
+                    (right * intent.walk.x + ahead * intent.walk.y + DVec3::Y * intent.rise).normalize_or_zero();
+                self.camera.position += direction * self.speed * if intent.hurry { 5.0 } else { 1.0 } * seconds;
+            }
+        }
+        let edge = DVec3::new(WORLD_EDGE, Camera::MAX_ALTITUDE, WORLD_EDGE);
+        self.camera.position = self.camera.position.clamp(-edge, edge);
+    }
+
+    fn walk(&mut self, world: &World, style: Style, intent: Intent, seconds: f64) {
+        let [right, _, ahead] = Camera { pitch: 0.0, ..self.camera }.axes().map(|axis| axis.xz());
+        let stride = (right * intent.walk.x + ahead * intent.walk.y).normalize_or_zero()
+            * WALKING
+            * if intent.hurry { 2.2 } else { 1.0 }
+            * seconds;
+        let mut at = self.camera.position.xz();
+        // Each axis alone, so that a wall stops only the part of the stride that goes into it.
+        for step in [stride.with_y(0.0), stride.with_x(0.0)].into_iter().filter(|step| *step != DVec2::ZERO) {
+            let toes = at + step + step.normalize() * SHOULDERS;
+            let allowed = if style == Style::Smooth { (step.length() + SHOULDERS) * STEEPEST } else { STEP_UP };
+            if world.covers(toes.x, toes.y)
+                && !is_indoors(world, toes)
+                && floor(world, style, toes, self.feet).is_none_or(|floor| floor - self.feet <= allowed)
+            {
+                at += step;
+            }
+        }
+        let floor = floor(world, style, at, self.feet).unwrap_or(world.recipe().blocks.depth.into());
+        self.climb -= GRAVITY * seconds;
+        self.feet += self.climb * seconds;
+        if self.feet <= floor {
+            (self.feet, self.climb) = (floor, if intent.rise > 0.0 { JUMP } else { 0.0 });
+        }
+        // The eyes follow a step up smoothly.
+        let eyes = (self.camera.position.y + 9.0 * seconds).clamp(self.feet + 0.6, self.feet + EYE_HEIGHT);
+        self.camera.position = DVec3::new(at.x, eyes, at.y);
+    }
+}
+
+/// What a walker at about height `near` stands on. One floats in deep water.
+fn floor(world: &World, style: Style, at: DVec2, near: f64) -> Option<f64> {
+    let ground = world
+        .ground_at(at.x, at.y, style)
+        .map(|ground| world.water_level().map_or(ground, |level| ground.max(level - 1.2)));
+    let deck = world.city().and_then(|city| city.road_height(at, near));
+    deck.filter(|deck| ground.is_none_or(|ground| (deck - near).abs() < (ground - near).abs() + 1.5)).or(ground)
+}
+
+fn is_indoors(world: &World, at: DVec2) -> bool {
+    let buildings = world.city().map(|city| city.buildings(city.lot_at(at)));
+    buildings.iter().flatten().any(|building| building.local(at).abs().cmplt(building.half).all())
+}
+
+#[cfg(test)]
+mod tests {
+    use farland::Recipe;
+
+    use super::*;
+
+    fn walker(preset: &str, overrides: &[&str], at: [f64; 3], yaw: f64) -> (World, Motion) {
+        let world = World::new(Recipe::open(preset, overrides).unwrap()).unwrap();
+        let mut motion = Motion::new(Camera { position: at.into(), yaw, pitch: 0.0, fov: 60.0 }, &world);
+        motion.set_mode(Mode::Walk, &world, Style::Blocks);
+        (world, motion)
+    }
+
+    fn walk(world: &World, motion: &mut Motion, ahead: f64, seconds: f64) {
+        motion.advance(world, Style::Blocks, Intent { walk: DVec2::Y * ahead, ..Intent::default() }, seconds);
+    }
+
+    #[test]
+    fn a_walker_steps_up_single_blocks_and_falls_down_them() {
+        // The known row: 6 7 8 8 8 7 6 5 4 4 4 4.
+        let (world, mut motion) = walker("unity-blocks", &[], [0.0, 50.0, 3.0], 90.0);
+        walk(&world, &mut motion, 1.0, 3.0 / WALKING);
+        assert_eq!(motion.feet, 8.0);
+        walk(&world, &mut motion, 1.0, 7.0 / WALKING);
+        walk(&world, &mut motion, 0.0, 1.0);
+        assert!((motion.camera.position - DVec3::new(10.0, 4.0 + EYE_HEIGHT, 3.0)).length() < 1e-6);
+    }
+
+    #[test]
+    fn cliffs_buildings_and_the_edge_of_the_map_stop_a_walker() {
+        let (world, mut motion) = walker("unity-blocks", &["terrain.height=100"], [0.0, 500.0, 3.0], 90.0);
+        walk(&world, &mut motion, 1.0, 2.0);
+        assert!(motion.camera.position.x < 0.5);
+        walk(&world, &mut motion, -1.0, 2.0);
+        assert!(motion.camera.position.x >= 0.0);
+        for yaw in [10.0, 80.0, 200.0, 290.0] {
+            let (world, mut motion) = walker("city", &[], [60.0, 2.0, 20.0], yaw);
+            for _ in 0..100 {
+                walk(&world, &mut motion, 1.0, 0.1);
+                assert!(!is_indoors(&world, motion.camera.position.xz()));
+            }
+        }
+    }
+}

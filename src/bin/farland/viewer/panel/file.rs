@@ -1,0 +1,98 @@
+//! Presets, opening and saving, undo and redo.
+
+use std::path::PathBuf;
+
+use egui::{Button, Ui};
+use farland::recipe::PRESETS;
+
+use super::{Command, Document, TROUBLE};
+use crate::viewer::document::unused_path;
+
+#[derive(Default)]
+pub struct FileBar {
+    path: String,
+    /// The document that the path was suggested for.
+    suggested_for: String,
+    /// A file of someone else's that the next save will replace.
+    warned_of: Option<PathBuf>,
+}
+
+impl FileBar {
+    pub fn follow(&mut self, document: &Document) {
+        if self.suggested_for != document.name() {
+            self.suggested_for = document.name();
+            self.path = document
+                .path()
+                .unwrap_or_else(|| unused_path(format!("{}.toml", document.name()).as_ref()))
+                .display()
+                .to_string();
+        }
+    }
+
+    /// Saving over another file takes a second try.
+    pub fn save(&mut self, document: &Document, command: fn(PathBuf) -> Command) -> Option<Command> {
+        let own = document.path().filter(|own| own.display().to_string() == self.path);
+        let path = own.clone().unwrap_or_else(|| self.path.trim().into());
+        let is_allowed = own.is_some() || !path.exists() || self.warned_of.as_ref() == Some(&path);
+        self.warned_of = (!is_allowed).then(|| path.clone());
+        is_allowed.then(|| command(path))
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, document: &mut Document, commands: &mut Vec<Command>) {
+        ui.horizontal(|ui| {
+            ui.menu_button("Presets", |ui| {
+                commands.extend(
+                    PRESETS
+                        .iter()
+                        .filter(|(name, _)| ui.button(*name).clicked())
+                        .map(|(name, _)| Command::Open(name.into())),
+                )
+            });
+            let [can_undo, can_redo] = document.history();
+            if ui.add_enabled(can_undo, Button::new("Undo")).on_hover_text("Ctrl+Z").clicked() {
+                document.undo();
+            }
+            if ui.add_enabled(can_redo, Button::new("Redo")).on_hover_text("Ctrl+Y").clicked() {
+                document.redo();
+            }
+            ui.weak(if document.is_unsaved() { "unsaved · F1 for help" } else { "F1 for help" });
+        });
+        ui.horizontal(|ui| {
+            ui.add(egui::TextEdit::singleline(&mut self.path).desired_width(208.0)).on_hover_text("The world file");
+            commands.extend(ui.button("Open").clicked().then(|| Command::Open(self.path.trim().into())));
+            commands.extend(
+                ui.button("Save")
+                    .on_hover_text("Ctrl+S")
+                    .clicked()
+                    .then(|| self.save(document, Command::Save))
+                    .flatten(),
+            );
+        });
+        self.warning(ui);
+    }
+
+    fn warning(&mut self, ui: &mut Ui) {
+        self.warned_of.take_if(|path| path.as_os_str() != self.path.trim());
+        if self.warned_of.is_some() {
+            ui.colored_label(TROUBLE, "That file exists. Save again to replace it.");
+        }
+    }
+
+    /// False once the user has chosen to stay.
+    pub fn ask_before_closing(&mut self, ui: &Ui, document: &Document, commands: &mut Vec<Command>) -> bool {
+        let question = egui::Modal::new(egui::Id::new("closing")).show(ui.ctx(), |ui| {
+            ui.heading("Save the changes?");
+            ui.text_edit_singleline(&mut self.path);
+            self.warning(ui);
+            let buttons = ui.horizontal(|ui| {
+                commands.extend(
+                    ui.button("Save and close").clicked().then(|| self.save(document, Command::SaveAndClose)).flatten(),
+                );
+                commands.extend(ui.button("Discard").clicked().then_some(Command::DiscardAndClose));
+                ui.button("Stay").clicked()
+            });
+            buttons.inner
+        });
+        !question.inner && !question.should_close()
+    }
+}

@@ -1,0 +1,91 @@
+//! The layers, over a histogram of the world's heights.
+
+use egui::{Color32, Rect, Sense, Stroke, Ui, pos2, vec2};
+use farland::{
+    Recipe,
+    recipe::{Color, Layer, MAX_LAYERS},
+};
+
+use super::settings;
+
+fn color(Color([r, g, b]): Color) -> Color32 {
+    Color32::from_rgb(r, g, b)
+}
+
+pub fn show(ui: &mut Ui, recipe: &mut Recipe, histogram: &[f32]) {
+    chart(ui, recipe, histogram);
+    ui.weak("Heights from 0 to 1. Drag a line to move a threshold.");
+    let layers = &mut recipe.layers;
+    let (count, mut swapped, mut removed) = (layers.len(), None, None);
+    for (i, layer) in layers.iter_mut().enumerate() {
+        let header = egui::collapsing_header::CollapsingState::load_with_default_open(ui.ctx(), ui.id().with(i), false)
+            .show_header(ui, |ui| {
+                ui.color_edit_button_srgb(&mut layer.color.0);
+                ui.add_sized([110.0, 18.0], egui::Label::new(&layer.name).truncate());
+                for (name, other) in [("up", i.checked_sub(1)), ("down", Some(i + 1).filter(|&next| next < count))] {
+                    if ui.add_enabled(other.is_some(), egui::Button::new(name).small()).clicked() {
+                        swapped = other.map(|other| (i, other));
+                    }
+                }
+                if ui.add_enabled(count > 1, egui::Button::new("remove").small()).clicked() {
+                    removed = Some(i);
+                }
+            });
+        header.body_unindented(|ui| settings::table(ui, &format!("layer {i}"), layer.settings()));
+    }
+    if let Some((a, b)) = swapped {
+        // The two trade places on the land: the limits stay where they were, and so stay in order.
+        let limits = [a, b].map(|i| (layers[i].up_to, layers[i].min_slope, layers[i].max_slope));
+        layers.swap(a, b);
+        for (i, limits) in [a, b].into_iter().zip(limits) {
+            (layers[i].up_to, layers[i].min_slope, layers[i].max_slope) = limits;
+        }
+    }
+    removed.map(|i| layers.remove(i));
+    if ui.add_enabled(count < MAX_LAYERS, egui::Button::new("Add layer")).clicked() {
+        // Above the highest threshold, and before the layers that have none.
+        let place = layers[..count - 1].iter().rposition(|layer| layer.up_to.is_some()).map_or(0, |last| last + 1);
+        let below = layers[..place].iter().filter_map(|layer| layer.up_to).fold(0.0, f64::max);
+        let up_to = Some(below.midpoint(layers[count - 1].up_to.unwrap_or(1.0).max(below + 0.01)));
+        layers.insert(
+            place,
+            Layer { name: format!("layer{count}"), color: Color::hex(0xa9805a), up_to, ..Layer::default() },
+        );
+    }
+}
+
+fn chart(ui: &mut Ui, recipe: &mut Recipe, histogram: &[f32]) {
+    let (frame, _) = ui.allocate_exact_size(vec2(ui.available_width(), 90.0), Sense::hover());
+    let (painter, x_of) = (ui.painter_at(frame), |value: f64| frame.left() + frame.width() * value as f32);
+    painter.rect_filled(frame, 3.0, Color32::from_gray(12));
+    for (bin, share) in histogram.iter().enumerate() {
+        let [low, high] = [bin, bin + 1].map(|edge| edge as f64 / histogram.len() as f64);
+        let layer = recipe
+            .layers
+            .iter()
+            .find(|layer| layer.up_to.is_none_or(|limit| low.midpoint(high) <= limit))
+            .or(recipe.layers.last());
+        let bar = Rect::from_x_y_ranges(
+            x_of(low)..=x_of(high) - 0.5,
+            frame.bottom() - 3.0 - share.sqrt() * 82.0..=frame.bottom(),
+        );
+        painter.rect_filled(bar, 0.0, layer.map_or(Color32::GRAY, |layer| color(layer.color)));
+    }
+    if let Some(level) = recipe.water.level {
+        painter.rect_filled(frame.with_max_x(x_of(level)), 0.0, color(recipe.water.color).gamma_multiply(0.55));
+    }
+    for (i, limit) in recipe.layers.iter_mut().enumerate().filter_map(|(i, layer)| Some((i, layer.up_to.as_mut()?))) {
+        let grip = Rect::from_center_size(pos2(x_of(*limit), frame.center().y), vec2(8.0, frame.height()));
+        let response = ui
+            .interact(grip, ui.id().with(("threshold", i)), Sense::drag())
+            .on_hover_cursor(egui::CursorIcon::ResizeHorizontal);
+        if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.dragged()) {
+            *limit = (f64::from((pointer.x - frame.left()) / frame.width()).clamp(0.0, 1.0) * 1000.0).round() / 1000.0;
+        }
+        painter.vline(
+            x_of(*limit),
+            frame.y_range(),
+            Stroke::new(if response.hovered() { 2.0 } else { 1.0 }, Color32::from_gray(210)),
+        );
+    }
+}

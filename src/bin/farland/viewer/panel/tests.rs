@@ -1,0 +1,170 @@
+use egui::{Key, Modifiers, accesskit::Role};
+use egui_kittest::{Harness, kittest::Queryable};
+use farland::{Recipe, Settings, recipe::PRESETS};
+
+use super::*;
+use crate::args::{PictureArgs, WorldArgs};
+
+struct Bench {
+    panel: Panel,
+    model: Model,
+    commands: Vec<Command>,
+}
+
+fn open(world: impl Into<PathBuf>) -> Harness<'static, Bench> {
+    let document =
+        Document::open(&WorldArgs { world: Some(world.into()), ..WorldArgs::default() }, &PictureArgs::default())
+            .unwrap();
+    let (panel, settings) = (Panel::new(&document), Settings::new(document.recipe()));
+    let motion =
+        Motion::new(Camera { position: [5.0, 900.0, 5.0].into(), yaw: 0.0, pitch: -40.0, fov: 60.0 }, document.world());
+    let frame = |ui: &mut Ui, bench: &mut Bench| {
+        ui.ctx().set_missing_glyph_policy(egui::MissingGlyphPolicy::Panic);
+        bench.commands.extend(bench.panel.show(ui, &mut bench.model, false));
+        bench.model.document.commit(false);
+    };
+    Harness::builder()
+        .with_size([1280.0, 2400.0])
+        .build_ui_state(frame, Bench { panel, model: Model::new(document, motion, settings), commands: Vec::new() })
+}
+
+fn click(harness: &mut Harness<Bench>, label: &str) {
+    harness.get_all_by_label(label).next().unwrap().click();
+    harness.run_steps(8);
+}
+
+fn recipe(harness: &Harness<Bench>) -> Recipe {
+    harness.state().model.document.recipe().clone()
+}
+
+#[test]
+fn help_comes_first_and_any_key_puts_it_away() {
+    let mut harness = open("hills");
+    assert!(harness.query_by_label("Welcome to farland").is_some());
+    harness.key_press(Key::W);
+    harness.run_steps(3);
+    assert!(harness.query_by_label("Welcome to farland").is_none());
+}
+
+#[test]
+fn looking_at_every_tab_of_every_preset_changes_nothing() {
+    for (preset, _) in PRESETS {
+        let mut harness = open(preset);
+        for tab in ["Layers", "View", "Export", "Speed", "World"] {
+            click(&mut harness, tab);
+        }
+        assert_eq!(harness.state().model.document.draft, Recipe::preset(preset).unwrap());
+    }
+}
+
+#[test]
+fn every_setting_changed_in_the_panel_survives_saving_and_reopening() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("mine.toml");
+    let start = "# keep me\npreset = \"plain\"\n[terrain]\nsize = [90, 90]\n[[layers]]\nname = \"low\" # and me\nup_to = 0.4\n[[layers]]\n";
+    let mut keys: Vec<String> =
+        Recipe::parse(start).unwrap().keyed_settings().into_iter().map(|(key, _)| key).collect();
+    keys.retain(|key| !key.starts_with("layers.1"));
+    for key in keys {
+        std::fs::write(&path, start).unwrap();
+        let mut harness = open(&path);
+        let (table, name) = key.rsplit_once('.').unwrap_or(("terrain", &key));
+        match table {
+            "view" => click(&mut harness, "View"),
+            "layers.0" => {
+                click(&mut harness, "Layers");
+                let name = harness.get_by_label("low").rect();
+                harness.hover_at(egui::pos2(24.0, name.center().y));
+                harness.drag_at(egui::pos2(24.0, name.center().y));
+                harness.drop_at(egui::pos2(24.0, name.center().y));
+                harness.run_steps(8);
+            }
+            "terrain" => {}
+            other => ["terrain", other].into_iter().for_each(|header| click(&mut harness, header)),
+        }
+        let before = recipe(&harness);
+        operate(&mut harness, &name.replace('_', " "));
+        let changed = recipe(&harness);
+        assert_ne!(changed, before, "{key} did not change: {:?}", harness.state().model.document.problem);
+        harness.state_mut().model.document.save(&path).unwrap();
+        assert_eq!(Recipe::open(&path, &[""; 0]).unwrap(), changed, "{key}");
+        assert!(std::fs::read_to_string(&path).unwrap().matches(" me\n").count() == 2, "{key} lost a comment");
+    }
+}
+
+/// Changes whatever kind of widget has this label.
+fn operate(harness: &mut Harness<Bench>, label: &str) {
+    use egui_kittest::kittest::NodeT;
+    let is_widget = |node: &egui_kittest::Node| node.accesskit_node().role() != Role::Label;
+    let widget = harness
+        .get_all_by_label(if label == "curve" { "Add point" } else { label })
+        .find(is_widget)
+        .unwrap_or_else(|| panic!("{label} has no widget"));
+    match widget.accesskit_node().role() {
+        Role::Slider | Role::SpinButton if label == "max slope" || label == "merge" || label == "fold octaves" => {
+            widget.focus();
+            harness.step();
+            harness.key_press(Key::ArrowLeft);
+        }
+        Role::Slider | Role::SpinButton => widget.increment_accesskit(),
+        Role::TextInput => {
+            widget.focus();
+            widget.type_text("5");
+        }
+        Role::ComboBox => {
+            widget.click();
+            harness.run_steps(3);
+            let choice = [
+                ("noise", "unity"),
+                ("normalize", "map"),
+                ("fold", "billow"),
+                ("streaming", "window"),
+                ("style", "smooth"),
+            ];
+            harness.get_by_label(choice.iter().find(|(name, _)| *name == label).unwrap().1).click();
+        }
+        Role::ColorWell => {
+            widget.click();
+            harness.run_steps(3);
+            harness.get_all_by_role(Role::SpinButton).last().unwrap().increment_accesskit();
+        }
+        _ => widget.click(),
+    }
+    harness.run_steps(4);
+}
+
+#[test]
+fn layers_are_added_reordered_and_removed_and_stay_valid() {
+    let mut harness = open("plain");
+    let names = |harness: &Harness<Bench>| {
+        recipe(harness).layers.into_iter().map(|layer| layer.name).collect::<Vec<_>>().join(" ")
+    };
+    click(&mut harness, "Layers");
+    click(&mut harness, "Add layer");
+    assert_eq!(names(&harness), "sand grass rock layer4 snow");
+    click(&mut harness, "down");
+    assert_eq!(names(&harness), "grass sand rock layer4 snow");
+    click(&mut harness, "remove");
+    assert_eq!(names(&harness), "sand rock layer4 snow");
+    harness.key_press_modifiers(Modifiers::COMMAND, Key::Z);
+    harness.run_steps(3);
+    assert_eq!(names(&harness), "grass sand rock layer4 snow");
+}
+
+#[test]
+fn closing_asks_and_saving_over_another_file_takes_two_tries() {
+    let folder = tempfile::tempdir().unwrap();
+    let (own, other) = (folder.path().join("own.toml"), folder.path().join("own.toml2"));
+    [&own, &other].into_iter().for_each(|path| std::fs::write(path, "seed = 1\n").unwrap());
+    let mut harness = open(&own);
+    harness.get_all_by_role(Role::TextInput).next().unwrap().focus();
+    harness.get_all_by_role(Role::TextInput).next().unwrap().type_text("2");
+    harness.run_steps(3);
+    click(&mut harness, "Save");
+    assert_eq!(harness.state().commands, []);
+    click(&mut harness, "Save");
+    harness.state_mut().panel.is_closing = true;
+    harness.run_steps(3);
+    click(&mut harness, "Discard");
+    assert_eq!(harness.state().commands, [Command::Save(other), Command::DiscardAndClose]);
+}

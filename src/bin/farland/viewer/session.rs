@@ -1,0 +1,295 @@
+//! Everything in the viewer that outlives the GPU: the document, the camera, and what the user asks of them.
+
+use std::{
+    path::{Path, PathBuf},
+    time::{Duration, Instant},
+};
+
+use farland::{
+    Camera, Error, Export, Gpu, Photographer, Renderer, Result, Settings, Shot,
+    glam::{DVec2, DVec3, Vec3Swizzles},
+    recipe::Choice,
+};
+use serde_json::{Value, json};
+
+use super::{
+    document::Document,
+    input::Input,
+    motion::{Mode, Motion},
+    panel::{Command, Model, Panel},
+    tasks::{Surveyor, Task, screenshot_path},
+};
+use crate::{args::PictureArgs, console};
+
+const FILE_POLL: Duration = Duration::from_millis(300);
+/// After a stall, the world moves on by no more than this.
+const LONGEST_FRAME: f64 = 0.25;
+
+pub struct Session {
+    pub input: Input,
+    pub frames: u64,
+    model: Model,
+    panel: Panel,
+    gpu: Gpu,
+    surveyor: Surveyor,
+    screenshot: Option<Task>,
+    started: Instant,
+    last_frame: Instant,
+    last_poll: Instant,
+    size: [u32; 2],
+    /// Set once the user has decided: whether unsaved changes are to be thrown away.
+    closing: Option<bool>,
+}
+
+impl Session {
+    pub fn new(document: Document, picture: &PictureArgs, gpu: &Gpu) -> Result<Self> {
+        let (world, now) = (document.world(), Instant::now());
+        let settings =
+            picture.settings(Settings::for_adapter(document.recipe(), gpu.adapter.get_info().device_type))?;
+        let mut motion = Motion::new(picture.camera(world)?, world);
+        if picture.camera.is_none() {
+            start_driving(&mut motion, &document);
+        }
+        let panel = Panel::new(&document);
+        let (model, gpu) = (Model::new(document, motion, settings), gpu.clone());
+        Ok(Self {
+            input: Input::default(),
+            frames: 0,
+            model,
+            panel,
+            gpu,
+            surveyor: Surveyor::default(),
+            screenshot: None,
+            started: now,
+            last_frame: now,
+            last_poll: now,
+            size: picture.size(),
+            closing: None,
+        })
+    }
+
+    /// Carries on with a new device. The failure may have been a want of memory, so less is asked for.
+    pub fn recover(&mut self, gpu: &Gpu, error: &Error) {
+        self.surveyor.finish();
+        (self.gpu, self.surveyor) = (gpu.clone(), Surveyor::default());
+        if error.to_string().contains("out of memory") {
+            self.model.settings.memory_mib = (self.model.settings.memory_mib / 2).max(4);
+        }
+        self.panel.forget_textures();
+        self.panel.say(Err(format!("{error}; the GPU was started again")));
+    }
+
+    /// Runs the panel, and what it asks for.
+    pub fn interact(&mut self, ui: &mut egui::Ui) {
+        for command in self.panel.show(ui, &mut self.model, self.input.is_captured) {
+            match self.obey(command, ui.ctx()) {
+                Ok(None) => {}
+                outcome => self.panel.say(outcome.map(Option::unwrap_or_default).map_err(|error| error.to_string())),
+            }
+        }
+        if self.last_poll.elapsed() > FILE_POLL {
+            self.last_poll = Instant::now();
+            if self.model.document.reload_if_changed() {
+                self.panel.say(Ok(format!("reloaded {}", self.model.document.name())));
+            }
+        }
+        self.commit(ui.input(|input| input.pointer.any_down()) || ui.ctx().text_edit_focused());
+        for task in [&mut self.screenshot, &mut self.model.export]
+            .into_iter()
+            .filter_map(|task| task.take_if(|task| task.is_finished()))
+        {
+            self.panel.say(task.finish().map_err(|error| error.to_string()));
+        }
+        let world = self.model.document.world();
+        let centre = self.model.motion.camera.position.xz() / world.recipe().blocks.spacing;
+        if let Some(survey) =
+            self.panel.minimap_step(world).and_then(|step| self.surveyor.update(&self.gpu, world, centre, step))
+        {
+            self.panel.take_survey(ui.ctx(), survey);
+        }
+    }
+
+    fn commit(&mut self, is_editing: bool) {
+        let Model { document, motion, settings, .. } = &mut self.model;
+        if document.commit(is_editing) {
+            self.surveyor.asked = None;
+            if motion.mode == Mode::Walk && !document.world().is_measured() {
+                motion.mode = Mode::Fly;
+            }
+            motion.resettle(document.world(), document.recipe().view.style);
+        }
+        let view = &document.recipe().view;
+        (settings.style, settings.view_distance, settings.time_of_day, motion.camera.fov) =
+            (view.style, view.distance, view.time, view.fov);
+    }
+
+    /// Returns what to tell the user, if anything.
+    fn obey(&mut self, command: Command, context: &egui::Context) -> Result<Option<String>> {
+        let Model { document, motion, settings, .. } = &mut self.model;
+        Ok(match command {
+            Command::Open(name) => {
+                let rescued = document.rescue()?;
+                document.load(&name)?;
+                self.commit(false);
+                let Model { document, motion, .. } = &mut self.model;
+                *motion = Motion::new(document.world().start_camera(), document.world());
+                start_driving(motion, document);
+                rescued.map(|path| format!("the unsaved changes are in {}", path.display()))
+            }
+            Command::Save(path) => document.save(&path).map(|()| Some(format!("saved {}", path.display())))?,
+            Command::SaveAndClose(path) => document.save(&path).map(|()| (self.closing = Some(false), None).1)?,
+            Command::DiscardAndClose => (self.closing = Some(true), None).1,
+            Command::GoTo(place) => {
+                let ground = document.world().ground_at(place.x, place.y, settings.style).unwrap_or(0.0);
+                let y = ground.max(document.world().water_level().unwrap_or(ground))
+                    + if document.world().city().is_some() { 220.0 } else { 40.0 };
+                let (mode, camera) =
+                    (motion.mode, Camera { position: DVec3::new(place.x, y, place.y), ..motion.camera });
+                camera.check()?;
+                motion.camera = camera;
+                motion.set_mode(mode, document.world(), settings.style);
+                None
+            }
+            Command::CopyView => {
+                context.copy_text(self.view_command());
+                console::note(&self.view_command());
+                Some("copied this view as a command".into())
+            }
+            Command::Screenshot if self.screenshot.is_some() => None,
+            Command::Screenshot => {
+                let (gpu, world, camera, car, settings, size) = (
+                    self.gpu.clone(),
+                    document.world().clone(),
+                    motion.camera,
+                    motion.car.clone(),
+                    *settings,
+                    self.size,
+                );
+                let (path, time) = (screenshot_path(), self.started.elapsed().as_secs_f64());
+                self.screenshot = Some(Task::start(move |_| {
+                    Photographer::new(&gpu)
+                        .take(&Shot { car: car.as_ref(), time, ..Shot::new(&world, camera, size, &settings) })?
+                        .save(&path)?;
+                    Ok(format!("saved {}", path.display()))
+                }));
+                None
+            }
+            Command::Export(export, folder) => self.start_export(export, folder).map(|()| None)?,
+        })
+    }
+
+    fn start_export(&mut self, export: Export, folder: PathBuf) -> Result<()> {
+        let (gpu, world) = (self.gpu.clone(), self.model.document.world().clone());
+        export.check(&world)?;
+        self.model.export.get_or_insert_with(|| {
+            Task::start(move |control| {
+                let exported = export.write(&gpu, &world, &folder, |share| control.report(share))?;
+                Ok([format!("wrote {} files to {}", exported.files.len(), folder.display())]
+                    .into_iter()
+                    .chain(exported.instructions)
+                    .collect::<Vec<_>>()
+                    .join("\n"))
+            })
+        });
+        Ok(())
+    }
+
+    /// Moves on by the time since the last frame.
+    pub fn advance(&mut self) {
+        let seconds = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed().as_secs_f64();
+        let Model { document, motion, settings, meters, .. } = &mut self.model;
+        meters.add_frame(seconds);
+        motion.advance(document.world(), settings.style, self.input.take_intent(), seconds.min(LONGEST_FRAME));
+        self.frames += 1;
+    }
+
+    pub fn shot(&mut self, window: [u32; 2]) -> Shot<'_> {
+        self.size = window;
+        let Model { document, motion, settings, frozen, render_scale, .. } = &self.model;
+        let size = window.map(|side| (f64::from(side) * render_scale).ceil() as u32);
+        Shot {
+            time: self.started.elapsed().as_secs_f64(),
+            car: motion.car.as_ref(),
+            frozen: *frozen,
+            ..Shot::new(document.world(), motion.camera, size, settings)
+        }
+    }
+
+    /// Takes the figures of the frame just prepared, and the reason if it could not be drawn.
+    pub fn observe(&mut self, renderer: &mut Renderer, refusal: Option<Error>) -> Result<()> {
+        let meters = &mut self.model.meters;
+        meters.stats = renderer.stats()?;
+        meters.passes = renderer.timer.as_ref().map_or(Vec::new(), |timer| timer.times().to_vec());
+        meters.city_chunks = if self.model.frozen.is_some() { renderer.city_chunks() } else { Vec::new() };
+        meters.refusal = refusal.map(|error| error.to_string());
+        Ok(())
+    }
+
+    pub fn title(&self) -> String {
+        let (document, motion) = (&self.model.document, &self.model.motion);
+        let problem = if document.problem.is_some() { " (error)" } else { "" };
+        format!(
+            "{}{}{problem} - seed {} - {} - farland",
+            document.name(),
+            if document.is_unsaved() { "*" } else { "" },
+            document.recipe().seed,
+            motion.mode.name()
+        )
+    }
+
+    pub fn view_command(&self) -> String {
+        let (Camera { position, yaw, pitch, .. }, settings) = (self.model.motion.camera, &self.model.settings);
+        let world: Vec<String> = self.model.document.arguments().iter().map(|word| quoted(word)).collect();
+        let view = format!(
+            "--camera {:.2},{:.2},{:.2} --look {yaw:.2},{pitch:.2} --size {}x{}",
+            position.x, position.y, position.z, self.size[0], self.size[1]
+        );
+        format!(
+            "farland render {} {view} --quality {} --detail {} -o view.png",
+            world.join(" "),
+            settings.quality.name(),
+            settings.detail
+        )
+    }
+
+    pub fn report(&self) -> Value {
+        let (camera, mode) = (self.model.motion.camera, self.model.motion.mode.name());
+        let state = json!({ "frames": self.frames, "camera": camera.position.to_array(), "look": [camera.yaw, camera.pitch], "mode": mode, "command": self.view_command() });
+        console::merged(state, json!(self.model.meters.stats))
+    }
+
+    /// With unsaved changes the user is asked. Closing again without answering keeps them in a file.
+    pub fn ask_to_close(&mut self) {
+        if !self.model.document.is_unsaved() || std::mem::replace(&mut self.panel.is_closing, true) {
+            self.closing = Some(false);
+        }
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.closing.is_some()
+    }
+
+    pub fn close(&mut self) -> anyhow::Result<()> {
+        let rescued = if self.closing == Some(true) { Ok(None) } else { self.model.document.rescue() };
+        self.model.export.iter().for_each(Task::cancel);
+        [self.model.export.take(), self.screenshot.take()].into_iter().flatten().for_each(|task| drop(task.finish()));
+        self.surveyor.finish();
+        rescued?
+            .as_deref()
+            .map(Path::display)
+            .inspect(|path| console::note(&format!("the unsaved changes are in {path}")));
+        Ok(())
+    }
+}
+
+/// A city starts behind the wheel.
+fn start_driving(motion: &mut Motion, document: &Document) {
+    motion.car = document.world().city().map(|city| farland::city::Car::near(city, DVec2::ZERO));
+    motion.mode = if motion.car.is_some() { Mode::Drive } else { Mode::Fly };
+}
+
+/// A word as a POSIX shell takes it literally.
+fn quoted(word: &str) -> String {
+    let is_plain = word.chars().all(|letter| letter.is_alphanumeric() || "-_./=,".contains(letter));
+    if is_plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+}

@@ -1,0 +1,79 @@
+//! GPU time between marks in a frame.
+
+use super::Readback;
+use crate::error::Result;
+
+const MAX_MARKS: u32 = 8;
+
+/// Times the parts of a frame on the GPU. The figures arrive a frame or two later.
+pub struct Timer {
+    queries: wgpu::QuerySet,
+    resolved: wgpu::Buffer,
+    milliseconds_per_tick: f64,
+    names: Vec<&'static str>,
+    waiting: Option<(Vec<&'static str>, Readback)>,
+    times: Vec<(&'static str, f64)>,
+}
+
+impl Timer {
+    /// None unless the device has `TIMESTAMP_QUERY`.
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Option<Self> {
+        device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(|| Self {
+            queries: device.create_query_set(&wgpu::QuerySetDescriptor {
+                label: Some("timer"),
+                ty: wgpu::QueryType::Timestamp,
+                count: MAX_MARKS,
+            }),
+            resolved: super::buffer(
+                device,
+                "timer",
+                u64::from(MAX_MARKS) * 8,
+                wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC,
+            ),
+            milliseconds_per_tick: f64::from(queue.get_timestamp_period()) / 1e6,
+            names: Vec::new(),
+            waiting: None,
+            times: Vec::new(),
+        })
+    }
+
+    /// Ends the part that was running, if any, and starts one called `name`.
+    pub fn mark(&mut self, encoder: &mut wgpu::CommandEncoder, name: &'static str) {
+        if self.names.len() < MAX_MARKS as usize {
+            // In an empty pass, because a mark between passes needs a further optional feature.
+            let writes = wgpu::ComputePassTimestampWrites {
+                query_set: &self.queries,
+                beginning_of_pass_write_index: None,
+                end_of_pass_write_index: Some(self.names.len() as u32),
+            };
+            encoder
+                .begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(name), timestamp_writes: Some(writes) });
+            self.names.push(name);
+        }
+    }
+
+    /// Ends the frame's last part.
+    pub fn finish(&mut self, device: &wgpu::Device, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
+        if let Some((names, readback)) = self.waiting.take_if(|(_, readback)| readback.has_arrived()) {
+            let ticks = readback.read(<[u64]>::to_vec)?;
+            // Some drivers leave a mark at 0, or out of order.
+            let parts =
+                names.into_iter().zip(ticks.windows(2)).filter(|(_, ticks)| ticks[0] > 0 && ticks[1] >= ticks[0]);
+            self.times =
+                parts.map(|(name, ticks)| (name, (ticks[1] - ticks[0]) as f64 * self.milliseconds_per_tick)).collect();
+        }
+        self.mark(encoder, "end");
+        let names = std::mem::take(&mut self.names);
+        if self.waiting.is_none() {
+            encoder.resolve_query_set(&self.queries, 0..names.len() as u32, &self.resolved, 0);
+            let readback = Readback::of(device, encoder, &self.resolved, names.len() as u64 * 8);
+            self.waiting = Some((names, readback));
+        }
+        Ok(())
+    }
+
+    /// Each part's milliseconds in a recent frame.
+    pub fn times(&self) -> &[(&'static str, f64)] {
+        &self.times
+    }
+}
