@@ -8,6 +8,8 @@ mod octaves;
 mod perlin;
 mod reference;
 mod scatter;
+#[cfg(test)]
+mod tests;
 mod unity;
 
 use std::sync::OnceLock;

@@ -222,7 +222,10 @@ impl Generator {
         let features = field.features;
         let is_plain = features.has_plain_sum() && (measure || features.has_plain_finish()) && extra == Extra::None;
         let suits = |&side: &u32| side <= largest_tile && jobs.iter().all(|job| field.can_share_corners(job, side));
-        Kernel { features, tile: [tiled::MAX_TILE, 4].into_iter().filter(|_| is_plain).find(suits), measure, extra }
+        let tile = [tiled::MAX_TILE, 4].into_iter().filter(|_| is_plain).find(suits);
+        // The general kernel takes layers in fours, so one pipeline serves four counts.
+        let layers = if tile.is_some() { features.layers } else { features.layers.next_multiple_of(4) };
+        Kernel { features: Features { layers, ..features }, tile, measure, extra }
     }
 
     fn jobs_for(&self, region: &Region, stride: u32) -> Vec<Job> {

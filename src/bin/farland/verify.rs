@@ -8,15 +8,24 @@ use serde_json::json;
 
 use crate::console::{self, Console};
 
-/// The heights and layers of each preset in [`REGIONS`]. Saved worlds depend on these never changing.
-const CHECKSUMS: &[(&str, &str)] =
-    &[("hills", ""), ("mountains", ""), ("island", ""), ("plain", ""), ("unity-blocks", ""), ("unity-terrain", "")];
+/// The heights and layers of each preset in [`REGIONS`], and its city round the origin. Saved worlds depend on these never changing.
+const CHECKSUMS: &[(&str, &str)] = &[
+    ("hills", "d24fa6112f41c1a2"),
+    ("mountains", "f10f6acff62161b7"),
+    ("island", "0eacbf70dddcf33b"),
+    ("city", "c44d61ded3ac01af"),
+    ("hill-city", "c61b47b78a2f5f4d"),
+    ("plain", "c8af2a7e0382d52a"),
+    ("unity-blocks", "fcf10fc47115f75f"),
+    ("unity-terrain", "90c66f3cedfc1112"),
+    ("grid-city", "c44d61ded3ac01af"),
+];
 
 /// Both kernels, both sides of zero, and a million kilometres out.
 const REGIONS: [Region; 4] = [
     Region { origin: [3.0, 5.0], size: [97, 65], step: 1.0 },
     Region { origin: [-40.5, -33.25], size: [65, 63], step: 1.25 },
-    Region { origin: [-4000.0, -3000.0], size: [80, 70], step: 111.0 },
+    Region { origin: [-4000.0, -3000.0], size: [150, 120], step: 61.0 },
     Region { origin: [1e9, -1e9], size: [63, 41], step: 2.0 },
 ];
 
@@ -28,7 +37,12 @@ pub fn run(console: &Console) -> Result<()> {
         (format!("{name} equals the reference and its checksum"), preset(&gpu, name, expected))
     }));
     let mut photographer = Photographer::new(&gpu);
-    for (name, style) in [("hills", Style::Blocks), ("hills", Style::Smooth), ("unity-blocks", Style::Cubes)] {
+    for (name, style) in [
+        ("hills", Style::Blocks),
+        ("hills", Style::Smooth),
+        ("unity-blocks", Style::Cubes),
+        ("hill-city", Style::Smooth),
+    ] {
         checks.push((
             format!("{name} draws as {} at every quality", style.name()),
             picture(&mut photographer, name, style),
@@ -110,6 +124,20 @@ fn preset(gpu: &Gpu, name: &str, expected: &str) -> Result<()> {
         let samples = sampler.sample(region)?;
         compare(&samples, &world)?;
         bytes.extend(samples.heights().into_iter().flat_map(f32::to_le_bytes).chain(samples.layers()));
+    }
+    for (i, city) in (0..48 * 48).zip(world.city().iter().cycle()) {
+        let cell = city.cell([i % 48 - 24, i / 48 - 24].into());
+        bytes.extend(
+            [cell.kind as u8, cell.variant, cell.structure as u8]
+                .into_iter()
+                .chain(cell.open_sides().map(|side| side as u8)),
+        );
+        bytes.extend(
+            city.buildings(cell.place)
+                .iter()
+                .flat_map(|building| [building.half.x, building.half.y, building.top])
+                .flat_map(f64::to_le_bytes),
+        );
     }
     match checksum(bytes.into_iter()) {
         found if found == expected => Ok(()),

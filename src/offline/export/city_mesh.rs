@@ -10,6 +10,7 @@ use crate::{
     formats::glb::{Primitive, Vertex},
     recipe::Color,
     shaders::shared::city::{ASPHALT, FACADE, GLASS, LAMP, LANES, LAWN, LEAVES, PAVING, TINTED},
+    space::Region,
 };
 
 #[derive(Default)]
@@ -21,7 +22,7 @@ struct Baker {
 impl Job<'_> {
     /// The lots that the export touches. Each goes whole into the tile that holds its middle, or is nearest to it.
     pub(super) fn city_mesh(&self, city: &City, tile: &Tile, origin: DVec3) -> Vec<Primitive> {
-        let corners = |region: &crate::Region| {
+        let corners = |region: &Region| {
             let first = DVec2::from(region.origin);
             (first, first + (DVec2::from(region.size.map(f64::from)) - f64::from(self.export.overlap())) * region.step)
         };

@@ -4,6 +4,7 @@ use super::{Export, Format, Tile};
 use crate::{
     error::{Error, Result},
     recipe::{Choice, Style},
+    space::Region,
     world::World,
 };
 
@@ -74,7 +75,7 @@ impl Export {
                 }),
                 None => size,
             };
-        Self { region: crate::Region { size, ..self.region }, ..self }
+        Self { region: Region { size, ..self.region }, ..self }
     }
 
     pub(super) fn is_smooth(&self) -> bool {

@@ -88,10 +88,14 @@ impl Motion {
         }
     }
 
-    /// Puts the car back on a road and the walker on the ground, after the world has changed under them.
+    /// Puts the car back on a road and the camera above the ground, after the world has changed under them.
     pub fn resettle(&mut self, world: &World, style: Style) {
         (self.car, self.autopilot) =
             (world.city().zip(self.car.as_ref()).map(|(city, car)| Car::near(city, car.position.xz())), None);
+        let position = &mut self.camera.position;
+        if let Some(ground) = world.is_measured().then(|| world.ground_at(position.x, position.z, style)).flatten() {
+            position.y = position.y.max(ground + 8.0);
+        }
         let mode = std::mem::replace(&mut self.mode, Mode::Fly);
         self.set_mode(mode, world, style);
     }

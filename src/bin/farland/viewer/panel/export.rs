@@ -68,7 +68,9 @@ impl ExportForm {
                 ui.add(DragValue::new(&mut side).range(0..=Region::MAX_SIDE));
                 export.tile = (side > 0).then_some(side);
             });
-            row("folder", "Where the files go.", &mut |ui| drop(ui.text_edit_singleline(&mut self.folder)));
+            row("folder", "Where the files go.", &mut |ui| {
+                drop(ui.add(egui::TextEdit::singleline(&mut self.folder).desired_width(180.0)))
+            });
         });
         if export.format != format {
             *export = export.with_default_size(world);

@@ -38,7 +38,7 @@ impl FileBar {
         is_allowed.then(|| command(path))
     }
 
-    pub fn show(&mut self, ui: &mut Ui, document: &mut Document, commands: &mut Vec<Command>) {
+    pub fn show(&mut self, ui: &mut Ui, document: &mut Document, frame_ms: f32, commands: &mut Vec<Command>) {
         ui.horizontal(|ui| {
             ui.menu_button("Presets", |ui| {
                 commands.extend(
@@ -55,10 +55,10 @@ impl FileBar {
             if ui.add_enabled(can_redo, Button::new("Redo")).on_hover_text("Ctrl+Y").clicked() {
                 document.redo();
             }
-            ui.weak(if document.is_unsaved() { "unsaved · F1 for help" } else { "F1 for help" });
+            ui.weak(format!("{frame_ms:.1} ms · {}", if document.is_unsaved() { "unsaved" } else { "F1 for help" }));
         });
         ui.horizontal(|ui| {
-            ui.add(egui::TextEdit::singleline(&mut self.path).desired_width(208.0)).on_hover_text("The world file");
+            ui.add(egui::TextEdit::singleline(&mut self.path).desired_width(196.0)).on_hover_text("The world file");
             commands.extend(ui.button("Open").clicked().then(|| Command::Open(self.path.trim().into())));
             commands.extend(
                 ui.button("Save")

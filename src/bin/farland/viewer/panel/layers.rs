@@ -21,7 +21,7 @@ pub fn show(ui: &mut Ui, recipe: &mut Recipe, histogram: &[f32]) {
         let header = egui::collapsing_header::CollapsingState::load_with_default_open(ui.ctx(), ui.id().with(i), false)
             .show_header(ui, |ui| {
                 ui.color_edit_button_srgb(&mut layer.color.0);
-                ui.add_sized([110.0, 18.0], egui::Label::new(&layer.name).truncate());
+                ui.add_sized([62.0, 18.0], egui::Label::new(&layer.name).truncate());
                 for (name, other) in [("up", i.checked_sub(1)), ("down", Some(i + 1).filter(|&next| next < count))] {
                     if ui.add_enabled(other.is_some(), egui::Button::new(name).small()).clicked() {
                         swapped = other.map(|other| (i, other));

@@ -181,7 +181,7 @@ impl Panel {
 
     fn side(&mut self, ui: &mut Ui, model: &mut Model, commands: &mut Vec<Command>) {
         ui.add_space(6.0);
-        self.file.show(ui, &mut model.document, commands);
+        self.file.show(ui, &mut model.document, model.meters.typical_frame(), commands);
         ui.separator();
         ui.horizontal(|ui| {
             for (tab, name) in [
@@ -193,7 +193,6 @@ impl Panel {
             ] {
                 ui.selectable_value(&mut self.tab, tab, name);
             }
-            ui.weak(format!("{:.1} ms", model.meters.typical_frame()));
         });
         ui.separator();
         egui::ScrollArea::vertical().id_salt(self.tab as u8).auto_shrink(false).show(ui, |ui| match self.tab {

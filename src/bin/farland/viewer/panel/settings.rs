@@ -40,7 +40,7 @@ pub fn table(ui: &mut Ui, id: &str, settings: Vec<Setting>) {
             let help = format!("{}\n{}", setting.doc, setting.allowed());
             let label = ui.label(setting.name.replace('_', " ")).on_hover_text(help.trim_end());
             ui.push_id(setting.name, |ui| {
-                ui.horizontal(|ui| edit(ui, setting).labelled_by(label.id).on_hover_text(help.trim_end()))
+                ui.horizontal_top(|ui| edit(ui, setting).labelled_by(label.id).on_hover_text(help.trim_end()))
             });
             ui.end_row();
         }
@@ -127,7 +127,7 @@ fn edit(ui: &mut Ui, Setting { slot, range, unit, .. }: Setting) -> Response {
         Slot::MaybeColor(color) => {
             optional(ui, color, Color::hex(0x80623f), |ui, color| drop(ui.color_edit_button_srgb(&mut color.0)))
         }
-        Slot::Text(text) => ui.text_edit_singleline(text),
+        Slot::Text(text) => ui.add(egui::TextEdit::singleline(text).desired_width(180.0)),
         Slot::Seed(seed) => {
             // What is being typed is kept as it is: "1." is on its way to "1.5".
             let id = ui.id().with("typed");
@@ -135,7 +135,7 @@ fn edit(ui: &mut Ui, Setting { slot, range, unit, .. }: Setting) -> Response {
                 .data(|data| data.get_temp::<String>(id))
                 .filter(|typed| *seed == typed.as_str().into())
                 .unwrap_or_else(|| seed.to_string());
-            let response = ui.text_edit_singleline(&mut text);
+            let response = ui.add(egui::TextEdit::singleline(&mut text).desired_width(180.0));
             if response.changed() {
                 *seed = text.as_str().into();
                 ui.data_mut(|data| data.insert_temp(id, text));

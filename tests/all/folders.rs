@@ -1,0 +1,123 @@
+//! What an export does to its folder when it is repeated, replaced, cancelled, killed or out of room.
+
+use std::{fs, process::Stdio, thread, time::Duration};
+
+use farland::{Error, Export, Format, Region};
+
+use crate::support::*;
+
+const SMALL: &str = "export plain --format npy --size 64x64 -o out";
+const TILED: &str = "export plain --format unity --size 1025x1025 --tile 129 -o out";
+
+#[test]
+fn a_different_export_is_refused_and_with_force_wholly_replaced() {
+    let folder = tempfile::tempdir().unwrap();
+    let (here, out) = (folder.path(), folder.path().join("out"));
+    run(here, &format!("{SMALL} --tile 32"));
+    fs::write(out.join("notes.txt"), "mine").unwrap();
+    let before = contents(&out);
+    run(here, &format!("{SMALL} --tile 32"));
+    for other in ["--seed 9 --tile 32", "", "--tile 16 --only-tile 0,0 --force"] {
+        let output = command(here, &format!("{SMALL} {other}")).output().unwrap();
+        assert!(
+            output.status.code() == Some(2)
+                && stderr(&output).contains("a different export")
+                && contents(&out) == before
+        );
+    }
+    run(here, &format!("{SMALL} --force"));
+    assert_eq!(
+        contents(&out).keys().collect::<Vec<_>>(),
+        ["blocks.npy", "heights.npy", "layers.npy", "meta.json", "notes.txt"]
+    );
+}
+
+#[test]
+fn foreign_files_and_newer_versions_are_left_alone() {
+    for (name, text, complaint) in [
+        ("heights.npy", "mine", "heights.npy"),
+        ("meta.json", "{}", "different"),
+        ("meta.json", r#"{"version": 2}"#, "version 2"),
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        fs::create_dir(folder.path().join("out")).unwrap();
+        fs::write(folder.path().join("out").join(name), text).unwrap();
+        assert!(stderr(&command(folder.path(), SMALL).output().unwrap()).contains(complaint));
+        assert_eq!(contents(&folder.path().join("out")), [(name.into(), text.into())].into());
+    }
+    let folder = tempfile::tempdir().unwrap();
+    assert!(shell(folder.path(), &format!(r#"mkdir out; echo 1 > keep; echo '{{"generator": "farland", "files": ["../keep"]}}' > out/meta.json; farland {SMALL} --force && test -f keep"#)).status.success());
+}
+
+#[test]
+fn a_cancelled_export_resumes_to_the_same_bytes() {
+    let (world, [whole, resumed]) = (world("plain", &[]), [(); 2].map(|()| tempfile::tempdir().unwrap()));
+    let export =
+        Export { region: Region::new([0.0; 2], [256; 2]), tile: Some(64), ..Export::new(&world, Format::Godot) };
+    export.write(&GPU, &world, whole.path(), |_| true).unwrap();
+    assert!(matches!(export.write(&GPU, &world, resumed.path(), |share| share < 0.4), Err(Error::Cancelled)));
+    assert!(!resumed.path().join("meta.json").exists());
+    assert!(
+        Export { tile: Some(128), ..export }
+            .write(&GPU, &world, resumed.path(), |_| true)
+            .is_err_and(|error| error.is_input())
+    );
+    assert_eq!(export.write(&GPU, &world, resumed.path(), |_| true).unwrap().tiles_kept, 6);
+    assert!(contents(whole.path()) == contents(resumed.path()));
+}
+
+#[test]
+fn a_kill_or_ctrl_c_leaves_only_whole_files() {
+    let reference = tempfile::tempdir().unwrap();
+    run(reference.path(), TILED);
+    let expected = contents(&reference.path().join("out"));
+    for signal in ["KILL", "INT"] {
+        let folder = tempfile::tempdir().unwrap();
+        let (mut child, out) =
+            (command(folder.path(), TILED).stderr(Stdio::null()).spawn().unwrap(), folder.path().join("out"));
+        while !out.join("heights_x2_y0.raw").exists() {
+            assert!(child.try_wait().unwrap().is_none());
+            thread::sleep(Duration::from_millis(1));
+        }
+        shell(folder.path(), &format!("kill -{signal} {}", child.id()));
+        assert_eq!(child.wait().unwrap().code(), (signal == "INT").then_some(1));
+        let left = contents(&out);
+        assert!(
+            !left.contains_key("meta.json")
+                && left.iter().all(|(name, bytes)| name.starts_with('.') || expected[name] == *bytes)
+        );
+        assert!(signal == "KILL" || !left.keys().any(|name| name.ends_with("partial")));
+        run(folder.path(), TILED);
+        assert!(contents(&out) == expected);
+    }
+}
+
+#[test]
+fn a_full_disk_is_an_error_and_the_old_files_survive() {
+    let folder = tempfile::tempdir().unwrap();
+    run(folder.path(), SMALL);
+    run(folder.path(), "map plain --size 16x16 -o out/map.png");
+    let before = contents(&folder.path().join("out"));
+    for arguments in [
+        "export plain --format godot --force -o out",
+        "export plain --format glb --force -o out",
+        "map plain -o out/map.png",
+    ] {
+        let output = shell(
+            folder.path(),
+            &format!("trap '' XFSZ; ulimit -f 100; MESA_SHADER_CACHE_DISABLE=true farland {arguments}"),
+        );
+        assert!(output.status.code() == Some(1) && stderr(&output).contains("File too large"), "{}", stderr(&output));
+        assert!(contents(&folder.path().join("out")) == before);
+    }
+}
+
+#[test]
+fn parallel_jobs_make_the_same_folder_as_one() {
+    let folder = tempfile::tempdir().unwrap();
+    let jobs = format!(
+        "printf '%s\\n' {{0..2}},{{0..2}} | xargs -P 6 -I @ farland {SMALL} --tile 30 --only-tile @ && mv out jobs && farland {SMALL} --tile 30"
+    );
+    assert!(shell(folder.path(), &jobs).status.success());
+    assert!(contents(&folder.path().join("jobs")) == contents(&folder.path().join("out")));
+}

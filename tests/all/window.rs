@@ -1,0 +1,230 @@
+//! The real window, under Xvfb and driven by xdotool. `FARLAND_MONKEY_SECONDS` lengthens the random input.
+
+use std::{
+    fs,
+    io::{BufRead, BufReader},
+    path::Path,
+    process::{Child, Command, Stdio},
+    thread::sleep,
+    time::{Duration, Instant},
+};
+
+use farland::Recipe;
+use serde_json::Value;
+
+use crate::{readers, support::*};
+
+/// Ends its process when a test fails.
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = Command::new("kill").arg(self.0.id().to_string()).stderr(Stdio::null()).status();
+        let _ = self.0.wait();
+    }
+}
+
+struct Window {
+    program: Running,
+    _server: Running,
+    display: String,
+    id: String,
+}
+
+fn wait_for(what: &str, mut has_happened: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !has_happened() {
+        assert!(start.elapsed() < Duration::from_secs(120), "waited in vain for {what}");
+        sleep(Duration::from_millis(40));
+    }
+}
+
+impl Window {
+    fn open(folder: &Path, arguments: &str, scale: &str) -> Self {
+        let mut server = Command::new("Xvfb")
+            .args(["-displayfd", "1", "-screen", "0", "1400x900x24"])
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .expect("the window tests need Xvfb; scripts/test installs it");
+        let display = format!(":{}", BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap());
+        let program = command(folder, &format!("view {arguments} --json"))
+            .env("DISPLAY", &display)
+            .env("WINIT_X11_SCALE_FACTOR", scale)
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let mut window = Self { program: Running(program), _server: Running(server), display, id: String::new() };
+        if !arguments.contains("--frames") {
+            wait_for("the first frame", || {
+                (window.id = window.xdotool("search --name seed.*farland"), !window.id.is_empty()).1
+            });
+            window.xdotool(&format!("windowfocus --sync {}", window.id));
+        }
+        window
+    }
+
+    fn xdotool(&self, arguments: &str) -> String {
+        let output = Command::new("xdotool")
+            .args(arguments.split(' '))
+            .env("DISPLAY", &self.display)
+            .output()
+            .expect("the window tests need xdotool");
+        String::from_utf8_lossy(&output.stdout).trim().into()
+    }
+
+    /// Sends input, and waits until the title shows its effect.
+    fn send(&self, input: &str, is_done: impl Fn(&str) -> bool) -> String {
+        self.xdotool(input);
+        let title = || self.xdotool(&format!("getwindowname {}", self.id));
+        wait_for(&format!("the effect of `{input}`"), || is_done(&title()));
+        title()
+    }
+
+    fn report(mut self) -> Value {
+        let report = serde_json::from_reader(self.program.0.stdout.take().unwrap());
+        assert!(self.program.0.wait().unwrap().success());
+        report.unwrap()
+    }
+
+    fn close(self) -> Value {
+        Command::new("kill").args(["-INT", &self.program.0.id().to_string()]).status().unwrap();
+        self.report()
+    }
+}
+
+#[test]
+fn the_window_closes_after_its_frames_at_any_scale() {
+    for scale in ["1", "1.5", "2"] {
+        let report = Window::open(ROOT.as_ref(), "unity-terrain --frames 12 --size 800x600", scale).report();
+        assert!(report["frames"] == 12 && report["quads"].as_u64() > Some(0), "{report}");
+    }
+}
+
+#[test]
+fn keys_and_the_mouse_fly_walk_and_drive() {
+    let folder = tempfile::tempdir().unwrap();
+    let window =
+        Window::open(folder.path(), "plain --size 800x450 --camera 0,900,0 --look 90,0 --view-distance 500", "1");
+    window.xdotool("keydown w keydown space sleep 0.6 keyup w keyup space");
+    window.send("key r", |title| title.contains('*'));
+    window.send("mousemove 500 300 sleep 0.5 mousedown 3 mousemove 600 350 mouseup 3 key ctrl+z", |title| {
+        !title.contains('*')
+    });
+    let report = window.close();
+    let [x, y, z] = [0, 1, 2].map(|axis| report["camera"][axis].as_f64().unwrap());
+    assert!(
+        x > 1.0
+            && y > 901.0
+            && z.abs() < 1e-6
+            && report["look"][0].as_f64() > Some(100.0)
+            && report["look"][1].as_f64() < Some(-5.0),
+        "{report}"
+    );
+
+    let window = Window::open(folder.path(), "grid-city --size 640x360", "1");
+    window.send("keydown w sleep 1 keyup w key v", |title| title.contains("- fly -"));
+    window.send("key g", |title| title.contains("- walk -"));
+    let (report, start) = (window.close(), world("grid-city", &[]).start_camera().position);
+    let at = farland::glam::DVec3::from([0, 1, 2].map(|axis| report["camera"][axis].as_f64().unwrap()));
+    assert!((at.y - 1.7).abs() < 1e-6 && (at - start).with_y(0.0).length() > 0.1, "{report}");
+    assert!(contents(folder.path()).is_empty());
+}
+
+#[test]
+fn editing_undoing_saving_reloading_and_exporting() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, text) = (folder.path().join("mine.toml"), "# my map\npreset = \"unity-blocks\"\nseed = 5 # five\n");
+    fs::write(&path, text).unwrap();
+    let window = Window::open(folder.path(), "mine.toml --size 800x450", "1");
+    let edited = window.send("key r", |title| title.starts_with("mine.toml* - seed"));
+    window.send("key ctrl+z", |title| title.starts_with("mine.toml - seed 5 "));
+    window.send("key ctrl+y", |title| title == edited);
+    window.send("key ctrl+s", |title| title == edited.replace('*', ""));
+    assert_eq!(
+        fs::read_to_string(&path).unwrap(),
+        text.replace("= 5", &format!("= {}", edited.split(' ').nth(3).unwrap()))
+    );
+
+    fs::write(&path, text.replace("= 5", "= 6")).unwrap();
+    window.send("sleep 0", |title| title.starts_with("mine.toml - seed 6 "));
+    fs::write(&path, "seed = = 7").unwrap();
+    window.send("key F12", |title| title.starts_with("mine.toml (error) - seed 6 "));
+    window.xdotool("key ctrl+e");
+    wait_for("the export and the screenshot", || {
+        folder.path().join("export/meta.json").exists() && folder.path().join("farland.png").exists()
+    });
+    let meta: Value = serde_json::from_slice(&fs::read(folder.path().join("export/meta.json")).unwrap()).unwrap();
+    assert_eq!(meta["world"]["seed"], 6);
+    let (size, pixels) = readers::png(&fs::read(folder.path().join("farland.png")).unwrap());
+    assert!(
+        size == [800, 450] && pixels.chunks(3).filter(|pixel| pixel[1] > pixel[2]).count() > 30_000,
+        "the last good world is not shown"
+    );
+
+    fs::write(&path, text).unwrap();
+    window.send("sleep 0", |title| title.starts_with("mine.toml - seed 5 "));
+    let last = window.send("key r", |title| title.contains('*'));
+    let command = window.close()["command"].as_str().unwrap().to_owned();
+    let rescued = Recipe::open(folder.path().join("mine.unsaved.toml"), &[""; 0]).unwrap();
+    assert!(last.contains(&format!("seed {} ", rescued.seed)) && fs::read_to_string(&path).unwrap() == text);
+    assert!(shell(folder.path(), &command).status.success() && folder.path().join("view.png").exists(), "{command}");
+}
+
+#[test]
+fn random_input_and_resizing_end_with_no_crash_and_level_memory() {
+    let (folder, mut random) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(14));
+    let mut window = Window::open(folder.path(), "hill-city --size 640x400 --view-distance 1500", "1");
+    let keys = [
+        "w",
+        "a",
+        "s",
+        "d",
+        "space",
+        "c",
+        "f",
+        "g",
+        "v",
+        "p",
+        "x",
+        "r",
+        "h",
+        "k",
+        "F2",
+        "Escape",
+        "Tab",
+        "Return",
+        "Left",
+        "Up",
+        "Shift_L",
+        "ctrl+z",
+        "ctrl+y",
+        "7",
+        "BackSpace",
+    ];
+    let (start, seconds, mut marks) = (Instant::now(), setting("FARLAND_MONKEY_SECONDS", 10), Vec::new());
+    while start.elapsed().as_secs() < seconds {
+        let (key, [x, y]) = (random.choice(keys).unwrap(), [random.u32(..700), random.u32(..500)]);
+        window.xdotool(&match random.u8(..12) {
+            0 => format!(
+                "windowsize {} {} {}",
+                window.id,
+                random.choice([1, 2, 333, 640, 700]).unwrap(),
+                random.choice([1, 97, 400, 500]).unwrap()
+            ),
+            1 => format!("windowunmap {0} sleep 0.1 windowmap --sync {0} windowfocus {0}", window.id),
+            2..=4 => format!("mousemove {x} {y} click {}", random.u8(1..6)),
+            5 => format!("mousedown 1 mousemove {x} {y} sleep 0.1 mouseup 1"),
+            6 | 7 => format!("keydown {key} sleep 0.2 keyup {key}"),
+            _ => format!("key {key} sleep 0.05"),
+        });
+        assert!(window.program.0.try_wait().unwrap().is_none(), "the window crashed");
+        marks.push(resident_mib(window.program.0.id()));
+    }
+    let quarters: Vec<u64> =
+        marks.chunks(marks.len().div_ceil(4)).map(|marks| marks.iter().sum::<u64>() / marks.len() as u64).collect();
+    println!("{} inputs; mean resident MiB by quarter: {quarters:?}", marks.len());
+    // Input turns on effects and features, each of which compiles its shaders once.
+    assert!(quarters[3] < quarters[1] + 400);
+    assert!(window.close()["frames"].as_u64() > Some(0));
+}

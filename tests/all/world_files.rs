@@ -1,0 +1,138 @@
+//! World files as people write them.
+
+use farland::{Recipe, World, recipe::PRESETS};
+
+const CLEAN: &str = "version = 1\npreset = \"plain\"\nseed = 42\n\n[terrain]\nnoise = \"unity\"\nheight = 600.0\noctaves = 4\nswap_axes = true\n\n[[layers]]\nname = \"모래 é\"\ncolor = \"#ccbb88\"\nup_to = 0.35\n\n[[layers]]\n";
+
+fn problem(text: &str) -> String {
+    Recipe::parse(text).and_then(World::new).err().expect("it was accepted").to_string()
+}
+
+#[test]
+fn untidy_files_give_the_same_world() {
+    let clean = Recipe::parse(CLEAN).unwrap();
+    assert_eq!(
+        (clean.terrain.octaves, clean.layers[0].name.as_str(), clean.layers[0].color.0),
+        (4, "모래 é", [0xcc, 0xbb, 0x88])
+    );
+    let changes = [
+        ("\n", "\r\n"),
+        ("600.0", "600"),
+        ("600.0", "\"600\""),
+        ("= 4\n", "= 4.0\n"),
+        ("= 42", "= \"42\""),
+        ("= 42", "= 42.0"),
+        ("unity", "Unity"),
+        ("plain", " PLAIN"),
+        ("#ccbb88", "CB8"),
+        ("[terrain]", "[Terrain]"),
+        ("swap_axes", "Swap-Axes"),
+        (" = ", "\t=  "),
+        ("version", "\u{feff}version"),
+    ];
+    for (from, to) in changes {
+        assert_eq!(Recipe::parse(&CLEAN.replace(from, to)).unwrap(), clean, "{to}");
+    }
+    assert_eq!(Recipe::parse("").unwrap(), Recipe::preset("hills").unwrap());
+}
+
+#[test]
+fn mistakes_are_named_with_their_line() {
+    let cases = [
+        ("octaves", "octavs", "line 8: terrain.octavs: unknown key; did you mean `terrain.octaves`?"),
+        ("[terrain]", "[terain]", "did you mean `terrain.noise`?"),
+        ("seed = 42", "gain = 0.4", "line 3: gain: unknown key; did you mean `terrain.gain`?"),
+        ("color", "colour", "did you mean `layers.0.color`?"),
+        ("600.0", "nan", "line 7: terrain.height: NaN is out of range; it must be from 0.01 to 30000"),
+        ("600.0", "600,5", "line 7"),
+        ("= 4\n", "= 4.5\n", "line 8: terrain.octaves: expected a whole number, found 4.5"),
+        ("= 4\n", "= 17\n", "from 1 to 16"),
+        ("= 4\n", "= 4\nOctaves = 5\n", "line 9: terrain.octaves: is given twice"),
+        ("= 4\n", "= 4\nsize = [0, 9]\n", "terrain.size: 0 is out of range"),
+        ("= 4\n", "= 4\nnormalize = \"map\"\n", "line 9: terrain.normalize: \"map\" needs a finite map"),
+        ("= 4\n", "= 16\ngain = 3\nnormalize = \"none\"\n", "could reach"),
+        ("= 42", "= \"hello\"", "line 3: seed: Unity's noise needs a number"),
+        ("#ccbb88", "sandy", "line 13: layers.0.color: `sandy` is not a colour"),
+        (
+            "0.35\n\n[[layers]]\n",
+            "0.35\n\n[[layers]]\nup_to = 0.2\n[[layers]]\n",
+            "line 17: layers.1.up_to: the thresholds are out of order",
+        ),
+        ("version = 1", "future = true\nversion = 2", "format version 2 is newer"),
+        ("\"plain\"", "\"mountain\"", "did you mean `mountains`?"),
+    ];
+    for (from, to, expected) in cases {
+        let problem = problem(&CLEAN.replace(from, to));
+        assert!(problem.contains(expected), "{problem}");
+    }
+}
+
+#[test]
+fn the_file_set_and_the_library_share_every_range() {
+    let mut base = Recipe::preset("plain").unwrap();
+    let numbers: Vec<_> = base
+        .keyed_settings()
+        .into_iter()
+        .filter(|(key, setting)| !key.starts_with("layers") && setting.text().parse::<f64>().is_ok() && key != "seed")
+        .map(|(key, setting)| (key, setting.range))
+        .collect();
+    assert!(numbers.len() > 20);
+    for (key, beyond) in numbers
+        .into_iter()
+        .flat_map(|(key, range)| [range.start() - 1.0, range.end() + 1.0].map(|beyond| (key.clone(), beyond)))
+    {
+        let mut recipe = base.clone();
+        match recipe.keyed_settings().into_iter().find(|(other, _)| *other == key).unwrap().1.slot {
+            farland::recipe::Slot::Number(number) => *number = beyond,
+            farland::recipe::Slot::MaybeNumber(number) => *number = Some(beyond),
+            farland::recipe::Slot::Whole(number) => *number = beyond as i32,
+            _ => unreachable!(),
+        }
+        let from_library = World::new(recipe).err().unwrap().to_string();
+        assert!(
+            from_library.contains("out of range") && problem(&format!("{key} = {beyond}")).ends_with(&from_library)
+        );
+        assert!(Recipe::open("plain", &[format!("{key}={beyond}")]).unwrap_err().to_string().ends_with(&from_library));
+    }
+}
+
+#[test]
+fn overrides_take_toml_or_bare_words() {
+    let overrides = [
+        "terrain.noise=unity",
+        "terrain.size=20x30",
+        "terrain.offset=-1,2.5",
+        "layers.grass.color=#102030",
+        "layers[0].up_to=0.2",
+        "water.level=none",
+        "blocks={fill=false}",
+        "seed=18446744073709551615",
+    ];
+    let recipe = Recipe::open("plain", &overrides).unwrap();
+    assert_eq!(
+        (recipe.terrain.size, recipe.terrain.offset, recipe.layers[1].color.0, recipe.layers[0].up_to),
+        (Some([20, 30]), [-1.0, 2.5], [16, 32, 48], Some(0.2))
+    );
+    assert_eq!((recipe.water.level, recipe.blocks.fill, recipe.seed.to_string()), (None, false, u64::MAX.to_string()));
+    assert_eq!(Recipe::parse(&recipe.to_toml()).unwrap(), recipe);
+}
+
+#[test]
+fn every_preset_survives_being_written_out() {
+    for (name, text) in PRESETS {
+        let recipe = Recipe::preset(name).unwrap();
+        assert_eq!(Recipe::parse(&recipe.to_toml()).unwrap(), recipe, "{text}");
+        for old in [CLEAN, "", &Recipe::default().to_toml()] {
+            assert_eq!(Recipe::parse(&recipe.update_toml(old).unwrap()).unwrap(), recipe);
+        }
+    }
+}
+
+#[test]
+fn saving_changes_only_what_changed() {
+    let text = "# top\r\nseed = 3 # lucky\r\n\r\n[Terrain]\r\nheight = 500\r\n\r\n# wet\r\n[[layers]]\r\nname = 'mud'\r\nup_to = 0.2\r\n\r\n# dry\r\n[[layers]]\r\nname = 'dust'\r\n";
+    let mut recipe = Recipe::parse(text).unwrap();
+    assert_eq!(recipe.update_toml(text).unwrap(), text);
+    (recipe.seed, recipe.layers[0].up_to) = (4.into(), Some(0.25));
+    assert_eq!(recipe.update_toml(text).unwrap(), text.replace("= 3", "= 4").replace("0.2", "0.25"));
+}
