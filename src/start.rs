@@ -33,9 +33,9 @@ impl World {
                 DVec3::new(extent.x / 2.0, height * 0.4, extent.y / 2.0),
                 extent.length().max(height).min(recipe.view.distance / 1.5),
             );
-            let back = reach * 0.32 / (recipe.view.fov.to_radians() / 2.0).tan().min(1.0);
+            let back = reach * 0.31 / (recipe.view.fov.to_radians() / 2.0).tan().min(1.0);
             let position = middle + DVec3::new(0.75, 0.62, 0.8) * back + DVec3::Y * height * 0.3;
-            return Camera::looking_at(position, middle + DVec3::new(0.06, 0.0, 0.06) * reach, recipe.view.fov);
+            return Camera::looking_at(position, middle + DVec3::new(0.1, 0.0, 0.105) * reach, recipe.view.fov);
         }
         if let Some(radius) = recipe.terrain.island {
             let position = DVec3::new(-0.62 * radius * spacing, height * 0.55 + radius * 0.04, 0.92 * radius * spacing);

@@ -173,11 +173,12 @@ fn is_visible(item: Item, draw: Draw) -> bool {
     );
     let walls = faces_viewer(vec4(bounds.high.xz, bounds.low.xz)) & (vec4(EAST, SOUTH, WEST, NORTH) == vec4(item.kind));
     let facing = any(walls) || item.kind >= DOWN || (item.kind == UP && culling.viewer.y >= bounds.low.y);
-    var visible = facing && all(depth >= vec4(0.0)) && bounds.high.y >= culling.surface;
+    var visible = facing && all(depth >= vec4(0.0));
     if visible && culling.directions > 0u {
         visible = !is_behind_horizon(bounds);
     }
-    return visible || culling.enabled == 0u;
+    // The bed is never drawn under water, where the overlap of its faces could reach through the surface.
+    return (visible || culling.enabled == 0u) && bounds.high.y >= culling.surface;
 }
 
 // A chunk's candidates: its items, less whole groups that face away, and then its skirts.
@@ -186,6 +187,8 @@ struct Candidates {
     skipped: vec4u,
     stored: u32,
     count: u32,
+    // Each thread takes a run of this many, so that the list keeps their order whatever is culled.
+    each: u32,
 }
 
 fn skirt_length() -> u32 {
@@ -194,7 +197,8 @@ fn skirt_length() -> u32 {
 
 fn candidates(draw: Draw) -> Candidates {
     if PROPS {
-        return Candidates(vec4(0u), vec4(0u), headers[draw.slot].props, headers[draw.slot].props);
+        let count = headers[draw.slot].props;
+        return Candidates(vec4(0u), vec4(0u), count, count, (count + CULL_THREADS - 1u) / CULL_THREADS);
     }
     let ends = headers[draw.slot].ends;
     let walls = vec4(ends[0], ends[1], ends[2], ends[3]);
@@ -203,7 +207,8 @@ fn candidates(draw: Draw) -> Candidates {
     let all_wanted = culling.enabled == 0u;
     let skipped = select(walls - starts, vec4(0u), faces_viewer(vec4(whole.low.xz, whole.high.xz)) | vec4(all_wanted));
     let stored = select(ends[UP], ends[DOWN], culling.viewer.y <= whole.low.y || all_wanted) - skipped.x - skipped.y - skipped.z - skipped.w;
-    return Candidates(starts, skipped, stored, stored + select(0u, 4u * CHUNK_CELLS / skirt_length(), any(draw.skirts != vec4(NO_SKIRT))));
+    let count = stored + select(0u, 4u * CHUNK_CELLS / skirt_length(), any(draw.skirts != vec4(NO_SKIRT)));
+    return Candidates(starts, skipped, stored, count, (count + CULL_THREADS - 1u) / CULL_THREADS);
 }
 
 // An item with no extent stands for none.
@@ -251,10 +256,10 @@ fn mark(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     let found = candidates(draw);
     var bits = vec2(0u);
     var count = 0u;
-    for (var index = thread; index < found.count; index += CULL_THREADS) {
-        let item = candidate(draw, found, index);
+    let first = thread * found.each;
+    for (var turn = 0u; turn < found.each && first + turn < found.count; turn++) {
+        let item = candidate(draw, found, first + turn);
         if item.extent > 0u && is_visible(item, draw) {
-            let turn = index / CULL_THREADS;
             bits |= select(vec2(0u), vec2(1u << (turn & 31u)), vec2((turn < 32u), (turn >= 32u)));
             count += copies(item, draw);
         }
@@ -297,7 +302,7 @@ fn gather(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
     while any(left != vec2(0u)) {
         let turn = select(32u + firstTrailingBit(left.y), firstTrailingBit(left.x), left.x != 0u);
         left &= left - select(vec2(0u, 1u), vec2(1u, 0u), left.x != 0u);
-        var item = candidate(draw, found, turn * CULL_THREADS + thread);
+        var item = candidate(draw, found, thread * found.each + turn);
         item.draw = group.x;
         let count = copies(item, draw);
         if count > 1u {

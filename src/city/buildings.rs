@@ -153,9 +153,18 @@ impl City {
             building.half *= 0.96;
         }
         if let Some(land) = &self.land {
-            let grounds = (0..9).map(|i| surveyor.ground(building.outline(super::deck::deck_point(i))));
-            let (low, high) =
-                grounds.fold((f64::MAX, f64::MIN), |(low, high), ground| (low.min(ground), high.max(ground)));
+            let mut survey = |side: i32| {
+                let spot = |i: i32| {
+                    building.outline(DVec2::new((i % side).into(), (i / side).into()) * 2.0 / f64::from(side - 1) - 1.0)
+                };
+                (0..side * side)
+                    .map(|i| surveyor.ground(spot(i)))
+                    .fold((f64::MAX, f64::MIN), |(low, high), ground| (low.min(ground), high.max(ground)))
+            };
+            // A bank's crest can hide between a few samples.
+            let (low, high) = Some(survey(3))
+                .filter(|(low, high)| !(1.5..MAX_RISE).contains(&(high - low)))
+                .unwrap_or_else(|| survey(8));
             if land.is_wet(low - 0.5) || high - low > MAX_RISE {
                 return None;
             }

@@ -194,9 +194,10 @@ impl City {
         } else if is_parted && from_middle.element_sum() == 1 {
             // Beside an underpass, no bank or hill may lean on the other road.
             if from_middle.x == 1 { Structure::Bridge } else { Structure::Ground }
-        } else if spots.iter().all(|(ground, deck)| ground - deck > TUNNEL_COVER) && cell.kind == CellKind::Street {
-            Structure::Tunnel
-        } else if spots.iter().all(|(ground, deck)| ground - deck > 2.0 * TUNNEL_COVER) {
+        } else if spots
+            .iter()
+            .all(|(ground, deck)| ground - deck > TUNNEL_COVER * if cell.kind == CellKind::Street { 1.0 } else { 2.0 })
+        {
             Structure::Tunnel
         } else {
             Structure::Ground

@@ -23,6 +23,10 @@ pub(super) const ALL_FACES: [Vec3; 6] = [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NE
 impl Mesh {
     /// A flat convex polygon that faces the same way as `toward`, whichever way its corners go round.
     pub(super) fn polygon(&mut self, corners: &[Vec3], toward: Vec3, finish: Finish, pattern: impl Fn(Vec3) -> Vec2) {
+        // Corners come together at a tip.
+        let distinct = |&(corner, next): &(&Vec3, &Vec3)| corner.distance(*next) > 1e-5;
+        let corners: Vec<Vec3> =
+            corners.iter().zip(corners.iter().cycle().skip(1)).filter(distinct).map(|(&corner, _)| corner).collect();
         let area: Vec3 = corners.windows(2).map(|edge| (edge[0] - corners[0]).cross(edge[1] - corners[0])).sum();
         let Some(normal) = area.try_normalize() else { return };
         let (first, is_reversed) = (self.vertices.len() as u16, normal.dot(toward) < 0.0);

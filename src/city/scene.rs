@@ -320,13 +320,13 @@ impl Builder<'_> {
             let beside =
                 |kerb_distance: f64| along * f64::from(spot) * spacing / 2.0 - inward * (ASPHALT_HALF + kerb_distance);
             match (spot % 2, cell.variant, cell.structure) {
-                (0, ..) => drop(self.stand(Prefab::Lamp, cell, beside(0.6), inward, Vec3::ONE, STONE)),
+                (0, ..) => _ = self.stand(Prefab::Lamp, cell, beside(0.6), inward, Vec3::ONE, STONE),
                 (_, 1, Structure::Ground) => {
                     let (size, leaves) = (Vec3::splat(dice.between(0.75, 1.0) as f32), Color::hex(dice.pick(LEAVES)));
                     self.stand(Prefab::Tree, cell, beside(1.4), inward, size, leaves);
                 }
                 (_, 2, Structure::Ground) if spot == 1 => {
-                    drop(self.stand(Prefab::Shelter, cell, beside(2.6), inward, Vec3::ONE, STONE))
+                    _ = self.stand(Prefab::Shelter, cell, beside(2.6), inward, Vec3::ONE, STONE)
                 }
                 _ => {}
             }

@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// The distance at which sea-level air hides half of the green light, for views up to 32 km.
-const HAZE_DISTANCE: f64 = 13_000.0;
+const HAZE_DISTANCE: f64 = 17_000.0;
 const UNDERWATER_HAZE_DISTANCE: f64 = 12.0;
 
 /// The camera's view, or the sun's view of one shadow cascade.

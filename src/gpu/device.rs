@@ -111,6 +111,12 @@ impl Gpu {
     pub fn guarded<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         self.check()?;
         let outcome = panic::catch_unwind(AssertUnwindSafe(work));
+        if outcome.is_err() {
+            // wgpu names a loss only once it has been polled.
+            let _ = panic::catch_unwind(AssertUnwindSafe(|| {
+                self.device.poll(wgpu::PollType::Wait { submission_index: None, timeout: Some(WAIT_LIMIT) })
+            }));
+        }
         self.check()?;
         outcome.unwrap_or_else(|cause| {
             let message = cause.downcast_ref::<String>().map(String::as_str).or(cause.downcast_ref::<&str>().copied());

@@ -102,7 +102,10 @@ impl Sampler {
     /// Changes the world, and keeps the compiled kernels.
     pub fn set_world(&mut self, world: &World) -> Result<()> {
         self.world = world.clone();
-        self.gpu.guarded(|| Ok(self.generator.set_world(world)))?;
+        self.gpu.guarded(|| {
+            self.generator.set_world(world);
+            Ok(())
+        })?;
         self.measure()
     }
 

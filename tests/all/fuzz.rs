@@ -49,6 +49,9 @@ const SWITCHES: &[&str] = &[
     "size",
 ];
 
+/// Flags, each with some values that it takes.
+type Options<'a> = &'a [(&'a str, &'a [&'a str])];
+
 fn random_file(random: &mut fastrand::Rng, preset: &str) -> String {
     let mut recipe = Recipe::preset(preset).unwrap();
     recipe.terrain.size = recipe.terrain.size.map(|_| [random.u32(1..40), random.u32(1..40)]);
@@ -118,7 +121,7 @@ fn ten_thousand_world_files_are_refused_or_equal_the_reference() {
 fn random_command_lines_never_panic_or_hang() {
     let (mut random, mut succeeded) = (fastrand::Rng::with_seed(13), 0);
     let places = ["0,0", "-512,-512", "1.9e9,-1.9e9", "0.5,3"];
-    let flags: [(&str, &[(&str, &[&str])]); 4] = [
+    let flags: [(&str, Options); 4] = [
         (
             "render --size 24x16 --quality low",
             &[

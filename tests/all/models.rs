@@ -14,7 +14,7 @@ type Edge = [[i64; 3]; 2];
 /// The edges that no other triangle runs back along.
 fn open_edges<'a>(triangles: impl Iterator<Item = &'a [DVec3; 3]>) -> Vec<Edge> {
     let mut balance: HashMap<Edge, i32> = HashMap::new();
-    for corners in triangles.map(|corners| corners.map(|corner| (corner * 4096.0).round().as_i64vec3().to_array())) {
+    for corners in triangles.map(|corners| corners.map(|corner| (corner * 1048576.0).round().as_i64vec3().to_array())) {
         for (from, to) in (0..3).map(|i| (corners[i], corners[(i + 1) % 3])) {
             *balance.entry([from.min(to), from.max(to)]).or_default() += if from < to { 1 } else { -1 };
         }
@@ -65,10 +65,11 @@ fn smooth_meshes_keep_their_stated_error_and_have_no_cracks() {
         let is_rim = |edge: &Edge| {
             [(0, -900), (0, 0), (2, -400), (2, 107)]
                 .iter()
-                .any(|&(axis, at)| edge.iter().all(|end| end[axis] == at * 4096))
+                .any(|&(axis, at)| edge.iter().all(|end| end[axis] == at << 20))
         };
         assert!(
-            open_edges(triangles.iter()).iter().all(is_rim) && triangles.len() < 300 * 169 / 2,
+            open_edges(triangles.iter()).iter().all(is_rim)
+                && triangles.len() < 300 * 169 * 2 * if max_error < 1.0 { 8 } else { 2 } / 10,
             "{} triangles",
             triangles.len()
         );

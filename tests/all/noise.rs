@@ -90,7 +90,7 @@ fn overlapping_regions_and_different_steps_agree_exactly() {
     for preset in ["plain", "mountains", "hill-city"] {
         let world = world(preset, &[]);
         let (wide, part) =
-            (sample(&world, [-70.0, -50.0], [2100, 120], 1.0), sample(&world, [-37.0, -9.0], [690, 25], 3.0));
+            (sample(&world, [-70.0, -50.0], [2100, 120], 1.0), sample(&world, [-37.0, -9.0], [688, 25], 3.0));
         let of = |samples: &farland::Samples| samples.heights().into_iter().zip(samples.layers()).collect::<Vec<_>>();
         let wide = of(&wide);
         assert!(
@@ -168,8 +168,9 @@ fn a_flat_map_normalises_to_zero() {
 
 #[test]
 fn slope_layers_follow_the_measured_slope() {
-    for (preset, agreement) in [("plain", 0.985), ("mountains", 0.85)] {
-        let world = world(preset, &["layers=[{max_slope=35}, {}]", "terrain.blend=0"]);
+    for (preset, erosion, agreement) in [("plain", 0, 0.985), ("mountains", 0, 0.92), ("mountains", 1, 0.75)] {
+        let world =
+            world(preset, &["layers=[{max_slope=35}, {}]", "terrain.blend=0", &format!("terrain.erosion={erosion}")]);
         let samples = sample(&world, [0.0; 2], [70; 2], 173.0);
         let agrees = |((x, z), layer): &((f64, f64), u8)| {
             (world.normal_at(*x, *z).y < 35f64.to_radians().cos()) == (*layer == 1)

@@ -76,7 +76,8 @@ pub fn vox(bytes: &[u8]) -> Vec<([i32; 3], [u8; 3])> {
 pub fn glb(bytes: &[u8]) -> (Value, Vec<(String, [DVec3; 3])>) {
     assert!(bytes.starts_with(b"glTF") && word(bytes, 8) == bytes.len());
     let root: Value = serde_json::from_slice(&bytes[20..20 + word(bytes, 12)]).unwrap();
-    let (binary, number) = (&bytes[28 + word(bytes, 12)..], |value: &Value| value.as_u64().unwrap_or(0) as usize);
+    let (binary, number) =
+        (bytes.get(28 + word(bytes, 12)..).unwrap_or_default(), |value: &Value| value.as_u64().unwrap_or(0) as usize);
     let items = |accessor: &Value, size: usize| {
         let accessor = &root["accessors"][number(accessor)];
         let view = &root["bufferViews"][number(&accessor["bufferView"])];
@@ -86,7 +87,7 @@ pub fn glb(bytes: &[u8]) -> (Value, Vec<(String, [DVec3; 3])>) {
     };
     let origin = DVec3::from([0, 1, 2].map(|axis| root["nodes"][0]["translation"][axis].as_f64().unwrap()));
     let mut triangles = Vec::new();
-    for primitive in root["meshes"][0]["primitives"].as_array().unwrap() {
+    for primitive in root["meshes"][0]["primitives"].as_array().into_iter().flatten() {
         let positions: Vec<DVec3> = items(&primitive["attributes"]["POSITION"], 12)
             .map(|bytes| origin + bytemuck::pod_read_unaligned::<Vec3>(bytes).as_dvec3())
             .collect();

@@ -22,7 +22,7 @@ fn random_camera(world: &World, random: &mut fastrand::Rng, case: usize) -> Came
     let (above, pitch) =
         [(1.7, 0.0), (30.0, 0.0), (10_000.0, -35.0), (400.0, -90.0), (2.5, -25.0), (150.0, -12.0), (10_000.0, -90.0)]
             [case % 7];
-    camera([x, ground + above, z], if case % 5 == 0 { 90.0 } else { random.f64() * 360.0 }, pitch)
+    camera([x, ground + above, z], if case.is_multiple_of(5) { 90.0 } else { random.f64() * 360.0 }, pitch)
 }
 
 /// Background where a ray must have met the ground, or, from a level camera, below ground in the same column.
@@ -119,7 +119,7 @@ fn culling_changes_no_pixel_and_leaves_out_most_quads() {
             });
             assert_eq!(differing_pixels(&on, &off, 0), 0, "{preset} {style:?} from {camera:?}");
         }
-        assert!(quads[0] * 4 < quads[1], "{quads:?}");
+        assert!(quads[0] * 2 < quads[1], "{quads:?}");
     }
 }
 

@@ -13,7 +13,7 @@ const ORDER: &[&str] = &[
 fn source(path: &Path) -> String {
     match fs::read_dir(path) {
         Ok(entries) => entries.map(|entry| source(&entry.unwrap().path())).collect(),
-        Err(_) => fs::read_to_string(path.with_extension("rs"))
+        Err(_) => fs::read_to_string(if path.exists() { path.into() } else { path.with_extension("rs") })
             .unwrap()
             .lines()
             .filter(|line| !line.trim_start().starts_with("//"))

@@ -14,7 +14,7 @@ const CHECKSUMS: &[(&str, &str)] = &[
     ("mountains", "f10f6acff62161b7"),
     ("island", "0eacbf70dddcf33b"),
     ("city", "c44d61ded3ac01af"),
-    ("hill-city", "c61b47b78a2f5f4d"),
+    ("hill-city", "54089df86bda8e0d"),
     ("plain", "c8af2a7e0382d52a"),
     ("unity-blocks", "fcf10fc47115f75f"),
     ("unity-terrain", "90c66f3cedfc1112"),

@@ -1,13 +1,13 @@
 //! The smooth surface as a simplified mesh, with a painted texture.
 //!
-//! meshoptimizer's error is an average over planes, not a bound. So each result is measured against every
-//! sample, and made again with the samples that it missed locked in. Square parts are simplified apart, with
-//! their borders locked, so parts and tiles meet exactly.
+//! It is a Delaunay triangulation of the samples that matter: each round adds the worst-fitting sample of every
+//! triangle, until none is off by more than the stated error. Square parts are done apart, each with all of
+//! its border, so parts and tiles meet exactly.
 
 use std::thread;
 
-use glam::{IVec2, UVec2, Vec3};
-use meshopt::{SimplifyOptions, VertexDataAdapter};
+use glam::{IVec2, IVec3, UVec2, Vec3};
+use spade::{DelaunayTriangulation, Point2, Triangulation};
 
 use super::{Advance, Job, rasters::Band};
 use crate::{
@@ -21,8 +21,6 @@ use crate::{
 
 /// The cells along a part's side.
 const PART: u32 = 128;
-/// After this many tries a part keeps all its triangles.
-const TRIES: u32 = 12;
 
 impl Job<'_> {
     pub(super) fn smooth_mesh(&self, band: &Band, advance: Advance) -> Result<Primitive> {
@@ -35,7 +33,7 @@ impl Job<'_> {
         let threads = thread::available_parallelism().map_or(1, usize::from);
         for batch in parts.chunks(threads * 4) {
             let simplify = |first: &UVec2| {
-                Part::new(band, *first, (size - *first).min(UVec2::splat(PART + 1)), spacing)
+                Part { band, first: first.as_ivec2(), size: (size - *first).min(UVec2::splat(PART + 1)).as_ivec2() }
                     .simplified(self.export.max_error as f32)
             };
             thread::scope(|scope| {
@@ -69,69 +67,63 @@ impl Job<'_> {
     }
 }
 
-struct Part {
-    width: u32,
-    positions: Vec<Vec3>,
-    /// Each sample's index in the band.
-    sources: Vec<u32>,
-    triangles: Vec<u32>,
+struct Part<'a> {
+    band: &'a Band,
+    first: IVec2,
+    /// In samples.
+    size: IVec2,
 }
 
-impl Part {
-    fn new(band: &Band, first: UVec2, size: UVec2, spacing: f32) -> Self {
-        let samples = || (0..size.y).flat_map(|z| (0..size.x).map(move |x| UVec2::new(x, z)));
-        let sources: Vec<u32> =
-            samples().map(|at| (first.y + at.y + 1) * band.stride() as u32 + first.x + at.x + 1).collect();
-        let positions = samples()
-            .zip(&sources)
-            .map(|(at, &source)| Vec3::new(at.x as f32 * spacing, band.heights[source as usize], at.y as f32 * spacing))
-            .collect();
-        let cells = samples().filter(|at| at.cmplt(size - 1).all()).map(|at| at.y * size.x + at.x);
-        let triangles = cells.flat_map(|at| [[at, at + size.x, at + size.x + 1], [at, at + size.x + 1, at + 1]]);
-        let triangles = triangles
-            .filter(|corners| !corners.iter().any(|&corner| band.samples.is_hole(sources[corner as usize] as usize)))
-            .flatten()
-            .collect();
-        Self { width: size.x, positions, sources, triangles }
+fn square(low: IVec2, high: IVec2) -> impl Iterator<Item = IVec2> {
+    (low.y..=high.y).flat_map(move |z| (low.x..=high.x).map(move |x| IVec2::new(x, z)))
+}
+
+impl Part<'_> {
+    /// A sample's index in the band.
+    fn index(&self, at: IVec2) -> usize {
+        (self.first.y + at.y + 1) as usize * self.band.stride() + (self.first.x + at.x + 1) as usize
     }
 
     /// Triangles of the band's samples.
-    fn simplified(self, max_error: f32) -> Vec<u32> {
-        let vertices = VertexDataAdapter::new(bytemuck::cast_slice(&self.positions), size_of::<Vec3>(), 0)
-            .expect("positions are whole");
-        let mut locked = vec![false; self.positions.len()];
-        let options = SimplifyOptions::LockBorder | SimplifyOptions::ErrorAbsolute;
-        let mut target = max_error * 0.4;
-        let attempt = |_| {
-            let triangles = meshopt::simplify_with_locks(&self.triangles, &vertices, &locked, 0, target, options, None);
-            target *= 0.85;
-            self.lock_misses(&triangles, max_error, &mut locked).then_some(triangles)
-        };
-        let triangles = (0..if max_error > 0.0 { TRIES } else { 0 }).find_map(attempt);
-        triangles.as_ref().unwrap_or(&self.triangles).iter().map(|&corner| self.sources[corner as usize]).collect()
+    fn simplified(&self, max_error: f32) -> Vec<u32> {
+        let is_hole = |at: IVec2| self.band.samples.is_hole(self.index(at));
+        let is_fixed =
+            |at: &IVec2| at.min_element() == 0 || at.cmpeq(self.size - 1).any() || square(at - 1, at + 1).any(is_hole);
+        let mut missing: Vec<IVec2> = square(IVec2::ZERO, self.size - 1).filter(is_fixed).collect();
+        let mut mesh = DelaunayTriangulation::<Point2<f64>>::new();
+        let mut triangles = Vec::new();
+        while !missing.is_empty() {
+            for at in missing.drain(..) {
+                mesh.insert(Point2::new(at.x.into(), at.y.into())).expect("samples are small whole numbers");
+            }
+            triangles = mesh
+                .inner_faces()
+                .map(|face| face.positions().map(|point| IVec2::new(point.x as i32, point.y as i32)))
+                .collect();
+            missing.extend(triangles.iter().filter_map(|&corners| self.worst_sample(corners, max_error)));
+            // Each insertion starts its search from the last.
+            missing.sort_unstable_by_key(|at| (at.y / 8, at.x, at.y));
+        }
+        let whole = triangles.into_iter().filter(|corners: &[IVec2; 3]| !corners.iter().any(|&at| is_hole(at)));
+        // Anticlockwise in x and z is clockwise from above.
+        whole.flat_map(|[a, b, c]| [a, c, b]).map(|at| self.index(at) as u32).collect()
     }
 
-    /// Locks the samples that are too far from the triangles, or under one that does not face up. True if none is.
-    fn lock_misses(&self, triangles: &[u32], max_error: f32, locked: &mut [bool]) -> bool {
-        let mut fits = true;
-        for triangle in triangles.chunks_exact(3) {
-            let [a, b, c] =
-                [0, 1, 2].map(|i| IVec2::new((triangle[i] % self.width) as i32, (triangle[i] / self.width) as i32));
-            let heights = Vec3::from([0, 1, 2].map(|i| self.positions[triangle[i] as usize].y));
-            let (area, low, high) = ((c - a).perp_dot(b - a), a.min(b).min(c), a.max(b).max(c));
-            for at in (low.y..=high.y).flat_map(|z| (low.x..=high.x).map(move |x| IVec2::new(x, z))) {
-                let shares =
-                    glam::IVec3::new((c - at).perp_dot(b - at), (a - at).perp_dot(c - at), (b - at).perp_dot(a - at));
-                let index = at.y as usize * self.width as usize + at.x as usize;
-                if area <= 0
-                    || shares.min_element() >= 0
-                        && (shares.as_vec3().dot(heights - self.positions[index].y) / area as f32).abs()
-                            > max_error * 0.999
-                {
-                    (locked[index], fits) = (true, false);
-                }
+    /// The sample under a triangle that is furthest from it, if that is too far.
+    fn worst_sample(&self, [a, b, c]: [IVec2; 3], max_error: f32) -> Option<IVec2> {
+        let height = |at: IVec2| self.band.heights[self.index(at)];
+        let (heights, area) = (Vec3::from([a, b, c].map(height)), (b - a).perp_dot(c - a) as f32);
+        // A hair under, for the rounding of whoever checks.
+        let mut worst = (max_error * 0.999 * area, None);
+        for at in square(a.min(b).min(c), a.max(b).max(c)) {
+            let shares = IVec3::new((b - at).perp_dot(c - at), (c - at).perp_dot(a - at), (a - at).perp_dot(b - at));
+            if shares.min_element() >= 0
+                && let error = shares.as_vec3().dot(heights - height(at)).abs()
+                && error > worst.0
+            {
+                worst = (error, Some(at));
             }
         }
-        fits
+        worst.1
     }
 }

@@ -80,7 +80,7 @@ impl FileBar {
 
     /// False once the user has chosen to stay.
     pub fn ask_before_closing(&mut self, ui: &Ui, document: &Document, commands: &mut Vec<Command>) -> bool {
-        let question = egui::Modal::new(egui::Id::new("closing")).show(ui.ctx(), |ui| {
+        let question = egui::Modal::new(egui::Id::unique("closing")).show(ui.ctx(), |ui| {
             ui.heading("Save the changes?");
             ui.text_edit_singleline(&mut self.path);
             self.warning(ui);

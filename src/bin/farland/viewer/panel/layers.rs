@@ -18,19 +18,21 @@ pub fn show(ui: &mut Ui, recipe: &mut Recipe, histogram: &[f32]) {
     let layers = &mut recipe.layers;
     let (count, mut swapped, mut removed) = (layers.len(), None, None);
     for (i, layer) in layers.iter_mut().enumerate() {
-        let header = egui::collapsing_header::CollapsingState::load_with_default_open(ui.ctx(), ui.id().with(i), false)
-            .show_header(ui, |ui| {
-                ui.color_edit_button_srgb(&mut layer.color.0);
-                ui.add_sized([62.0, 18.0], egui::Label::new(&layer.name).truncate());
-                for (name, other) in [("up", i.checked_sub(1)), ("down", Some(i + 1).filter(|&next| next < count))] {
-                    if ui.add_enabled(other.is_some(), egui::Button::new(name).small()).clicked() {
-                        swapped = other.map(|other| (i, other));
+        let header =
+            egui::collapsing_header::CollapsingState::load_with_default_open(ui.ctx(), ui.scope_id().with(i), false)
+                .show_header(ui, |ui| {
+                    ui.color_edit_button_srgb(&mut layer.color.0);
+                    ui.add_sized([62.0, 18.0], egui::Label::new(&layer.name).truncate());
+                    for (name, other) in [("up", i.checked_sub(1)), ("down", Some(i + 1).filter(|&next| next < count))]
+                    {
+                        if ui.add_enabled(other.is_some(), egui::Button::new(name).small()).clicked() {
+                            swapped = other.map(|other| (i, other));
+                        }
                     }
-                }
-                if ui.add_enabled(count > 1, egui::Button::new("remove").small()).clicked() {
-                    removed = Some(i);
-                }
-            });
+                    if ui.add_enabled(count > 1, egui::Button::new("remove").small()).clicked() {
+                        removed = Some(i);
+                    }
+                });
         header.body_unindented(|ui| settings::table(ui, &format!("layer {i}"), layer.settings()));
     }
     if let Some((a, b)) = swapped {
@@ -77,7 +79,7 @@ fn chart(ui: &mut Ui, recipe: &mut Recipe, histogram: &[f32]) {
     for (i, limit) in recipe.layers.iter_mut().enumerate().filter_map(|(i, layer)| Some((i, layer.up_to.as_mut()?))) {
         let grip = Rect::from_center_size(pos2(x_of(*limit), frame.center().y), vec2(8.0, frame.height()));
         let response = ui
-            .interact(grip, ui.id().with(("threshold", i)), Sense::drag())
+            .interact(grip, ui.scope_id().with(("threshold", i)), Sense::drag())
             .on_hover_cursor(egui::CursorIcon::ResizeHorizontal);
         if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.dragged()) {
             *limit = (f64::from((pointer.x - frame.left()) / frame.width()).clamp(0.0, 1.0) * 1000.0).round() / 1000.0;

@@ -268,7 +268,7 @@ impl Panel {
 
 fn overlay(ui: &Ui, name: &str, anchor: Align2, offset: [f32; 2], contents: impl FnOnce(&mut Ui)) {
     let frame = egui::Frame::window(ui.style()).shadow(egui::Shadow::NONE);
-    egui::Area::new(egui::Id::new(name))
+    egui::Area::new(egui::Id::unique(name))
         .anchor(anchor, offset)
         .fade_in(false)
         .interactable(name != "help" && name != "readout")

@@ -67,7 +67,7 @@ pub fn number<T: egui::emath::Numeric>(
     let range = T::from_f64(low)..=T::from_f64(high);
     if low < 0.0 {
         // Showing a number must never round it.
-        let speed = if high > 100.0 { 0.1 } else { 0.001 };
+        let speed = if T::INTEGRAL { 1.0 } else { 0.001 };
         return ui.add(
             DragValue::new(value)
                 .range(range)
@@ -100,7 +100,9 @@ fn optional<T>(ui: &mut Ui, value: &mut Option<T>, first: T, edit: impl FnOnce(&
     let response = ui.add(egui::Checkbox::without_text(&mut is_on));
     *value = is_on.then(|| value.take().unwrap_or(first));
     ui.spacing_mut().slider_width -= 26.0;
-    value.as_mut().map(|value| edit(ui, value));
+    if let Some(value) = value {
+        edit(ui, value);
+    }
     response
 }
 
@@ -130,7 +132,7 @@ fn edit(ui: &mut Ui, Setting { slot, range, unit, .. }: Setting) -> Response {
         Slot::Text(text) => ui.add(egui::TextEdit::singleline(text).desired_width(180.0)),
         Slot::Seed(seed) => {
             // What is being typed is kept as it is: "1." is on its way to "1.5".
-            let id = ui.id().with("typed");
+            let id = ui.scope_id().with("typed");
             let mut text = ui
                 .data(|data| data.get_temp::<String>(id))
                 .filter(|typed| *seed == typed.as_str().into())

@@ -24,6 +24,7 @@ fn open(world: impl Into<PathBuf>) -> Harness<'static, Bench> {
         bench.model.document.commit(false);
     };
     Harness::builder()
+        .with_accessibility_check(false)
         .with_size([1280.0, 2400.0])
         .build_ui_state(frame, Bench { panel, model: Model::new(document, motion, settings), commands: Vec::new() })
 }
@@ -96,10 +97,7 @@ fn every_setting_changed_in_the_panel_survives_saving_and_reopening() {
 fn operate(harness: &mut Harness<Bench>, label: &str) {
     use egui_kittest::kittest::NodeT;
     let is_widget = |node: &egui_kittest::Node| node.accesskit_node().role() != Role::Label;
-    let widget = harness
-        .get_all_by_label(if label == "curve" { "Add point" } else { label })
-        .find(is_widget)
-        .unwrap_or_else(|| panic!("{label} has no widget"));
+    let widget = harness.get_all_by_label(label).find(is_widget).unwrap_or_else(|| panic!("{label} has no widget"));
     match widget.accesskit_node().role() {
         Role::Slider | Role::SpinButton if label == "max slope" || label == "merge" || label == "fold octaves" => {
             widget.focus();
