@@ -39,7 +39,7 @@ fn soft_sign(value: vec4i) -> vec4i {
 // A ridged or billow octave.
 fn folded(noise: Surface, octave: Octave) -> Surface {
     let plain = octave.fold == 0;
-    let turn = select(soft_sign(noise.value >> vec4(13u)) * octave.fold, vec4(0x8000), plain);
+    let turn = select(soft_sign(noise.value >> vec4(14u)) * octave.fold, vec4(0x8000), plain);
     let value = select((abs(noise.value) - octave.fold_mean) * octave.fold, noise.value, plain);
     return Surface(value, (noise.dx >> vec4(15u)) * turn, (noise.dz >> vec4(15u)) * turn);
 }

@@ -40,7 +40,7 @@ pub(super) fn unwarped_slope(field: &FieldConstants, ground: Surface, [warp_x, w
 pub(super) fn folded(noise: Surface, octave: &Octave) -> Surface {
     let (value, turn) = match octave.fold {
         0 => (noise.value, 0x8000),
-        fold => ((noise.value.abs() - octave.fold_mean) * fold, soft_sign(noise.value >> 13) * fold),
+        fold => ((noise.value.abs() - octave.fold_mean) * fold, soft_sign(noise.value >> 14) * fold),
     };
     Surface { value, dx: (noise.dx >> 15) * turn, dz: (noise.dz >> 15) * turn }
 }

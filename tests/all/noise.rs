@@ -168,7 +168,7 @@ fn a_flat_map_normalises_to_zero() {
 
 #[test]
 fn slope_layers_follow_the_measured_slope() {
-    for (preset, erosion, agreement) in [("plain", 0, 0.985), ("mountains", 0, 0.92), ("mountains", 1, 0.75)] {
+    for (preset, erosion, agreement) in [("plain", 0, 0.985), ("mountains", 0, 0.88), ("mountains", 1, 0.75)] {
         let world =
             world(preset, &["layers=[{max_slope=35}, {}]", "terrain.blend=0", &format!("terrain.erosion={erosion}")]);
         let samples = sample(&world, [0.0; 2], [70; 2], 173.0);

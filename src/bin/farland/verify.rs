@@ -11,8 +11,8 @@ use crate::console::{self, Console};
 /// The heights and layers of each preset in [`REGIONS`], and its city round the origin. Saved worlds depend on these never changing.
 const CHECKSUMS: &[(&str, &str)] = &[
     ("hills", "d24fa6112f41c1a2"),
-    ("mountains", "f10f6acff62161b7"),
-    ("island", "0eacbf70dddcf33b"),
+    ("mountains", "619b616bfcb6e821"),
+    ("island", "9d2b800ecea004a7"),
     ("city", "c44d61ded3ac01af"),
     ("hill-city", "54089df86bda8e0d"),
     ("plain", "c8af2a7e0382d52a"),
