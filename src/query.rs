@@ -1,8 +1,14 @@
-//! Questions about the ground as it is drawn, in metres: its height, its normal, and what a ray hits.
+//! Questions about the ground as it is drawn, in metres: its height, its normal, what stands on it and what a ray hits.
 
-use glam::{DVec2, DVec3, Vec3Swizzles};
+use glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
 
-use crate::{recipe::Style, world::World};
+use crate::{
+    field::{Field, Object},
+    recipe::Style,
+    shaders::shared::sample::CLEARED,
+    space::UNITS_PER_METRE,
+    world::World,
+};
 
 /// The slope is measured over this distance each way, in metres.
 const NORMAL_REACH: f64 = 0.5;
@@ -49,6 +55,40 @@ impl World {
         let fall = |dx: f64, dz: f64| f64::from(self.height_at(x - dx, z - dz) - self.height_at(x + dx, z + dz));
         DVec3::new(fall(NORMAL_REACH, 0.0), 2.0 * NORMAL_REACH * self.recipe().blocks.spacing, fall(0.0, NORMAL_REACH))
             .normalize()
+    }
+
+    /// The trees and rocks that stand on the `size` columns from column `first`, row by row.
+    pub fn objects(&self, first: [i32; 2], size: [u32; 2]) -> impl Iterator<Item = Object> {
+        let first = I64Vec2::from(first.map(i64::from));
+        let end = first + I64Vec2::from(size.map(i64::from));
+        self.objects_between(first * UNITS_PER_METRE as i64, end * UNITS_PER_METRE as i64, 1, |_| None)
+    }
+
+    /// The objects from `start` up to `end`, in the generator's units, on every `thinning`th site each way.
+    /// `known` may give a position's value and layer, to spare working them out.
+    pub(crate) fn objects_between(
+        &self,
+        start: I64Vec2,
+        end: I64Vec2,
+        thinning: i64,
+        known: impl Fn(I64Vec2) -> Option<(i32, u8)>,
+    ) -> impl Iterator<Item = Object> {
+        let (field, metre) = (self.field(), UNITS_PER_METRE as i64);
+        let pitch = Field::SITE * metre * thinning;
+        let sites = move |axis: usize| {
+            (start[axis].div_euclid(pitch)..=end[axis].div_euclid(pitch)).map(move |site| site * thinning)
+        };
+        let ground = move |column: I64Vec2| {
+            let at = Some(column * metre).filter(|at| at.cmpge(start).all() && at.cmplt(end).all())?;
+            let (value, layer) = known(at).unwrap_or_else(|| {
+                let point = self.point_at(at);
+                (point.value, field.layer(&point))
+            });
+            (self.city().is_none() || value & CLEARED == 0).then_some((value, layer))
+        };
+        sites(1)
+            .flat_map(move |z| sites(0).map(move |x| I64Vec2::new(x, z)))
+            .filter_map(move |site| field.object_at(site, &ground))
     }
 
     /// The first point within `reach` metres at which a ray is at or below the ground. Water and buildings do

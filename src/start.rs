@@ -4,6 +4,8 @@ use glam::{DVec2, DVec3};
 
 use crate::{city::Car, recipe::CityStreaming, space::Camera, world::World};
 
+/// Of a larger finite map than this across, only a part is shown, or haze would hide it.
+const FURTHEST_START: f64 = 2400.0;
 /// Spots and directions that are tried in an endless world.
 const SPOTS_ACROSS: i32 = 9;
 const DIRECTIONS: u32 = 8;
@@ -31,7 +33,7 @@ impl World {
             let extent = DVec2::from(size.map(f64::from)) * spacing;
             let (middle, reach) = (
                 DVec3::new(extent.x / 2.0, height * 0.4, extent.y / 2.0),
-                extent.length().max(height).min(recipe.view.distance / 1.5),
+                extent.length().min(FURTHEST_START).max(height).min(recipe.view.distance / 1.5),
             );
             let back = reach * 0.31 / (recipe.view.fov.to_radians() / 2.0).tan().min(1.0);
             let position = middle + DVec3::new(0.75, 0.62, 0.8) * back + DVec3::Y * height * 0.3;

@@ -1,8 +1,12 @@
 //! Copies from the GPU that nobody has to wait for.
 
 use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
 
 use crate::error::{Error, Result};
+
+/// How long a finished copy may go unreported before it counts as lost.
+const PATIENCE: Duration = Duration::from_secs(10);
 
 /// A buffer that is mapped once the commands that fill it have run.
 pub(crate) struct Readback {
@@ -36,9 +40,14 @@ impl Readback {
         self.outcome.get().is_some()
     }
 
-    /// Hands the contents to `read`, and leaves the buffer ready to be filled again.
+    /// Hands the contents of a finished copy to `read`, and leaves the buffer ready to be filled again.
     pub fn read<T: bytemuck::Pod, R>(&self, read: impl FnOnce(&[T]) -> R) -> Result<R> {
         let failed = |cause: &dyn std::fmt::Display| Error::Gpu(format!("cannot read from the GPU: {cause}"));
+        // On a shared device, another thread's poll may have taken the callback and not yet run it.
+        let asked = Instant::now();
+        while !self.has_arrived() && asked.elapsed() < PATIENCE {
+            std::thread::yield_now();
+        }
         self.outcome
             .get()
             .ok_or_else(|| failed(&"the copy has not finished"))?

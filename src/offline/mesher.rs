@@ -88,3 +88,42 @@ fn unpack(key: ChunkKey, [place, rise]: [u32; 2]) -> Face {
     let corner = key.first_column();
     Face { first: [corner.x + i64::from(place & 31), y, corner.y + i64::from(place >> 5 & 31)], size, normal }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{ObjectKind, Recipe, shaders::shared::chunk::ChunkHeader};
+
+    #[test]
+    fn the_gpu_scatters_the_references_objects_on_the_ground() {
+        let gpu = Gpu::new().unwrap();
+        for (preset, style) in [("hills", Style::Blocks), ("mountains", Style::Smooth), ("hill-city", Style::Smooth)] {
+            let (world, mut total) = (World::new(Recipe::preset(preset).unwrap()).unwrap(), 0);
+            let mut pool = ChunkPool::new(&gpu.device, &world, style);
+            pool.reset(&world, style, true, 1);
+            for place in (0..150).map(|i| IVec2::new(i * 7 - 500, i * i % 97 - 40) + i % 2 * 30_000_000) {
+                let request = Request { key: ChunkKey { level: 0, place }, slot: 0, parent_slot: 0 };
+                gpu.run(|encoder| {
+                    pool.generate(encoder, &[request]);
+                    Ok(())
+                })
+                .unwrap();
+                let count = gpu.read::<ChunkHeader>(&pool.slots.headers).unwrap()[0].props as usize;
+                let found = gpu.read::<[u32; 2]>(&pool.slots.props).unwrap();
+                let expected: Vec<_> = world.objects((place * 32).into(), [32; 2]).collect();
+                assert_eq!(count, expected.len());
+                for (&[cell, rise], object) in found.iter().zip(expected) {
+                    let column =
+                        request.key.first_column() + glam::I64Vec2::new((cell & 31).into(), (cell >> 5 & 31).into());
+                    let kind = [ObjectKind::Conifer, ObjectKind::Broadleaf, ObjectKind::Rock][rise as usize >> 9 & 3];
+                    let foot = f64::from(rise as i32 >> 16) + f64::from(rise >> 11 & 15) / 16.0;
+                    let ground = world.ground_at(column.x as f64, column.y as f64, style).unwrap();
+                    assert_eq!((column.to_array(), kind), (object.column, object.kind));
+                    assert!((0.0..=1.0 / 16.0).contains(&(ground - foot)) && foot > world.water_level().unwrap());
+                    total += 1;
+                }
+            }
+            assert!(total > 200);
+        }
+    }
+}

@@ -255,3 +255,22 @@ impl Flight {
         })?
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn work_that_never_ran_is_an_error_and_not_zeros() {
+        let (gpu, region) = (Gpu::new().unwrap(), Region::new([0.0; 2], [8; 2]));
+        let mut flight = Flight::new(&gpu.device, region.size, false).unwrap();
+        gpu.run(|encoder| {
+            flight.readback.map_after(encoder);
+            Ok(())
+        })
+        .unwrap();
+        let mut samples =
+            Samples { region, world: World::new(Default::default()).unwrap(), words: vec![0; 64], weights: Vec::new() };
+        assert!(flight.land(&region, [0, 0], &mut samples).unwrap_err().to_string().contains("dropped work"));
+    }
+}

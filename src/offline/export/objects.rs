@@ -5,14 +5,10 @@ use std::{
     sync::Arc,
 };
 
-use glam::{DVec3, I64Vec2};
+use glam::DVec3;
 
 use super::{Format, Job, Tile, rasters::Band};
-use crate::{
-    field::{Field, ObjectKind},
-    shaders::shared::sample::CLEARED,
-    space::UNITS_PER_METRE,
-};
+use crate::field::ObjectKind;
 
 impl Job<'_> {
     pub(super) fn write_objects(
@@ -22,7 +18,7 @@ impl Job<'_> {
         bands: impl Iterator<Item = Arc<Band>>,
     ) -> io::Result<()> {
         writeln!(file, "kind,x,y,z,yaw,scale")?;
-        let (field, whole, metre) = (self.world.field(), &self.export.region, UNITS_PER_METRE as i64);
+        let (field, whole) = (self.world.field(), &self.export.region);
         // Widely spaced samples keep an even subset, so that there are never more objects than samples.
         let thinning = i64::from((whole.step.ceil() as u32).next_power_of_two());
         // A tile has the objects from its first sample up to the next tile's, and none lies beyond the last sample.
@@ -32,23 +28,7 @@ impl Job<'_> {
             let rows = [band.first_row, band.first_row + band.rows()].map(|row| i64::from(row).min(owned[1]));
             let (start, end) =
                 (tile.region.position([0, rows[0]]), tile.region.position([owned[0], rows[1]]).min(last + 1));
-            let sites = |axis: usize| {
-                (start[axis].div_euclid(Field::SITE * metre * thinning)
-                    ..=end[axis].div_euclid(Field::SITE * metre * thinning))
-                    .map(move |site| site * thinning)
-            };
-            let ground = |column: I64Vec2| {
-                let at = Some(column * metre).filter(|at| at.cmpge(start).all() && at.cmplt(end).all())?;
-                let (value, layer) = band.samples.at(at).unwrap_or_else(|| {
-                    let point = self.world.point_at(at);
-                    (point.value, field.layer(&point))
-                });
-                (self.world.city().is_none() || value & CLEARED == 0).then_some((value, layer))
-            };
-            for object in sites(1)
-                .flat_map(|z| sites(0).map(move |x| I64Vec2::new(x, z)))
-                .filter_map(|site| field.object_at(site, ground))
-            {
+            for object in self.world.objects_between(start, end, thinning, |at| band.samples.at(at)) {
                 let [x, z] = [0, 1]
                     .map(|axis| (object.column[axis] as f64 - whole.origin[axis]) * self.world.recipe().blocks.spacing);
                 let place = match self.export.format {
