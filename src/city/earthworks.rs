@@ -23,6 +23,7 @@ pub(super) const COVER: f64 = 8.0;
 /// The ground is left open this far on each side of a portal, inside the portal's masonry.
 const PORTAL_GAP: f64 = 1.1;
 const NO_LIMIT: i32 = 1 << 28;
+const LOTS_KEPT: usize = 64;
 
 /// What the roads do to one sample. The lowest bits of `low` carry the marks.
 #[derive(Clone, Copy, Debug)]
@@ -43,13 +44,26 @@ impl Limits {
 /// Finds limits, quickly for one sample after another nearby.
 pub(crate) struct Surveyor<'a> {
     city: &'a City,
-    lot: Option<Cell>,
+    /// Recent lots, by their x: the next row of samples meets the same ones.
+    lots: [Option<Box<Lot>>; LOTS_KEPT],
+}
+
+/// A cell, and the roads among it and its neighbours.
+struct Lot {
+    cell: Cell,
     roads: Vec<Cell>,
+}
+
+impl Lot {
+    fn new(city: &City, place: IVec2) -> Self {
+        let around = (0..9).map(|i| city.cell(place + IVec2::new(i % 3 - 1, i / 3 - 1)));
+        Self { cell: city.cell(place), roads: around.filter(|cell| cell.kind != CellKind::Town).collect() }
+    }
 }
 
 impl<'a> Surveyor<'a> {
     pub fn new(city: &'a City) -> Self {
-        Self { city, lot: None, roads: Vec::new() }
+        Self { city, lots: [const { None }; LOTS_KEPT] }
     }
 
     /// The limits at a position. Ground that is drawn from samples `coarseness` metres apart keeps further
@@ -59,20 +73,13 @@ impl<'a> Surveyor<'a> {
         let Some(land) = &city.land else { return Limits { low: 0, high: 0 } };
         let grid = city.to_grid(at.as_dvec2() / UNITS_PER_METRE);
         let place = city.lot_of(grid);
-        self.lot.take_if(|lot| lot.place != place);
-        if self.lot.is_none() {
-            self.roads.clear();
-            self.roads.extend(
-                (0..9)
-                    .map(|i| city.cell(place + IVec2::new(i % 3 - 1, i / 3 - 1)))
-                    .filter(|cell| cell.kind != CellKind::Town),
-            );
-        }
-        let lot = *self.lot.get_or_insert_with(|| city.cell(place));
+        let kept = &mut self.lots[place.x.rem_euclid(LOTS_KEPT as i32) as usize];
+        kept.take_if(|lot| lot.cell.place != place);
+        let Lot { cell: lot, roads } = &**kept.get_or_insert_with(|| Box::new(Lot::new(city, place)));
 
         let (mut low, mut high, mut cover) = (f64::MIN, f64::MAX, f64::MIN);
         let mut marks = if matches!(lot.town(), Some(Town::Country)) { 0 } else { CLEARED };
-        for road in &self.roads {
+        for road in roads {
             let (offset, half) = (grid - city.centre(road.place), city.half_lot(road.place));
             let beyond = (offset.abs() - half).max(DVec2::ZERO);
             let distance = beyond.length();
@@ -88,7 +95,7 @@ impl<'a> Surveyor<'a> {
                 Structure::Bridge => high = high.min(bed - 1.0 + bank),
                 Structure::Tunnel => {
                     let is_portal = |side: &Side| {
-                        self.roads
+                        roads
                             .iter()
                             .any(|next| next.place == road.place + side.step() && next.structure != Structure::Tunnel)
                     };

@@ -2,6 +2,7 @@
 
 use bytemuck::Zeroable;
 use glam::I64Vec2;
+use rayon::prelude::*;
 use wgpu::BufferUsages;
 
 use crate::{
@@ -17,6 +18,8 @@ use crate::{
 
 /// Ground that is drawn more coarsely than this, in metres, is left as it is.
 const COARSEST_DRAWN: f64 = 16.0;
+/// How many of the GPU's threads one CPU task surveys for.
+const TASK: usize = 2048;
 
 #[derive(Default)]
 pub(super) struct Earthworks {
@@ -42,27 +45,12 @@ impl Earthworks {
             .unwrap_or(0)
             .next_multiple_of(HEIGHT_THREADS);
         let mut limits = vec![FourLimits::zeroed(); generated.jobs.len() * threads as usize];
-        let mut surveyor = Surveyor::new(city);
-        for (job, limits) in generated.jobs.iter().zip(limits.chunks_mut(threads as usize)) {
-            let origin = I64Vec2::new(join(job.origin_x) as i64, join(job.origin_z) as i64);
-            let metres = f64::from(job.step) / UNITS_PER_METRE;
-            let across = job.size.x.div_ceil(4);
-            for (i, four) in (0..across * job.size.y).zip(limits) {
-                let found: [Limits; 4] = std::array::from_fn(|lane| {
-                    let at = origin
-                        + I64Vec2::new(i64::from(i % across) * 4 + lane as i64, (i / across).into())
-                            * i64::from(job.step);
-                    match generated.drawn {
-                        true if metres > COARSEST_DRAWN => Limits::NONE,
-                        drawn => surveyor.limits(at, if drawn { metres - 1.0 } else { 0.0 }),
-                    }
-                });
-                *four = FourLimits {
-                    low: found.map(|limits| limits.low).into(),
-                    high: found.map(|limits| limits.high).into(),
-                };
-            }
-        }
+        generated.jobs.par_iter().zip(limits.par_chunks_mut(threads as usize)).for_each(|(job, limits)| {
+            let used = (job.size.x.div_ceil(4) * job.size.y) as usize;
+            limits[..used].par_chunks_mut(TASK).enumerate().for_each(|(task, limits)| {
+                survey(city, job, generated.drawn, (task * TASK) as u32, limits);
+            });
+        });
         let limits = gpu::buffer_with(device, "earthworks", &limits, BufferUsages::STORAGE);
         let [grids, limits, words] =
             [generated.uniform, &limits, generated.samples].map(wgpu::Buffer::as_entire_buffer_binding);
@@ -70,5 +58,22 @@ impl Earthworks {
         bind_groups::BindGroup0::from_bindings(device, bind_groups::BindGroupLayout0 { grids, limits, words })
             .set(pass);
         pass.dispatch_workgroups(threads / HEIGHT_THREADS, generated.jobs.len() as u32, 1);
+    }
+}
+
+/// Fills in the limits for a job's threads from `first` on.
+fn survey(city: &City, job: &Job, drawn: bool, first: u32, limits: &mut [FourLimits]) {
+    let origin = I64Vec2::new(join(job.origin_x) as i64, join(job.origin_z) as i64);
+    let (metres, across) = (f64::from(job.step) / UNITS_PER_METRE, job.size.x.div_ceil(4));
+    let mut surveyor = Surveyor::new(city);
+    for (i, four) in (first..).zip(limits) {
+        let found: [Limits; 4] = std::array::from_fn(|lane| {
+            let sample = I64Vec2::new(i64::from(i % across) * 4 + lane as i64, (i / across).into());
+            match drawn {
+                true if metres > COARSEST_DRAWN => Limits::NONE,
+                _ => surveyor.limits(origin + sample * i64::from(job.step), if drawn { metres - 1.0 } else { 0.0 }),
+            }
+        });
+        *four = FourLimits { low: found.map(|limits| limits.low).into(), high: found.map(|limits| limits.high).into() };
     }
 }
