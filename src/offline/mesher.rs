@@ -92,7 +92,7 @@ fn unpack(key: ChunkKey, [place, rise]: [u32; 2]) -> Face {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{ObjectKind, Recipe, shaders::shared::chunk::ChunkHeader};
+    use crate::{field::ObjectKind, recipe::Recipe, shaders::shared::chunk::ChunkHeader};
 
     #[test]
     fn the_gpu_scatters_the_references_objects_on_the_ground() {

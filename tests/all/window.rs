@@ -41,8 +41,9 @@ fn wait_for(what: &str, mut has_happened: impl FnMut() -> bool) {
 
 impl Window {
     fn open(folder: &Path, arguments: &str, scale: &str) -> Self {
+        // Without -noreset, an early xdotool that leaves restarts the server under the program.
         let mut server = Command::new("Xvfb")
-            .args(["-displayfd", "1", "-screen", "0", "1400x900x24"])
+            .args(["-noreset", "-displayfd", "1", "-screen", "0", "1400x900x24"])
             .stdout(Stdio::piped())
             .stderr(Stdio::null())
             .spawn()

@@ -62,7 +62,7 @@ fn looking_at_every_tab_of_every_preset_changes_nothing() {
 fn every_setting_changed_in_the_panel_survives_saving_and_reopening() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("mine.toml");
-    let start = "# keep me\npreset = \"plain\"\n[terrain]\nsize = [90, 90]\n[[layers]]\nname = \"low\" # and me\nup_to = 0.4\n[[layers]]\n";
+    let start = "# keep me\npreset = \"plain\"\n[terrain]\nsize = [90, 90]\n[[layers]]\nname = \"low\" # and me\nup_to = 0.4\nmax_slope = 80\n[[layers]]\n";
     let mut keys: Vec<String> =
         Recipe::parse(start).unwrap().keyed_settings().into_iter().map(|(key, _)| key).collect();
     keys.retain(|key| !key.starts_with("layers.1"));
@@ -124,7 +124,11 @@ fn operate(harness: &mut Harness<Bench>, label: &str) {
         Role::ColorWell => {
             widget.click();
             harness.run_steps(3);
-            harness.get_all_by_role(Role::SpinButton).last().unwrap().increment_accesskit();
+            let is_blue = |node: &egui_kittest::Node| node.value().is_some_and(|text| text.starts_with("B "));
+            harness.get_all_by_role(Role::SpinButton).find(is_blue).unwrap().focus();
+            harness.step();
+            harness.event(egui::Event::Text("7".into()));
+            harness.key_press(Key::Enter);
         }
         _ => widget.click(),
     }
