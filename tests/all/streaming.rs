@@ -95,6 +95,8 @@ fn the_hole_search_finds_a_missing_ring_of_chunks() {
 #[test]
 fn culling_changes_no_pixel_and_leaves_out_most_quads() {
     let (mut photographer, mut random) = (Photographer::new(&GPU), fastrand::Rng::with_seed(6));
+    // SwiftShader snaps corners so coarsely that, with culling off, a back face seen edge-on can turn round.
+    let allowed = usize::from(GPU.adapter.get_info().name.contains("SwiftShader"));
     for (preset, style, quality) in [
         ("hills", Style::Blocks, Quality::Low),
         ("plain", Style::Blocks, Quality::Low),
@@ -117,7 +119,8 @@ fn culling_changes_no_pixel_and_leaves_out_most_quads() {
                 quads[usize::from(!culling)] += photographer.stats().unwrap().quads;
                 image
             });
-            assert_eq!(differing_pixels(&on, &off, 0), 0, "{preset} {style:?} from {camera:?}");
+            let differing = differing_pixels(&on, &off, 0);
+            assert!(differing <= allowed, "{differing} pixels of {preset} {style:?} from {camera:?}");
         }
         assert!(quads[0] * 2 < quads[1], "{quads:?}");
     }
