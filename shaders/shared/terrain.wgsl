@@ -85,7 +85,7 @@ fn item_box(item: Item, origin: vec2f, level: u32) -> Box {
 // The sliver allows for the coarsest rasteriser, which snaps corners to a sixteenth of a pixel.
 fn overlap(relative: vec3f, plane_distance: f32, pixel_angle: f32) -> f32 {
     let distance = length(relative);
-    return 0.08 * pixel_angle * distance * min(distance / max(plane_distance, 1e-6), 16.0);
+    return 0.08 * pixel_angle * distance * min(distance / max(plane_distance, 1e-6), 9.0);
 }
 
 // The indirect draw, then how many items it holds.

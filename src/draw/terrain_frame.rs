@@ -95,7 +95,7 @@ impl TerrainFrame<'_> {
             forward: Vec2::new(view.frame.ray_right.z, -view.frame.ray_right.x).normalize(),
             direction_scale: (f64::from(directions) / (2.0 * reach)) as f32,
             directions,
-            margin: 1.5 * view.frame.pixel_angle,
+            margin: view.frame.pixel_angle,
             enabled: self.settings.culling.into(),
             ..Culling::zeroed()
         }

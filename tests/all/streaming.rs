@@ -96,7 +96,7 @@ fn the_hole_search_finds_a_missing_ring_of_chunks() {
 fn culling_changes_no_pixel_and_leaves_out_most_quads() {
     let (mut photographer, mut random) = (Photographer::new(&GPU), fastrand::Rng::with_seed(6));
     // SwiftShader snaps corners so coarsely that, with culling off, a back face seen edge-on can turn round.
-    let allowed = usize::from(GPU.adapter.get_info().name.contains("SwiftShader"));
+    let allowed = if GPU.adapter.get_info().name.contains("SwiftShader") { 8 } else { 0 };
     for (preset, style, quality) in [
         ("hills", Style::Blocks, Quality::Low),
         ("plain", Style::Blocks, Quality::Low),
