@@ -2,7 +2,7 @@
 // and the prefab is stretched through them, so one prefab fits every curve and grade. Markings are a pattern
 // in the road's own coordinates, and so follow it.
 
-import package::shared::city::{ASPHALT, ASPHALT_HALF, LAMP, LANES, LAWN, PAVING, PrefabVertex, ROAD_HALF, finish_city, from_anchor, stripe_cover, stripes_cover};
+import package::shared::city::{ASPHALT, ASPHALT_HALF, LAMP, LANES, LAWN, NIGHT, PAVING, PrefabVertex, ROAD_HALF, finish_city, from_anchor, stripe_cover, stripes_cover};
 import package::shared::frame::frame;
 import package::shared::light::{random, unpack_color};
 
@@ -92,7 +92,7 @@ fn fragment(road: Road) -> @location(0) vec4f {
     let albedo = select(road.color.rgb, lanes, has_lanes) * (1.0 + select(0.0, worn, material >= LANES));
 
     let to_lamp = vec2(across - 4.5, (fract(along / LAMP_SPACING + 0.5) - 0.5) * LAMP_SPACING);
-    let pool = f32((marks & STREET_LAMPS) != 0u) * frame.night * 2.2 / (1.0 + dot(to_lamp, to_lamp) * 0.06);
+    let pool = select(0.0, frame.night * 2.2 / (1.0 + dot(to_lamp, to_lamp) * 0.06), NIGHT && (marks & STREET_LAMPS) != 0u);
     let indoors = f32((marks & INDOORS) != 0u);
     let glow = albedo * vec3(1.0, 0.74, 0.42) * (pool + indoors * 0.55) + road.color.rgb * 2.0 * f32(material == LAMP);
     return finish_city(albedo * (1.0 - 0.88 * indoors), normalize(road.normal), 0.9, glow, road.relative);

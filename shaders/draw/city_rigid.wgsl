@@ -1,7 +1,7 @@
 // Draws the city's rigid prefabs: buildings, their trim, street furniture, trees and the car.
 // Windows are a pattern on the walls, so a distant building is five quads and still has them.
 
-import package::shared::city::{BAY, FACADE, GLASS, LAMP, LEAVES, MAX_BAYS, PLAIN, PrefabVertex, STOREY, TINTED, finish_city, from_anchor, stripes_cover};
+import package::shared::city::{BAY, FACADE, GLASS, LAMP, LEAVES, MAX_BAYS, NIGHT, PLAIN, PrefabVertex, STOREY, TINTED, finish_city, from_anchor, stripes_cover};
 import package::shared::frame::frame;
 import package::shared::light::{clear_sky, random, unpack_color};
 
@@ -25,7 +25,7 @@ struct Wall {
     @location(0) relative: vec3f,
     // In bays and storeys.
     @location(1) grid: vec2f,
-    @location(2) normal: vec3f,
+    @location(2) @interpolate(flat) normal: vec3f,
     @location(3) @interpolate(flat) color: vec3f,
     // The material, the random byte and the window's two shares.
     @location(4) @interpolate(flat) key: u32,
@@ -61,15 +61,15 @@ fn fragment(wall: Wall) -> @location(0) vec4f {
     let room = random(vec3(vec2i(wall.grid), i32((wall.key >> 8u) & 255u))) * f32(is_facade);
     let distinct = saturate(1.5 - 2.0 * min(blur.x, blur.y));
 
-    let direction = normalize(wall.relative);
+    let direction = wall.relative * (1.0 / length(wall.relative));
     let bounced = reflect(direction, wall.normal);
     let glance = 1.0 - abs(dot(direction, wall.normal));
     // Below the horizon a pane shows the street, which is darker than the sky.
     let mirrored = clear_sky(bounced) * (0.45 + 0.55 * saturate(bounced.y * 5.0 + 0.7)) * (0.2 + 0.14 * room * distinct + 0.5 * glance * glance * glance);
     let is_lit = mix(0.14, f32(room > 0.2) * room * 2.0, distinct) * f32(is_facade);
-    let lights = frame.night * (vec3(1.0, 0.68, 0.3) * pane * is_lit + wall.color * 3.0 * f32(material == LAMP));
+    let lights = select(vec3(0.0), frame.night * (vec3(1.0, 0.68, 0.3) * pane * is_lit + wall.color * 3.0 * f32(material == LAMP)), NIGHT);
     let blinds = vec3(0.02, 0.025, 0.03) + 0.14 * f32(room < -0.36) * distinct;
     // Streets shade the lowest storeys.
     let open = select(1.0, 0.72 + 0.28 * saturate(wall.grid.y * 0.25), is_facade);
-    return finish_city(mix(wall.color, blinds, pane), normalize(wall.normal), open, mirrored * pane + lights, wall.relative);
+    return finish_city(mix(wall.color, blinds, pane), wall.normal, open, mirrored * pane + lights, wall.relative);
 }

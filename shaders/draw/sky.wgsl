@@ -1,6 +1,6 @@
 // The sky, drawn last at infinite depth, so that it costs only the pixels that nothing else covers.
 
-import package::shared::frame::{frame, shadow_map, shadow_sampler};
+import package::shared::frame::{frame, shadow_map, shadow_sampler, unpack_light};
 import package::shared::light::{QUALITY, clear_sky, random, solid_noise, to_target};
 
 struct Sky {
@@ -23,7 +23,7 @@ fn with_clouds(sky: vec3f, direction: vec3f) -> vec3f {
     let thickness = broad.w + 0.42 * middle.w + 0.13 * fine - 0.06;
     let cover = smoothstep(0.0, 0.28, thickness) * smoothstep(0.02, 0.22, direction.y) * frame.open_sky;
     let lit = saturate(0.95 - thickness * 1.1 - 0.25 * dot(broad.xz, frame.sun.xz));
-    return mix(sky, frame.horizon * 0.7 + frame.sky_light * 0.2 + frame.sun_color * 0.5 * lit, cover * 0.9);
+    return mix(sky, unpack_light(frame.horizon) * 0.7 + unpack_light(frame.sky_light) * 0.2 + unpack_light(frame.sun_color) * 0.5 * lit, cover * 0.9);
 }
 
 @fragment
@@ -35,7 +35,7 @@ fn fragment(sky: Sky) -> @location(0) vec4f {
     let from_sun = 1.0 - dot(direction, frame.sun);
     let disc = saturate(2.0 - from_sun * 9000.0) * 6.0 + 0.5 / (1.0 + from_sun * 900.0);
     let above = saturate(direction.y * 40.0) * frame.open_sky;
-    var color = clear_sky(direction) + frame.sun_color * disc * above;
+    var color = clear_sky(direction) + unpack_light(frame.sun_color) * disc * above;
     if QUALITY > 0u {
         let star = saturate((random(vec3i(floor(direction * 420.0))) - 0.4985) * 600.0);
         color = with_clouds(color + star * frame.night * above, direction);

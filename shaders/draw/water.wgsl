@@ -2,7 +2,7 @@
 // heights, so the ground beneath need not be drawn and nothing is blended.
 
 import package::shared::chunk::{BOX, CHUNK_CELLS, Item, SHAPE_PATCHES, sample_index};
-import package::shared::frame::frame;
+import package::shared::frame::{frame, unpack_light};
 import package::shared::light::{QUALITY, clear_sky, hazed, lit_color, solid_noise, sunlit, to_target, unpack_color};
 import package::shared::sample::{sample_layer, sample_value};
 import package::shared::terrain::{SHAPE, column_position, cell_size, draws, item_box, overlap, terrain};
@@ -71,6 +71,6 @@ fn fragment(water: Water) -> @location(0) vec4f {
     let mirror = (0.03 + 0.62 * glance * glance * glance * glance * glance) * (1.0 - foam);
     let glint = exp2((dot(bounced, frame.sun) - 1.0) * mix(500.0, 90.0, saturate(pixel * 0.3))) * sun * frame.open_sky;
     let sky = clear_sky(vec3(bounced.x, abs(bounced.y) + 0.06, bounced.z));
-    let color = mix(lit_color(body, up, 1.0, 0.35 + 0.65 * sun), sky, mirror) + frame.sun_color * glint * (0.25 + mirror * 2.0);
+    let color = mix(lit_color(body, up, 1.0, 0.35 + 0.65 * sun), sky, mirror) + unpack_light(frame.sun_color) * glint * (0.25 + mirror * 2.0);
     return to_target(hazed(color, water.relative));
 }

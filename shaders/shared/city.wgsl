@@ -1,7 +1,10 @@
 // What the city's two shaders share: the prefabs' vertices, and where the camera is.
 
-import package::shared::frame::frame;
+import package::shared::frame::{frame, unpack_light};
 import package::shared::light::{hazed, lit_color, sunlit, to_target};
+
+// Whether lamps and windows may be lit.
+override NIGHT: bool;
 
 // Metres.
 const ROAD_HALF: f32 = 10.0f;
@@ -60,6 +63,6 @@ fn stripes_cover(at: f32, half: f32, blur: f32) -> f32 {
 
 fn finish_city(albedo: vec3f, normal: vec3f, open: f32, glow: vec3f, relative: vec3f) -> vec4f {
     // Sunlit walls throw warm light back into the streets.
-    let bounce = albedo * frame.sun_color * 0.11;
+    let bounce = albedo * unpack_light(frame.sun_color) * 0.11;
     return to_target(hazed(lit_color(albedo, normal, open, sunlit(relative, normal) * 0.9) + bounce + glow, relative));
 }

@@ -7,40 +7,47 @@ const DETAIL_PERIOD: f32 = 4096.0f;
 
 struct Frame {
     clip_from_relative: mat4x4f,
-    // The sun's view, in metres across it and in shadow-map depth.
-    sun_from_relative: mat4x4f,
-    // For each cascade: its centre in the sun's view, and one over its width.
-    cascade_x: vec4f,
-    cascade_y: vec4f,
-    cascade_scale: vec4f,
+    // Each one's middle along the axes of the sun's view, and one over its width.
+    cascades: array<vec4f, CASCADES>,
+    // The first of those axes, which is level. The third is `sun`.
+    sun_right: vec2f,
+    // Shadow-map depth per metre.
+    shadow_depth_scale: f32,
+    // Seconds.
+    time: f32,
     // The ray through the middle of the picture, and what its right and top edges add.
     ray_forward: vec3f,
     // Radians per pixel.
     pixel_angle: f32,
     ray_right: vec3f,
-    view_distance: f32,
+    // One over the square of the view distance.
+    reach_scale: f32,
     ray_up: vec3f,
     // Per metre.
     haze: f32,
     sun: vec3f,
-    // Seconds.
-    time: f32,
-    sun_color: vec3f,
-    shadow_size: f32,
-    zenith: vec3f,
-    // How much of the sky's clouds, sun and stars show: none under water.
-    open_sky: f32,
-    horizon: vec3f,
     night: f32,
-    glow: vec3f,
-    debug: u32,
-    sky_light: vec3f,
-    padding_0: f32,
-    ground_light: vec3f,
-    padding_1: f32,
     // The camera's place within DETAIL_PERIOD along x and z, and its height.
     eye: vec3f,
-    padding_2: f32,
+    // How much of the sky's clouds, sun and stars show: none under water.
+    open_sky: f32,
+    // Lights, for `unpack_light`. On a software driver each word read costs a pixel more than unpacking does.
+    sun_color: u32,
+    zenith: u32,
+    horizon: u32,
+    glow: u32,
+    sky_light: u32,
+    ground_light: u32,
+    debug: u32,
+    padding: u32,
+}
+
+// A light is three counts of this, ten bits each, to be squared. It is a third of a step of the picture.
+const LIGHT_STEP: f32 = 0.00125f;
+
+fn unpack_light(word: u32) -> vec3f {
+    let root = vec3f(vec3i(vec3(word, word >> 10u, word >> 20u) & vec3(1023u))) * LIGHT_STEP;
+    return root * root;
 }
 
 const DEBUG_LEVELS: u32 = 1u;

@@ -1,11 +1,15 @@
 // Sun, sky, shadows and haze, the same for everything that is drawn.
 
-import package::shared::frame::{DETAIL_PERIOD, frame, shadow_map, shadow_sampler};
+import package::shared::frame::{DETAIL_PERIOD, frame, shadow_map, shadow_sampler, unpack_light};
 
 // 0, 1 or 2 for low, medium and high.
 override QUALITY: u32;
 // Whether the target takes linear light.
 override LINEAR_TARGET: bool;
+
+// The side of each cascade's shadow map.
+const MEDIUM_SHADOW_TEXELS: u32 = 1024u;
+const HIGH_SHADOW_TEXELS: u32 = 2048u;
 
 fn unpack_color(word: u32) -> vec3f {
     let color = vec3f(vec3(word, word >> 8u, word >> 16u) & vec3(255u)) * (1.0 / 255.0);
@@ -18,7 +22,17 @@ fn clear_sky(direction: vec3f) -> vec3f {
     let lower = low * low;
     let toward = max(dot(direction, frame.sun), 0.0);
     let near_sun = toward * toward;
-    return mix(frame.zenith, frame.horizon, lower * lower * low) + frame.glow * (near_sun * near_sun * near_sun * (0.35 + 0.65 * lower));
+    return mix(unpack_light(frame.zenith), unpack_light(frame.horizon), lower * lower * low) + unpack_light(frame.glow) * (near_sun * near_sun * near_sun * (0.35 + 0.65 * lower));
+}
+
+fn in_sun_view(relative: vec3f) -> vec3f {
+    let right = vec3(frame.sun_right.x, 0.0, frame.sun_right.y);
+    return vec3(dot(relative.xz, frame.sun_right), dot(relative, cross(frame.sun, right)), dot(relative, frame.sun));
+}
+
+fn is_in_cascade(seen: vec2f, index: u32) -> bool {
+    let offset = abs(seen - frame.cascades[index].xy);
+    return max(offset.x, offset.y) * frame.cascades[index].w < 0.49;
 }
 
 // The share of the sun that reaches a point.
@@ -26,41 +40,36 @@ fn sunlit(relative: vec3f, normal: vec3f) -> f32 {
     if QUALITY == 0u {
         return 1.0;
     }
-    let seen = (frame.sun_from_relative * vec4(relative, 1.0)).xyz;
-    let reach = max(abs(seen.x - frame.cascade_x), abs(seen.y - frame.cascade_y)) * frame.cascade_scale;
-    let inside = reach < vec4(0.49);
-    let first = inside & !vec4(false, inside.x, any(inside.xy), any(inside.xyz));
-    let pick = select(vec4(0.0), vec4(1.0), first);
-    let scale = dot(pick, frame.cascade_scale);
-    let texel = 1.0 / max(scale * frame.shadow_size, 1e-6);
+    let seen = in_sun_view(relative);
+    let layer = select(select(select(3, 2, is_in_cascade(seen.xy, 2u)), 1, is_in_cascade(seen.xy, 1u)), 0, is_in_cascade(seen.xy, 0u));
+    let cascade = frame.cascades[layer];
+    let texels = f32(select(MEDIUM_SHADOW_TEXELS, HIGH_SHADOW_TEXELS, QUALITY == 2u));
     // Stepping off the surface by a texel or two keeps it from shadowing itself.
-    let at = seen + (frame.sun_from_relative * vec4((normal * 1.7 + frame.sun) * texel, 0.0)).xyz;
-    let uv = 0.5 + vec2(at.x - dot(pick, frame.cascade_x), dot(pick, frame.cascade_y) - at.y) * scale;
-    let layer = i32(dot(pick, vec4(0.0, 1.0, 2.0, 3.0)));
-    let spread = vec2(0.55, 0.2) / frame.shadow_size;
-    var lit = textureSampleCompareLevel(shadow_map, shadow_sampler, uv + spread, layer, at.z);
+    let at = (seen - cascade.xyz) * cascade.w + (in_sun_view(normal) * 1.7 + vec3(0.0, 0.0, 1.0)) * (1.0 / texels);
+    let uv = 0.5 + vec2(at.x, -at.y);
+    let depth = 0.5 + at.z * frame.shadow_depth_scale / cascade.w;
+    let spread = vec2(0.55, 0.2) * (1.0 / texels);
+    var lit = textureSampleCompareLevel(shadow_map, shadow_sampler, uv + spread, layer, depth);
     if QUALITY == 2u {
-        lit = 0.5 * (lit + textureSampleCompareLevel(shadow_map, shadow_sampler, uv - spread, layer, at.z));
+        lit = 0.5 * (lit + textureSampleCompareLevel(shadow_map, shadow_sampler, uv - spread, layer, depth));
     }
-    return select(1.0, lit, any(inside));
+    return select(1.0, lit, max(abs(at.x), abs(at.y)) < 0.495);
 }
 
 // `open` is the share of the sky that the surroundings leave visible, and `sun` that of the sun.
 fn lit_color(albedo: vec3f, normal: vec3f, open: f32, sun: f32) -> vec3f {
-    let direct = frame.sun_color * (max(dot(normal, frame.sun), 0.0) * sun * (0.5 + 0.5 * open));
-    return albedo * (direct + mix(frame.ground_light, frame.sky_light, normal.y * 0.5 + 0.5) * open);
+    let direct = unpack_light(frame.sun_color) * (max(dot(normal, frame.sun), 0.0) * sun * (0.5 + 0.5 * open));
+    return albedo * (direct + mix(unpack_light(frame.ground_light), unpack_light(frame.sky_light), normal.y * 0.5 + 0.5) * open);
 }
 
 // Air thins with height, and everything melts into the sky just before the view distance.
 fn hazed(color: vec3f, relative: vec3f) -> vec3f {
-    let squared = dot(relative, relative);
-    let nearness = inverseSqrt(squared);
-    let air = squared * nearness * frame.haze / (1.0 + max(frame.eye.y + 0.5 * relative.y, 0.0) * 0.0007);
-    let reach = dot(relative.xz, relative.xz) / (frame.view_distance * frame.view_distance);
-    let edge = saturate(reach * 2.2 - 1.2);
+    let distance = length(relative);
+    let thinness = 1.0 + max(frame.eye.y + 0.5 * relative.y, 0.0) * 0.0007;
+    let edge = saturate(dot(relative.xz, relative.xz) * frame.reach_scale * 2.2 - 1.2);
     // Blue scatters most, so far hills turn blue before they turn pale.
-    let clear = (1.0 - edge * edge * (3.0 - 2.0 * edge)) / (1.0 + air * vec3(0.62, 0.85, 1.08));
-    return mix(clear_sky(relative * nearness), color, clear);
+    let clear = (1.0 - edge * edge * (3.0 - 2.0 * edge)) * thinness / (thinness + distance * frame.haze * vec3(0.62, 0.85, 1.08));
+    return mix(clear_sky(relative * (1.0 / distance)), color, clear);
 }
 
 // Rolls off the highlights, and encodes for the target.

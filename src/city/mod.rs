@@ -31,7 +31,7 @@ pub(crate) use mesh::Mesh;
 pub(crate) use paint::Painter;
 pub use plan::{Cell, CellKind, Side, Structure};
 pub(crate) use prefabs::Prefab;
-pub(crate) use scene::{Instances, Refinement};
+pub(crate) use scene::{Facade, Instances, Refinement};
 
 use crate::{
     field::Field,

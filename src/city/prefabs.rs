@@ -7,8 +7,10 @@ use super::{
     mesh::{ALL_FACES, Finish, Mesh, WALLS, WALLS_AND_TOP},
     roads::{self, CONCRETE, GRASS, PLAZA},
 };
-use crate::shaders::shared::city::{FACADE, GLASS, LAMP, LEAVES, MAX_BAYS, PLAIN, TINTED};
+use crate::shaders::shared::city::{FACADE, GLASS, LAMP, LEAVES, PLAIN, TINTED};
 
+/// How far the deepest part of a window frame stands out, in metres.
+pub(super) const FRAME_DEPTH: f32 = 0.2;
 const WHITE: u32 = 0xffffff;
 const STEEL: Finish = Finish(0x3c4146, PLAIN);
 const ROOFING: Finish = Finish(0x74757a, PLAIN);
@@ -23,8 +25,6 @@ pub(crate) enum Glazing {
 }
 
 impl Glazing {
-    const ALL: [Self; 3] = [Self::Punched, Self::Ribbon, Self::Curtain];
-
     /// The share of a bay that a window fills, across and up, in 255ths.
     pub fn shares(self) -> [u8; 2] {
         [[118, 132], [232, 118], [236, 208]][self as usize]
@@ -70,30 +70,6 @@ pub(crate) enum Prefab {
 }
 
 impl Prefab {
-    /// Those that are drawn.
-    pub fn all() -> impl Iterator<Item = Self> {
-        use Prefab::*;
-        let frames =
-            Glazing::ALL.into_iter().flat_map(|glazing| (1..=MAX_BAYS as u8).map(move |bays| Frames(glazing, bays)));
-        let rigid = [Storeys, Block, Cornice, Gable, RoofGear, Mast, Tree, FarTree, Lamp, Signal, Shelter, Portal, Car];
-        let bent = [
-            Street,
-            Cross,
-            Tee,
-            Turn,
-            FarStreet,
-            FarCurve,
-            FarJunction,
-            Plaza,
-            Lawn,
-            Parapet,
-            Soffit,
-            TunnelWall,
-            TunnelRoof,
-        ];
-        rigid.into_iter().chain(frames).chain(bent)
-    }
-
     /// The size of its smallest parts, in metres. A shadow map with larger texels can leave it out.
     pub fn grain(self) -> f64 {
         match self {
@@ -196,14 +172,14 @@ fn windows(glazing: Glazing, bays: u8) -> impl Iterator<Item = ([f32; 2], [f32; 
         .map(move |x| ([x - across * bay / 2.0, 0.5 - up / 2.0], [x + across * bay / 2.0, 0.5 + up / 2.0]))
 }
 
-/// Sills, lintels and jambs, which give near walls their depth. Their z is in metres.
+/// Sills, lintels and jambs, bay after bay, which give near walls their depth. Their z is in metres.
 fn frames(mesh: &mut Mesh, glazing: Glazing, bays: u8) {
     let finish = if glazing == Glazing::Punched { Finish(0xe6e1d6, PLAIN) } else { Finish(0xe8e8e8, TINTED) };
     let jamb = 0.05 / f32::from(bays);
     for ([left, bottom], [right, top]) in windows(glazing, bays) {
         mesh.block(
             [left - jamb, bottom - 0.035, 0.0],
-            [right + jamb, bottom, 0.2],
+            [right + jamb, bottom, FRAME_DEPTH],
             &[Vec3::Z, Vec3::Y, Vec3::NEG_Y],
             finish,
         );

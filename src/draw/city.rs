@@ -7,12 +7,11 @@ use glam::Vec3Swizzles;
 use wgpu::{BufferUsages, VertexStepMode};
 
 use super::{
-    Look, View,
+    View,
     pipeline::{Call, Pipelines, PrefabDraw, Work},
 };
 use crate::{
-    city::{Instances, Prefab},
-    generate::Shape,
+    city::{Facade, Instances, Mesh, Prefab},
     gpu,
     shaders::{
         draw::{city_bent, city_rigid},
@@ -25,12 +24,20 @@ pub(crate) struct CityChunk([Option<Batches>; 2]);
 
 struct Batches {
     instances: wgpu::Buffer,
-    runs: Vec<(Prefab, Range<u32>)>,
+    runs: Vec<Run>,
+}
+
+/// The instances of one prefab.
+struct Run {
+    prefab: Prefab,
+    instances: Range<u32>,
+    /// For window frames, the walls that those instances make up.
+    facades: Vec<Facade>,
 }
 
 impl CityChunk {
-    pub fn upload(device: &wgpu::Device, instances: Instances) -> Self {
-        Self([Batches::upload(device, instances.rigid), Batches::upload(device, instances.bent)])
+    pub fn upload(device: &wgpu::Device, Instances { rigid, bent, facades }: Instances) -> Self {
+        Self([Batches::upload(device, rigid, &facades), Batches::upload(device, bent, &[])])
     }
 
     pub fn bytes(&self) -> u64 {
@@ -39,63 +46,104 @@ impl CityChunk {
 }
 
 impl Batches {
-    fn upload<T: bytemuck::Pod>(device: &wgpu::Device, mut placed: Vec<(Prefab, T)>) -> Option<Self> {
+    fn upload<T: bytemuck::Pod>(
+        device: &wgpu::Device,
+        mut placed: Vec<(Prefab, T)>,
+        facades: &[Facade],
+    ) -> Option<Self> {
         placed.sort_by_key(|(prefab, _)| *prefab);
-        let mut end = 0;
-        let runs: Vec<_> =
-            placed.chunk_by(|a, b| a.0 == b.0).map(|run| (run[0].0, end..(end += run.len() as u32, end).1)).collect();
+        let mut runs: Vec<Run> = Vec::new();
+        for same in placed.chunk_by(|a, b| a.0 == b.0) {
+            let (prefab, first) = (same[0].0, runs.last().map_or(0, |run| run.instances.end));
+            let facades = facades.iter().filter(|facade| facade.prefab == prefab).copied().collect();
+            runs.push(Run { prefab, instances: first..first + same.len() as u32, facades });
+        }
         let instances: Vec<T> = placed.into_iter().map(|(_, instance)| instance).collect();
         (!runs.is_empty())
             .then(|| Self { instances: gpu::buffer_with(device, "city chunk", &instances, BufferUsages::VERTEX), runs })
     }
 }
 
+/// Every prefab that has been drawn so far, in one mesh.
+#[derive(Default)]
+struct Library {
+    mesh: Mesh,
+    /// Each prefab's indices and first vertex.
+    places: BTreeMap<Prefab, (Range<u32>, i32)>,
+    /// The mesh's vertices and indices, unless it has just grown.
+    buffers: Option<[wgpu::Buffer; 2]>,
+}
+
+impl Library {
+    fn draw(&mut self, run: &Run) -> PrefabDraw {
+        let Mesh { vertices, indices } = &mut self.mesh;
+        let (indices, first_vertex) = self.places.entry(run.prefab).or_insert_with(|| {
+            let (added, first_index, first_vertex) = (run.prefab.mesh(), indices.len() as u32, vertices.len() as i32);
+            vertices.extend(added.vertices);
+            indices.extend(added.indices);
+            self.buffers = None;
+            (first_index..indices.len() as u32, first_vertex)
+        });
+        PrefabDraw { indices: indices.clone(), first_vertex: *first_vertex, instances: run.instances.clone() }
+    }
+
+    fn buffers(&mut self, device: &wgpu::Device) -> [wgpu::Buffer; 2] {
+        let upload = || {
+            [
+                gpu::buffer_with(device, "prefab vertices", &self.mesh.vertices, BufferUsages::VERTEX),
+                gpu::buffer_with(device, "prefab indices", &self.mesh.indices, BufferUsages::INDEX),
+            ]
+        };
+        self.buffers.get_or_insert_with(upload).clone()
+    }
+}
+
 pub(crate) struct CityPass {
     pipelines: [Pipelines; 2],
-    vertices: wgpu::Buffer,
-    indices: wgpu::Buffer,
-    /// Each prefab's indices and first vertex.
-    prefabs: BTreeMap<Prefab, (Range<u32>, i32)>,
+    library: Library,
 }
 
 impl CityPass {
-    pub fn new(device: &wgpu::Device) -> Self {
-        let (mut vertices, mut indices, mut prefabs) = (Vec::new(), Vec::new(), BTreeMap::new());
-        for (prefab, mesh) in Prefab::all().map(|prefab| (prefab, prefab.mesh())) {
-            prefabs.insert(
-                prefab,
-                (indices.len() as u32..(indices.len() + mesh.indices.len()) as u32, vertices.len() as i32),
-            );
-            vertices.extend(mesh.vertices);
-            indices.extend(mesh.indices);
-        }
+    pub fn new() -> Self {
         let with = |instance, pipelines| Pipelines {
             buffers: vec![PrefabVertex::vertex_buffer_layout(VertexStepMode::Vertex), instance],
             ..pipelines
         };
-        Self {
-            pipelines: [
-                with(
-                    city_rigid::Rigid::vertex_buffer_layout(VertexStepMode::Instance),
-                    Pipelines::new("buildings", city_rigid::SOURCE, city_rigid::create_pipeline_layout),
-                ),
-                with(
-                    city_bent::Bent::vertex_buffer_layout(VertexStepMode::Instance),
-                    Pipelines::new("roads", city_bent::SOURCE, city_bent::create_pipeline_layout),
-                ),
-            ],
-            vertices: gpu::buffer_with(device, "prefab vertices", &vertices, BufferUsages::VERTEX),
-            indices: gpu::buffer_with(device, "prefab indices", &indices, BufferUsages::INDEX),
-            prefabs,
-        }
+        let pipelines = [
+            with(
+                city_rigid::Rigid::vertex_buffer_layout(VertexStepMode::Instance),
+                Pipelines::new("buildings", city_rigid::SOURCE, city_rigid::create_pipeline_layout),
+            ),
+            with(
+                city_bent::Bent::vertex_buffer_layout(VertexStepMode::Instance),
+                Pipelines::new("roads", city_bent::SOURCE, city_bent::create_pipeline_layout),
+            ),
+        ];
+        Self { pipelines, library: Library::default() }
     }
 
     pub fn bytes(&self) -> u64 {
-        self.vertices.size() + self.indices.size()
+        self.library.buffers.iter().flatten().map(wgpu::Buffer::size).sum()
     }
 
-    /// The calls that draw `chunks` for a view, and the quads in them.
-    pub fn prepare(&mut self, device: &wgpu::Device, view: &View, chunks: &[&CityChunk]) -> ([Call; 2], u64) {
+    /// The calls that draw `chunks` for a view, and the quads in them. `culling` leaves out unseen window frames.
+    pub fn prepare(
+        &mut self,
+        device: &wgpu::Device,
+        view: &View,
+        chunks: &[&CityChunk],
+        culling: bool,
+    ) -> (Vec<Call>, u64) {
+        let kinds = [0, 1].map(|kind| {
+            let batches = chunks.iter().filter_map(|chunk| chunk.0[kind].as_ref());
+            batches.map(|batches| (batches.instances.clone(), self.draws(batches, view, culling))).collect::<Vec<_>>()
+        });
+        let draws = kinds.iter().flatten().flat_map(|(_, draws)| draws);
+        let quads = draws.map(|draw| (draw.indices.len() * draw.instances.len()) as u64).sum::<u64>() / 6;
+        if quads == 0 {
+            return (Vec::new(), 0);
+        }
+
         let (eye, whole) = (view.frustum.eye, view.frustum.eye.xz().floor());
         let city =
             CityView { whole: whole.as_ivec2(), rest: (eye - whole.extend(0.0).xzy()).as_vec3(), ..CityView::zeroed() };
@@ -104,33 +152,36 @@ impl CityPass {
             device,
             city_rigid::bind_groups::BindGroupLayout1 { city: city.as_entire_buffer_binding() },
         );
-        let mut quads = 0;
-        let calls = [0, 1].map(|kind| {
-            let draws_of = |batches: &Batches| {
-                let shown =
-                    batches.runs.iter().filter(|(prefab, _)| view.texel.is_none_or(|texel| texel < prefab.grain()));
-                let draws = shown.map(|(prefab, instances)| (self.prefabs[prefab].clone(), instances.clone()));
-                (
-                    batches.instances.clone(),
-                    draws
-                        .map(|((indices, first_vertex), instances)| PrefabDraw { indices, first_vertex, instances })
-                        .collect::<Vec<_>>(),
-                )
-            };
-            let batches: Vec<_> = chunks.iter().filter_map(|chunk| chunk.0[kind].as_ref()).map(draws_of).collect();
-            quads += batches
-                .iter()
-                .flat_map(|(_, draws)| draws)
-                .map(|draw| (draw.indices.len() * draw.instances.len()) as u64)
-                .sum::<u64>()
-                / 6;
+        let calls = self.pipelines.iter_mut().zip(kinds).map(|(pipelines, batches)| {
+            let [vertices, indices] = self.library.buffers(device);
             Call {
-                pipeline: self.pipelines[kind]
-                    .get(device, Look { shape: Shape::Faces, debug: false, holes: false, ..view.look }),
+                pipeline: pipelines.get(device, view.look),
                 bindings: Some(bindings.inner().clone()),
-                work: Work::Prefabs { vertices: self.vertices.clone(), indices: self.indices.clone(), batches },
+                work: Work::Prefabs { vertices, indices, batches },
             }
         });
-        (calls, quads)
+        (calls.collect(), quads)
+    }
+
+    fn draws(&mut self, batches: &Batches, view: &View, culling: bool) -> Vec<PrefabDraw> {
+        let mut draws = Vec::new();
+        for run in batches.runs.iter().filter(|run| view.texel.is_none_or(|texel| texel < run.prefab.grain())) {
+            let whole = self.library.draw(run);
+            if !culling || run.facades.is_empty() {
+                draws.push(whole);
+                continue;
+            }
+            let mut first = whole.instances.start;
+            for facade in &run.facades {
+                let index_of = |bay: u32| whole.indices.start + bay * whole.indices.len() as u32 / facade.bays;
+                draws.extend(facade.visible(&view.frustum, view.texel.is_none()).map(|[bays, storeys]| PrefabDraw {
+                    indices: index_of(bays.start)..index_of(bays.end),
+                    instances: first + storeys.start..first + storeys.end,
+                    ..whole
+                }));
+                first += facade.storeys;
+            }
+        }
+        draws
     }
 }

@@ -8,7 +8,7 @@ use crate::{
     gpu,
     shaders::{
         draw::blocks::bind_groups::{BindGroup0, BindGroupLayout0},
-        shared::frame::{DEBUG_LAYERS, DEBUG_LEVELS, DEBUG_WIREFRAME, DETAIL_PERIOD, Frame},
+        shared::frame::{DEBUG_LAYERS, DEBUG_LEVELS, DEBUG_WIREFRAME, DETAIL_PERIOD, Frame, LIGHT_STEP},
     },
     space::{Camera, Frustum},
     world::World,
@@ -54,18 +54,18 @@ impl View {
             ray_right: (camera.ray(aspect, 1.0, 0.0) - forward).as_vec3(),
             ray_up: (camera.ray(aspect, 0.0, 1.0) - forward).as_vec3(),
             pixel_angle: (1.0 / camera.focal_length(size[1])) as f32,
-            view_distance: settings.view_distance as f32,
+            reach_scale: settings.view_distance.powi(-2) as f32,
             haze: 1.0
                 / if submerged { UNDERWATER_HAZE_DISTANCE } else { HAZE_DISTANCE.max(settings.view_distance / 6.0) }
                     as f32,
             time: (time % period) as f32,
             sun: light.sun,
-            sun_color: light.sun_color,
-            zenith: light.zenith,
-            horizon: light.horizon,
-            glow: light.glow,
-            sky_light: light.sky_light,
-            ground_light: light.ground_light,
+            sun_color: pack_light(light.sun_color),
+            zenith: pack_light(light.zenith),
+            horizon: pack_light(light.horizon),
+            glow: pack_light(light.glow),
+            sky_light: pack_light(light.sky_light),
+            ground_light: pack_light(light.ground_light),
             night: light.night,
             open_sky: f32::from(!submerged),
             debug: match settings.debug {
@@ -77,7 +77,13 @@ impl View {
             eye: DVec3::new(eye.x.rem_euclid(period), eye.y, eye.z.rem_euclid(period)).as_vec3(),
             ..Frame::zeroed()
         };
-        Self { index: 0, frustum: camera.frustum(size), frame, look, texel: None }
+        Self {
+            index: 0,
+            frustum: camera.frustum(size),
+            frame,
+            look: Look { night: light.night > 0.0, ..look },
+            texel: None,
+        }
     }
 
     pub(super) fn of_cascade(&self, cascade: usize, clip_from_relative: Mat4, texel: f64) -> Self {
@@ -89,6 +95,11 @@ impl View {
             texel: Some(texel),
         }
     }
+}
+
+fn pack_light(light: Vec3) -> u32 {
+    let [r, g, b] = light.to_array().map(|part| ((part.sqrt() / LIGHT_STEP).round() as u32).min(1023));
+    r | g << 10 | b << 20
 }
 
 /// The draw calls of one view, with its uniforms.

@@ -1,5 +1,6 @@
 //! The render passes. They record into the encoder or pass that they are given, and never submit or wait.
 
+mod cascades;
 mod city;
 mod cull;
 mod daylight;
@@ -13,6 +14,7 @@ mod terrain;
 mod terrain_frame;
 mod water;
 
+pub(crate) use cascades::{Change, MAX_DRIFT};
 pub(crate) use city::{CityChunk, CityPass};
 pub(crate) use daylight::sun_direction;
 pub(crate) use frame::{Scene, View};

@@ -17,12 +17,26 @@ pub(crate) struct Look {
     pub shape: Shape,
     /// Whether the ground may have openings for tunnels.
     pub holes: bool,
+    /// Whether lamps may be lit.
+    pub night: bool,
     pub debug: bool,
 }
 
 impl Look {
     pub fn for_shadows(self) -> Self {
-        Self { target: None, quality: Quality::Low, debug: false, ..self }
+        Self { target: None, quality: Quality::Low, night: false, debug: false, ..self }
+    }
+
+    /// The shaders' overrides. Each shader declares some of them.
+    fn overrides(self) -> [(&'static str, u32); 6] {
+        [
+            ("QUALITY", self.quality as u32),
+            ("SHAPE", self.shape as u32),
+            ("LINEAR_TARGET", self.target.is_some_and(|target| target.is_linear()).into()),
+            ("DEBUG", self.debug.into()),
+            ("HOLES", self.holes.into()),
+            ("NIGHT", self.night.into()),
+        ]
     }
 }
 
@@ -54,23 +68,25 @@ impl Pipelines {
 
     pub fn get(&mut self, device: &wgpu::Device, look: Look) -> wgpu::RenderPipeline {
         if !self.compiled.contains_key(&look) {
-            self.compiled.insert(look, self.compile(device, look));
+            let alike = self
+                .compiled
+                .iter()
+                .find(|(other, _)| other.target == look.target && self.constants(**other) == self.constants(look));
+            let pipeline = alike.map_or_else(|| self.compile(device, look), |(_, pipeline)| pipeline.clone());
+            self.compiled.insert(look, pipeline);
         }
         self.compiled[&look].clone()
     }
 
+    fn constants(&self, look: Look) -> Vec<(&'static str, f64)> {
+        let declared =
+            look.overrides().into_iter().filter(|(name, _)| self.source.contains(&format!("override {name}:")));
+        declared.map(|(name, value)| (name, value.into())).collect()
+    }
+
     fn compile(&self, device: &wgpu::Device, look: Look) -> wgpu::RenderPipeline {
         let module = &gpu::shader_module(device, self.label, self.source);
-        let linear = look.target.is_some_and(|target| target.is_linear());
-        let known = [
-            ("QUALITY", look.quality as u32),
-            ("SHAPE", look.shape as u32),
-            ("LINEAR_TARGET", linear.into()),
-            ("DEBUG", look.debug.into()),
-            ("HOLES", look.holes.into()),
-        ];
-        let declared = known.into_iter().filter(|(name, _)| self.source.contains(&format!("override {name}:")));
-        let constants: Vec<(&str, f64)> = declared.map(|(name, value)| (name, value.into())).collect();
+        let constants = self.constants(look);
         let options = wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
         let buffers: Vec<_> = self.buffers.iter().cloned().map(Some).collect();
         let targets = [look.target.map(|target| target.format.into())];

@@ -131,7 +131,7 @@ impl PropPass {
         draws: &wgpu::Buffer,
         list: &List,
     ) -> Call {
-        let pipeline = self.pipelines.get(device, Look { debug: false, ..look });
+        let pipeline = self.pipelines.get(device, look);
         let (model, visible) = (self.model(look.shape, far), list.visible());
         let work = Work::Indirect { indices: model.batch.indices.clone(), arguments: list.totals.clone() };
         let [terrain, draws, list, lathe] =

@@ -2,21 +2,25 @@
 //!
 //! All share one basis and one depth range, so a pixel picks its cascade without looking up a matrix.
 
-use glam::{DVec3, Mat4, Vec3, Vec4};
+use glam::Vec3Swizzles;
 
-use super::{Quality, Scene, View, pipeline::SHADOW_FORMAT};
-use crate::shaders::shared::frame::CASCADES;
-
-/// The half width of the finest cascade when the ground is near.
-const NEAREST_REACH: f64 = 32.0;
-/// How far along the sun's rays casters are looked for, beyond the shadowed distance.
-const CASTER_DEPTH: f64 = 4000.0;
+use super::{
+    Quality, Scene, View,
+    cascades::{Cascade, Schedule},
+    pipeline::SHADOW_FORMAT,
+};
+use crate::shaders::shared::{
+    frame::CASCADES,
+    light::{HIGH_SHADOW_TEXELS, MEDIUM_SHADOW_TEXELS},
+};
 
 pub(crate) struct Shadows {
     map: wgpu::Texture,
     /// Bound while the real map is being drawn to.
     blank: wgpu::Texture,
     sampler: wgpu::Sampler,
+    /// To be replaced whenever the world or the settings change.
+    pub schedule: Schedule,
 }
 
 impl Shadows {
@@ -25,19 +29,26 @@ impl Shadows {
         let compare = Some(wgpu::CompareFunction::GreaterEqual);
         let sampler =
             device.create_sampler(&wgpu::SamplerDescriptor { mag_filter, min_filter, compare, ..Default::default() });
-        Self { map: texture(device, 1), blank: texture(device, 1), sampler }
+        Self { map: texture(device, 1), blank: texture(device, 1), sampler, schedule: Schedule::default() }
     }
 
     pub fn bytes(&self) -> u64 {
         u64::from(self.map.width()).pow(2) * u64::from(CASCADES) * 4
     }
 
-    /// Fits the cascades to things from `near` to `far` metres away, and tells the camera's view where they lie.
-    pub fn cascades(&mut self, device: &wgpu::Device, camera: &mut View, [near, far]: [f64; 2]) -> Vec<View> {
+    /// Fits the cascades to things within `distances`, tells the camera's view where they lie, and returns those to
+    /// draw. `casters` gives a fingerprint of the things in each view whose shadows must not lag.
+    pub fn cascades(
+        &mut self,
+        device: &wgpu::Device,
+        camera: &mut View,
+        distances: [f64; 2],
+        casters: impl FnOnce(&[View; CASCADES as usize]) -> [u64; CASCADES as usize],
+    ) -> Vec<View> {
         let size = match camera.look.quality {
             Quality::Low => 1,
-            Quality::Medium => 1024,
-            Quality::High => 2048.min(device.limits().max_texture_dimension_2d),
+            Quality::Medium => MEDIUM_SHADOW_TEXELS,
+            Quality::High => HIGH_SHADOW_TEXELS,
         };
         if self.map.width() != size {
             self.map = texture(device, size);
@@ -45,34 +56,20 @@ impl Shadows {
         if size == 1 {
             return Vec::new();
         }
-        // In whole doublings, so that the texels keep their size while the camera moves.
-        let doubled = |metres: f64| metres.max(NEAREST_REACH).log2().ceil().exp2();
-        let (last, first) = (doubled(far), doubled(near.min(far / 2.0) * 1.5));
-        let sun = camera.frame.sun.as_dvec3().normalize();
-        let right = DVec3::Y.cross(sun).normalize();
-        let up = sun.cross(right);
-        let row = |axis: DVec3, shift: f64| axis.extend(shift).as_vec4();
-        let depth = row(sun * 0.5 / (last + CASTER_DEPTH), 0.5);
-        camera.frame.sun_from_relative = Mat4::from_cols(row(right, 0.0), row(up, 0.0), depth, Vec4::W).transpose();
-        camera.frame.shadow_size = size as f32;
+        let [forward, sun] = [camera.frame.ray_forward, camera.frame.sun].map(|axis| axis.as_dvec3().normalize());
+        let eye = camera.frustum.eye;
+        let wanted = Cascade::fit(eye, forward, sun, distances, size);
+        let views = std::array::from_fn(|index| {
+            camera.of_cascade(index, wanted[index].clip_from_relative(eye), 2.0 * wanted[index].reach / f64::from(size))
+        });
+        let used = self.schedule.choose(wanted, casters(&views));
 
-        let (eye, forward) = (camera.frustum.eye, Vec3::normalize(camera.frame.ray_forward).as_dvec3());
-        (0..CASCADES as usize)
-            .map(|cascade| {
-                let reach = 0.75 * first * (last / first).powf(cascade as f64 / f64::from(CASCADES - 1));
-                let texel = 2.0 * reach / f64::from(size);
-                // Snapped to texels in the world, or edges would crawl.
-                let [x, y] = [right, up]
-                    .map(|axis| ((eye + forward * reach * 0.6).dot(axis) / texel).round() * texel - eye.dot(axis));
-                let frame = &mut camera.frame;
-                (frame.cascade_x[cascade], frame.cascade_y[cascade], frame.cascade_scale[cascade]) =
-                    (x as f32, y as f32, (0.5 / reach) as f32);
-                let clip_from_relative =
-                    Mat4::from_cols(row(right / reach, -x / reach), row(up / reach, -y / reach), depth, Vec4::W)
-                        .transpose();
-                camera.of_cascade(cascade, clip_from_relative, texel)
-            })
-            .collect()
+        let frame = &mut camera.frame;
+        (frame.sun_right, frame.shadow_depth_scale) = (wanted[0].axes[0].xz().as_vec2(), 0.5 / wanted[0].depth as f32);
+        for (placed, (cascade, _)) in frame.cascades.iter_mut().zip(used) {
+            *placed = cascade.offset_from(eye).extend(0.5 / cascade.reach).as_vec4();
+        }
+        views.into_iter().zip(used).filter(|(_, (_, is_new))| *is_new).map(|(view, _)| view).collect()
     }
 
     /// An empty scene for a view. Only the camera's reads the shadows.

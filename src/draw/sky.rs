@@ -4,7 +4,7 @@ use super::{
     Look,
     pipeline::{Call, Pipelines, Work},
 };
-use crate::{generate::Shape, shaders::draw::sky};
+use crate::shaders::draw::sky;
 
 pub(crate) struct SkyPass(Pipelines);
 
@@ -16,7 +16,7 @@ impl SkyPass {
     }
 
     pub fn prepare(&mut self, device: &wgpu::Device, look: Look) -> Call {
-        let pipeline = self.0.get(device, Look { shape: Shape::Faces, debug: false, holes: false, ..look });
+        let pipeline = self.0.get(device, look);
         Call { pipeline, bindings: None, work: Work::Direct { vertices: 3, instances: 1 } }
     }
 }

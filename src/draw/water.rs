@@ -35,9 +35,8 @@ impl WaterPass {
             water::bind_groups::BindGroupLayout1 { terrain, draws, samples },
         );
         Call {
-            pipeline: self.0.get(device, Look { debug: false, ..look }),
+            pipeline: self.0.get(device, look),
             bindings: Some(bindings.inner().clone()),
-
             work: Work::Direct { vertices: 4, instances: chunks.len() as u32 },
         }
     }

@@ -9,7 +9,7 @@ use terrain::StreamedTerrain;
 
 use crate::{
     city::Car,
-    draw::{DebugView, Look, Scene, Settings, Shadows, SkyPass, Target, TerrainFrame, TerrainPass, View},
+    draw::{Change, DebugView, Look, Scene, Settings, Shadows, SkyPass, Target, TerrainFrame, TerrainPass, View},
     error::{Error, Result},
     generate::Shape,
     gpu::Timer,
@@ -89,6 +89,14 @@ pub struct Renderer {
     scene: Option<Scene>,
     /// The figures that are counted as frames go by.
     counted: Stats,
+    last: Option<LastShot>,
+}
+
+/// What the last frame was asked for.
+struct LastShot {
+    world: World,
+    settings: Settings,
+    view: (Camera, Option<Camera>, [u32; 2]),
 }
 
 impl Renderer {
@@ -104,6 +112,7 @@ impl Renderer {
             shadows: Shadows::new(device),
             scene: None,
             counted: Stats::default(),
+            last: None,
         }
     }
 
@@ -118,6 +127,7 @@ impl Renderer {
             quality: settings.quality,
             shape: Shape::of(shot.world, settings.style),
             holes: shot.world.city().is_some(),
+            night: false,
             debug: settings.debug != DebugView::Off,
         };
         let reach =
@@ -139,8 +149,10 @@ impl Renderer {
         });
         let distances =
             cut.as_ref().map(|cut| cut.distances(eye)).or(self.city.as_ref().map(|city| city.distances(eye)));
-        let cascades =
-            self.shadows.cascades(device, &mut camera, distances.unwrap_or_default().map(|metres| metres.min(reach)));
+        let distances = distances.unwrap_or_default().map(|metres| metres.min(reach));
+        let casters = |views: &_| self.city.as_mut().map_or(Default::default(), |city| city.cast.fingerprints(views));
+        let cascades = self.shadows.cascades(device, &mut camera, distances, casters);
+        self.counted.settled &= self.shadows.schedule.is_exact();
 
         for view in cascades.iter().chain([&camera]) {
             self.timer.iter_mut().filter(|_| view.texel.is_none()).for_each(|timer| timer.mark(encoder, "cull"));
@@ -207,24 +219,35 @@ impl Renderer {
             return Err(Error::Input("the picture's size must be at least 1 x 1".into()));
         }
         self.terrain_pass.collect()?;
-        let mut cut = None;
+        let (mut cut, mut new_share) = (None, 0.0);
         if shot.world.has_terrain() {
-            let streamed = StreamedTerrain::fit(&mut self.terrain, &self.device, shot)?.stream(encoder, shot)?;
-            self.counted.chunks_uploaded += streamed.as_ref().map_or(0, |(_, generated)| *generated as u64);
-            cut = streamed.map(|(cut, _)| cut);
+            let terrain = StreamedTerrain::fit(&mut self.terrain, &self.device, shot)?;
+            let generated;
+            (cut, generated) = terrain.stream(encoder, shot)?.unzip();
+            self.counted.chunks_uploaded += generated.unwrap_or(0) as u64;
+            new_share = generated.map_or(1.0, |count| count as f64 / terrain.resident().max(1) as f64);
             self.counted.settled = cut.as_ref().is_some_and(|cut| cut.settled);
         } else {
             (self.terrain, self.counted.settled) = (None, true);
         }
         match shot.world.city() {
-            Some(city) => StreamedCity::fit(&mut self.city, &self.device, shot.world).stream(
-                &self.device,
-                city,
-                shot,
-                &mut self.counted,
-            ),
+            Some(city) => {
+                StreamedCity::fit(&mut self.city, shot.world).stream(&self.device, city, shot, &mut self.counted)
+            }
             None => self.city = None,
         }
+        self.age_shadows(shot, new_share);
         Ok(cut)
+    }
+
+    fn age_shadows(&mut self, shot: &Shot, streamed: f64) {
+        let view = (shot.camera, shot.frozen, shot.size);
+        let last = self.last.replace(LastShot { world: shot.world.clone(), settings: *shot.settings, view });
+        let last = last.filter(|last| last.world.is(shot.world) && last.settings == *shot.settings);
+        if last.is_none() {
+            self.shadows.schedule = Default::default();
+        }
+        let camera_moved = last.is_none_or(|last| last.view != view);
+        self.shadows.schedule.age(Change { camera_moved, streamed, settled: self.counted.settled });
     }
 }

@@ -273,3 +273,27 @@ fn the_car_goes_the_same_way_at_any_frame_rate() {
     });
     assert!(slow == fast && slow.distance(Car::near(world.city().unwrap(), DVec2::ZERO).position) > 20.0);
 }
+
+#[test]
+fn leaving_out_window_frames_changes_no_pixel_from_beside_within_above_or_below_a_building() {
+    let (world, mut random) = (world("grid-city", &[]), fastrand::Rng::with_seed(12));
+    let buildings: Vec<_> =
+        square(IVec2::splat(-9), 18).flat_map(|place| world.city().unwrap().buildings(place)).collect();
+    let (mut photographer, mut quads) = (Photographer::new(&GPU), [0, 0]);
+    for case in 0..120 {
+        let building = random.choice(&buildings).unwrap();
+        // Near the planes of its walls, where frames peep round corners.
+        let mut beside = || random.choice([-2.5, -0.98, -0.9, 0.0, 0.9, 0.98, 1.01, 1.3, 2.5]).unwrap();
+        let at = building.outline(DVec2::new(beside(), beside()));
+        let y = [2.0, building.top * random.f64(), building.top + 3.0, building.top + 60.0, -8.0][case % 5];
+        let target = building.centre.extend(building.top * random.f64()).xzy();
+        let camera = Camera::looking_at(at.extend(y).xzy(), target, 30.0 + random.f64() * 70.0);
+        let [on, off] = [true, false].map(|culling| {
+            let image = photographer.take(&Shot::new(&world, camera, [256, 144], &Settings { culling, ..low(&world) }));
+            quads[usize::from(!culling)] += photographer.stats().unwrap().quads;
+            image.unwrap()
+        });
+        assert_eq!(differing_pixels(&on, &off, 0), 0, "case {case}: {camera:?}");
+    }
+    assert!(quads[0] * 3 < quads[1], "{quads:?}");
+}

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 
-use super::with_y;
+use super::{Facade, with_y};
 use crate::{
     city::{Car, Prefab, parabola},
     recipe::Color,
@@ -14,6 +14,8 @@ use crate::{
 pub(crate) struct Instances {
     pub rigid: Vec<(Prefab, Rigid)>,
     pub bent: Vec<(Prefab, Bent)>,
+    /// The walls that the window frames among `rigid` belong to, in the same order.
+    pub facades: Vec<Facade>,
 }
 
 impl Instances {

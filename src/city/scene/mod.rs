@@ -1,12 +1,13 @@
 //! Turns cells into instances of prefabs.
 
+mod facade;
 mod instances;
 mod streets;
 mod towns;
 
 use glam::{DVec2, DVec3, IVec2, Vec3};
 
-pub(crate) use self::instances::Instances;
+pub(crate) use self::{facade::Facade, instances::Instances};
 use crate::{
     city::{Cell, City, KERB, Prefab, Surveyor, deck::Deck, deck::deck_point, roads::turned},
     recipe::Color,

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, Vec2, Vec3};
 
-use super::{Builder, LEAVES, Refinement, STONE, with_y};
+use super::{Builder, Facade, LEAVES, Refinement, STONE, with_y};
 use crate::{
     city::{Building, Cell, Dice, Prefab, Salt, deck::Deck, plan::Town, prefabs::Glazing, roads::turned},
     recipe::Color,
@@ -118,10 +118,13 @@ impl Builder<'_> {
             let axis = building.axis.rotate(turned(Vec2::X, turns).as_dvec2());
             let (width, depth) = (half[turns % 2] as f32, half[(turns + 1) % 2]);
             let bays = (width * 2.0 / BAY + 0.5).floor().clamp(1.0, MAX_BAYS as f32) as u8;
+            let (prefab, foot) = (prefab(glazing, bays), with_y(building.centre + axis.perp() * depth, floor));
             for storey in 0..storeys {
-                let at = with_y(building.centre + axis.perp() * depth, floor + f64::from(storey as f32 * STOREY));
-                self.out.add(prefab(glazing, bays), at, axis, Vec3::new(width, STOREY, 1.0), building.color);
+                let at = foot.with_y(floor + f64::from(storey as f32 * STOREY));
+                self.out.add(prefab, at, axis, Vec3::new(width, STOREY, 1.0), building.color);
             }
+            let (bays, half_width, building) = (bays.into(), width.into(), *building);
+            self.out.facades.push(Facade { prefab, bays, storeys, foot, axis, half_width, building });
         }
     }
 }
