@@ -9,7 +9,7 @@ use farland::{
 
 use super::{
     Case, Group,
-    drawing::{Frames, settings, size},
+    frames::{Frames, settings, size},
     world,
 };
 

@@ -1,7 +1,9 @@
 //! The cases that time exports and maps through the library, into a temporary folder.
 
+use std::{collections::HashSet, fs::File, io::Write, time::Instant};
+
 use anyhow::{Result, ensure};
-use farland::{Export, Format, Gpu, Region, Style, World};
+use farland::{Export, Format, Gpu, Image, Region, Sampler, Style, World};
 use serde_json::{Value, json};
 
 use super::{Case, Group, world};
@@ -11,12 +13,52 @@ pub const EXPORTS: Group = &[
     ("export-unity", |gpu| export(gpu, "hills", Format::Unity, 4097, Style::Blocks)),
     ("export-unreal", |gpu| export(gpu, "hills", Format::Unreal, 4033, Style::Blocks)),
     ("export-godot", |gpu| export(gpu, "hills", Format::Godot, 4096, Style::Blocks)),
+    ("export-unity-city", |gpu| export(gpu, "hill-city", Format::Unity, 4097, Style::Smooth)),
     ("export-glb", |gpu| export(gpu, "hills", Format::Glb, 512, Style::Blocks)),
     ("export-glb-smooth", |gpu| export(gpu, "mountains", Format::Glb, 1025, Style::Smooth)),
     ("export-glb-city", |gpu| export(gpu, "city", Format::Glb, 512, Style::Blocks)),
     ("export-vox", |gpu| export(gpu, "hills", Format::Vox, 256, Style::Blocks)),
     ("export-cells", |gpu| export(gpu, "hill-city", Format::Cells, 256, Style::Blocks)),
 ];
+
+pub const MAPS: Group = &[
+    ("map", |gpu| map(gpu, "hills")),
+    ("map-city", |gpu| map(gpu, "city")),
+    ("map-hill-city", |gpu| map(gpu, "hill-city")),
+];
+
+const MAP_SIDE: u32 = 2048;
+
+fn map(gpu: &Gpu, preset: &str) -> Result<Box<dyn Case>> {
+    let world = world(preset, &[])?;
+    let mut case = Mapping { sampler: Sampler::new(gpu, &world)?, world, image: None };
+    case.run(0)?;
+    Ok(Box::new(case))
+}
+
+struct Mapping {
+    sampler: Sampler,
+    world: World,
+    image: Option<Image>,
+}
+
+impl Case for Mapping {
+    fn runs(&self) -> usize {
+        5
+    }
+
+    fn run(&mut self, _: usize) -> Result<()> {
+        self.sampler.set_world(&World::new(self.world.recipe().clone())?)?;
+        self.image = Some(self.sampler.map(&Region::new([0.0; 2], [MAP_SIDE; 2]))?);
+        Ok(())
+    }
+
+    fn finish(&mut self) -> Result<Value> {
+        let colors: HashSet<_> = self.image.iter().flat_map(|image| &image.pixels).collect();
+        ensure!(colors.len() > 10, "the map is nearly blank");
+        Ok(json!({ "side": MAP_SIDE }))
+    }
+}
 
 fn export(gpu: &Gpu, preset: &str, format: Format, side: u32, style: Style) -> Result<Box<dyn Case>> {
     let world = world(preset, &[])?;
@@ -49,6 +91,10 @@ impl Case for Exporting {
 
     fn finish(&mut self) -> Result<Value> {
         ensure!(self.bytes > self.export.region.count(), "only {} bytes were written", self.bytes);
-        Ok(json!({ "side": self.export.region.size[0], "bytes": self.bytes }))
+        // The floor: as many bytes onto the same disk.
+        let (mut file, bytes, start): (File, _, _) =
+            (tempfile::tempfile()?, vec![1; self.bytes as usize], Instant::now());
+        file.write_all(&bytes).and_then(|()| file.sync_all())?;
+        Ok(json!({ "side": self.export.region.size[0], "bytes": self.bytes, "write_ms": start.elapsed().as_millis() }))
     }
 }

@@ -19,6 +19,16 @@ pub const NOISE: Group = &[
     ("noise-mountains", |gpu| Fill::generated(gpu, world("mountains", &[])?)),
 ];
 
+/// Settings that the kernels were not tuned on. Their floor is `noise`, by the octave.
+pub const UNTUNED: Group = &[
+    ("noise-1-octave", |gpu| Fill::generated(gpu, world("plain", &["terrain.octaves=1"])?)),
+    ("noise-12-octaves", |gpu| Fill::generated(gpu, world("plain", &["terrain.octaves=12"])?)),
+    ("noise-rough", |gpu| Fill::generated(gpu, world("plain", &["terrain.scale=0.5"])?)),
+    ("noise-lacunarity", |gpu| Fill::generated(gpu, world("plain", &["terrain.lacunarity=1.9"])?)),
+    ("noise-far", |gpu| Fill::generated_at(gpu, world("plain", &[])?, [1e9, -1e9])),
+    ("noise-hills", |gpu| Fill::generated(gpu, world("hills", &[])?)),
+];
+
 pub const MESH: Group = &[("mesh", |gpu| {
     let mut case = Mesh { mesher: Mesher::new(gpu, &world("plain", &[])?)?, quads: 0 };
     case.run(0)?;
@@ -32,23 +42,27 @@ struct Fill {
     gpu: Gpu,
     target: SampleBuffer,
     record: Record,
-    /// What the samples must equal, unless this is a baseline.
-    world: Option<World>,
+    /// The world and the origin that the samples must be of, unless this is a baseline.
+    source: Option<(World, [f64; 2])>,
 }
 
 impl Fill {
-    fn warmed(gpu: &Gpu, world: Option<World>, record: Record) -> Result<Box<dyn Case>> {
-        let mut case = Self { gpu: gpu.clone(), target: SampleBuffer::new(&gpu.device, [SIDE; 2])?, record, world };
+    fn warmed(gpu: &Gpu, source: Option<(World, [f64; 2])>, record: Record) -> Result<Box<dyn Case>> {
+        let mut case = Self { gpu: gpu.clone(), target: SampleBuffer::new(&gpu.device, [SIDE; 2])?, record, source };
         (0..3).try_for_each(|run| case.run(run))?;
         Ok(Box::new(case))
     }
 
     fn generated(gpu: &Gpu, world: World) -> Result<Box<dyn Case>> {
+        Self::generated_at(gpu, world, [0.0; 2])
+    }
+
+    fn generated_at(gpu: &Gpu, world: World, origin: [f64; 2]) -> Result<Box<dyn Case>> {
         let mut generator = Generator::new(&gpu.device, &world);
         Self::warmed(
             gpu,
-            Some(world),
-            Box::new(move |encoder, target| generator.generate(encoder, &Region::new([0.0; 2], [SIDE; 2]), target)),
+            Some((world, origin)),
+            Box::new(move |encoder, target| generator.generate(encoder, &Region::new(origin, [SIDE; 2]), target)),
         )
     }
 
@@ -92,8 +106,8 @@ impl Case for Fill {
         let words: Vec<u32> = self.gpu.read(&self.target.buffer)?;
         let probes = (0..words.len()).rev().step_by(4099);
         ensure!(probes.clone().map(|at| words[at]).collect::<HashSet<_>>().len() > 2000, "the samples do not vary");
-        for (at, world) in probes.zip(self.world.iter().cycle()) {
-            let [x, z] = [at % SIDE as usize, at / SIDE as usize].map(|index| index as f64);
+        for (at, (world, origin)) in probes.zip(self.source.iter().cycle()) {
+            let [x, z] = [origin[0] + (at % SIDE as usize) as f64, origin[1] + (at / SIDE as usize) as f64];
             let height = (words[at] as i32 >> 3) as f32 * world.metres_per_unit();
             ensure!(
                 (height - world.height_at(x, z)).abs() < 0.002 && words[at] as u8 % 8 == world.layer_at(x, z),

@@ -1,10 +1,13 @@
 //! `farland bench`: the cases of a group take turns, run by run, so that drift in the machine touches all alike.
 
+mod changes;
 mod city;
 mod compare;
 mod drawing;
 mod exports;
+mod frames;
 mod generation;
+mod queries;
 
 use std::time::Instant;
 
@@ -31,15 +34,20 @@ type Group = &'static [(&'static str, Setup)];
 
 const GROUPS: &[Group] = &[
     generation::NOISE,
+    generation::UNTUNED,
     generation::MESH,
     drawing::FRAME,
     drawing::FLIGHTS,
     drawing::SMOOTH_FLIGHTS,
     drawing::OTHER_FLIGHTS,
-    drawing::HORIZON,
+    changes::HILLS,
+    changes::CITY,
+    changes::HILL_CITY,
     city::PAPER,
     city::HILLS,
     exports::EXPORTS,
+    exports::MAPS,
+    queries::QUERIES,
 ];
 
 pub fn run(args: &BenchArgs, console: &Console) -> Result<()> {
@@ -87,7 +95,7 @@ fn measure(gpu: &Gpu, chosen: Vec<(&str, Setup)>) -> Result<Vec<Value>> {
         times.sort_by(f64::total_cmp);
         let at =
             |share: f64| (times[((times.len() as f64 * share).ceil() as usize).max(1) - 1] * 1000.0).round() / 1000.0;
-        let times = json!({ "name": name, "median_ms": at(0.5), "p99_ms": at(0.99), "runs": times.len(), "p25_ms": at(0.25), "p75_ms": at(0.75) });
+        let times = json!({ "name": name, "median_ms": at(0.5), "p99_ms": at(0.99), "runs": times.len(), "p25_ms": at(0.25), "p75_ms": at(0.75), "mean_ms": (times.iter().sum::<f64>() / times.len() as f64 * 1000.0).round() / 1000.0 });
         Ok(console::merged(times, case.finish().with_context(|| format!("in {name}"))?))
     };
     cases.into_iter().map(summary).collect()

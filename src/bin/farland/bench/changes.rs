@@ -1,0 +1,77 @@
+//! The cases that time the frame after a sudden change, each beside the floor of a frame with none.
+
+use anyhow::Result;
+use farland::{Camera, Gpu, Quality, Settings, World, glam::DVec3};
+
+use super::{
+    Case, Group,
+    frames::{Frames, settings, size},
+    world,
+};
+
+const RUNS: u32 = 15;
+
+pub const HILLS: Group = &[
+    ("still", |gpu| still(gpu, "hills")),
+    ("turn", |gpu| turns(gpu, "hills")),
+    ("teleport", |gpu| teleports(gpu, "hills")),
+    ("drag", |gpu| drag(gpu, "hills", "terrain.height", 1000.0)),
+    ("horizon", horizon),
+];
+
+pub const CITY: Group = &[
+    ("still-city", |gpu| still(gpu, "city")),
+    ("turn-city", |gpu| turns(gpu, "city")),
+    ("teleport-city", |gpu| teleports(gpu, "city")),
+    ("drag-city", |gpu| drag(gpu, "city", "city.max_height", 150.0)),
+];
+
+pub const HILL_CITY: Group = &[
+    ("still-hill-city", |gpu| still(gpu, "hill-city")),
+    ("turn-hill-city", |gpu| turns(gpu, "hill-city")),
+    ("teleport-hill-city", |gpu| teleports(gpu, "hill-city")),
+    ("drag-hill-city", |gpu| drag(gpu, "hill-city", "terrain.height", 400.0)),
+];
+
+fn frames(gpu: &Gpu, shots: Vec<(Camera, World)>) -> Frames {
+    let settings = settings(gpu, &shots[0].1, Quality::Low);
+    Frames::new(gpu, shots, settings, size(gpu))
+}
+
+/// The start camera, changed anew for each run.
+fn moves(gpu: &Gpu, preset: &str, change: impl Fn(Camera, &World, f64) -> Camera) -> Result<Box<dyn Case>> {
+    let world = world(preset, &[])?;
+    let start = world.start_camera();
+    frames(gpu, (0..RUNS).map(|run| (change(start, &world, run.into()), world.clone())).collect()).warmed()
+}
+
+fn still(gpu: &Gpu, preset: &str) -> Result<Box<dyn Case>> {
+    moves(gpu, preset, |start, _, _| start)
+}
+
+fn turns(gpu: &Gpu, preset: &str) -> Result<Box<dyn Case>> {
+    moves(gpu, preset, |start, _, run| Camera { yaw: start.yaw + 137.0 * run, ..start })
+}
+
+fn teleports(gpu: &Gpu, preset: &str) -> Result<Box<dyn Case>> {
+    moves(gpu, preset, |start, world, run| {
+        let at = start.position + DVec3::new(1e5, 0.0, -3e5) * run;
+        let ground = f64::from(world.height_at(at.x, at.z)).max(world.water_level().unwrap_or(0.0));
+        Camera { position: at.with_y(ground + 60.0), ..start }
+    })
+}
+
+/// A slider that moves on every frame.
+fn drag(gpu: &Gpu, preset: &str, key: &str, from: f64) -> Result<Box<dyn Case>> {
+    let camera = world(preset, &[])?.start_camera();
+    let shot = |run: u32| Ok((camera, world(preset, &[&format!("{key}={}", from + f64::from(run))])?));
+    frames(gpu, (0..RUNS).map(shot).collect::<Result<_>>()?).warmed()
+}
+
+/// From a new seed to a complete view.
+fn horizon(gpu: &Gpu) -> Result<Box<dyn Case>> {
+    let worlds = (1..=9).map(|seed| world("hills", &[&format!("seed={seed}")])).collect::<Result<Vec<_>>>()?;
+    let settings = Settings { chunks_per_frame: 1024, ..settings(gpu, &worlds[0], Quality::Low) };
+    let shots = worlds.into_iter().map(|world| (world.start_camera(), world)).collect();
+    Frames::new(gpu, shots, settings, size(gpu)).loading().warmed()
+}
