@@ -1,7 +1,7 @@
 // Turns a chunk's heights into merged faces, or into one box a column, and notes each cell's surroundings
 // for shading. A thread sweeps one row into bit masks; the masks then say where faces start and how far they run.
 
-import package::shared::chunk::{BOX, CHUNK_CELLS, ChunkHeader, ChunkJob, ChunkReport, DOWN, EAST, EMPTY, Ground, Item, MAX_FACES, NORTH, PATCHES_ACROSS, PATCH_CELLS, SHAPE_CUBES, SHAPE_FACES, SOUTH, UP, WEST, column_top, has_mark, pack_item, sample_index, step_bits, wall_step};
+import package::shared::chunk::{BOX, CHUNK_CELLS, ChunkHeader, ChunkJob, ChunkReport, DOWN, EAST, EMPTY, Ground, Item, MAX_FACES, NORTH, PATCHES_ACROSS, PATCH_CELLS, SHAPE_CUBES, SHAPE_FACES, SOUTH, UP, WEST, column_top, has_mark, pack_item, sample_index, step_bits};
 import package::shared::perlin::hash;
 import package::shared::sample::{HOLE, TUNNEL_BELOW, fixed_height, sample_layer, sample_value};
 
@@ -23,6 +23,8 @@ override SHAPE: u32;
 
 // For each kind of face and each row, the cells whose face continues that of the row before.
 var<workgroup> continued: array<array<u32, CHUNK_CELLS>, 6>;
+// For each cell, and one more to the east: its top and that to the west, then those to the north and south.
+var<workgroup> swept: array<array<vec2u, CHUNK_CELLS + 1u>, CHUNK_CELLS>;
 // Each row's count of each kind of face, two to a word.
 var<workgroup> counts: array<vec3u, CHUNK_CELLS>;
 var<workgroup> row_reports: array<vec3i, CHUNK_CELLS>;
@@ -80,6 +82,46 @@ fn extend_runs(runs: Runs, bit: u32, row: vec3i, north: vec3i) -> Runs {
     return Runs(runs.starts | select(0u, bit, starts), runs.ends | select(0u, bit, ends), runs.repeats | repeats, candidate);
 }
 
+fn pack_tops(west: Strip, here: Strip) -> vec2u {
+    return (bitcast<vec2u>(here.tops.yx) & vec2(0xffffu)) | (bitcast<vec2u>(vec2(west.tops.y, here.tops.z)) << vec2(16u));
+}
+
+// A cell's top, and the top that its wall of this kind faces.
+fn tops_across(row: u32, x: u32, kind: u32) -> vec2i {
+    let words = swept[row][x + u32(kind == EAST)];
+    let low = bitcast<vec2i>(words << vec2(16u)) >> vec2(16u);
+    let high = bitcast<vec2i>(words) >> vec2(16u);
+    let faced = select(select(high.x, high.y, kind == SOUTH), low.y, kind == NORTH);
+    return select(vec2(low.x, faced), vec2(high.x, low.x), kind == EAST);
+}
+
+// How many more rows each face of a row covers, as five bit masks, so that all are counted at once.
+struct RowCounts {
+    low: vec4u,
+    sixteens: u32,
+}
+
+fn count_rows(kind: u32, row: u32, faces: u32) -> RowCounts {
+    var found: RowCounts;
+    var going = faces;
+    var more = 1u;
+    loop {
+        going &= select(0u, continued[kind][(row + more) % CHUNK_CELLS], row + more < CHUNK_CELLS);
+        let flipped = more ^ (more - 1u);
+        found.low ^= select(vec4(0u), vec4(going), (vec4(flipped) & vec4(1u, 2u, 4u, 8u)) != vec4(0u));
+        found.sixteens ^= select(0u, going, (flipped & 16u) != 0u);
+        continuing {
+            more++;
+            break if going == 0u;
+        }
+    }
+    return found;
+}
+
+fn rows_at(counts: RowCounts, x: u32) -> u32 {
+    return 1u + dot((counts.low >> vec4(x & 31u)) & vec4(1u), vec4(1u, 2u, 4u, 8u)) + ((counts.sixteens >> (x & 31u)) & 1u) * 16u;
+}
+
 @compute @workgroup_size(CHUNK_CELLS)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) row: u32) {
     let job = jobs[group.x];
@@ -123,9 +165,11 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) ro
         let solid_to = select(top, EMPTY, has_mark(ground, here.words.y, HOLE | TUNNEL_BELOW));
         floor = select(min(floor, solid_to), solid_to, x % PATCH_CELLS == 0u);
         row_floors[row][x / PATCH_CELLS] = floor;
+        swept[row][x] = pack_tops(west, here);
         west = here;
         here = east;
     }
+    swept[row][CHUNK_CELLS] = pack_tops(west, here);
 
     let repeats = select(vec2(tops.repeats, bottoms.repeats), vec2(0u), row == 0u);
     var starts = array(0u, 0u, 0u, 0u, solid, 0u);
@@ -167,22 +211,19 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) ro
         // The cells at which a face that runs along the row stops.
         let stops = select(select(tops.ends, bottoms.ends, kind == DOWN), ~(select(joined.y, joined.w, kind == NORTH) >> 1u), along_row);
         var left = starts[kind];
+        let row_counts = count_rows(kind, row, select(left, 0u, along_row || SHAPE != SHAPE_FACES));
         while left != 0u {
             let x = firstTrailingBit(left) & 31u;
             left &= left - 1u;
-            let cell = vec2(i32(x), z);
-            let top = top_of(job, cell, samples[sample_index(job.slot, cell)]);
+            let across = tops_across(row, x, kind);
+            let top = across.x;
             let foot = select(top - thickness - 1, ground.depth, ground.filled != 0u);
             var item = Item(vec2(x, row), BOX, 1u, foot, u32(top - foot), 0u);
             if SHAPE == SHAPE_FACES {
                 let cells_along = firstTrailingBit(stops >> x) + 1u;
-                var rows = 1u;
-                while !along_row && row + rows < CHUNK_CELLS && ((continued[kind][row + rows] >> x) & 1u) != 0u {
-                    rows++;
-                }
-                let faced = cell + wall_step(kind);
-                let base = max(top_of(job, faced, samples[sample_index(job.slot, faced)]), ground.depth);
+                let rows = rows_at(row_counts, x);
                 let flat = kind >= UP;
+                let base = max(select(across.y, top, flat), ground.depth);
                 let length = select(rows, cells_along, flat || along_row);
                 item = Item(item.cell, kind, length, select(base, ground.depth, kind == DOWN), select(u32(top - base), rows, flat), 0u);
             }

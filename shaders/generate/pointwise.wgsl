@@ -1,6 +1,6 @@
 // The general height kernel: any frequency, every landform, and slopes. A thread makes four samples in a row.
 
-import package::shared::field::{HEIGHT_THREADS, NORMALIZE_FIXED, advance, empty_extent, extended, field, gradient, jobs, normalized, record_extent, samples};
+import package::shared::field::{HEIGHT_THREADS, NORMALIZE_FIXED, advance, cell_gradients, empty_extent, extended, field, jobs, normalized, record_extent, samples};
 import package::shared::fixed::{mul_high, rough_length};
 import package::shared::landforms::{Surface, WARPED_OCTAVES, WARP_SECOND_CELLS, continent_share, curve_at, eroded, folded, island_share, unwarped_slope};
 import package::shared::layers::{PAINT_SHIFT, WEIGHT_ONE, layer_fits, layer_matches};
@@ -65,16 +65,13 @@ fn noise(at: array<Lattice, 2>, mantissa: i32, unity: bool) -> Surface {
     let below_z = vec4(unity) & ((at[1].cell & vec4(0x800000u)) != vec4(0u));
     let x = mirrored(at[0], below_x);
     let z = mirrored(at[1], below_z);
-    let a = gradient(x.cell, z.cell, mantissa, unity, SWAP_AXES);
-    let b = gradient(x.cell + 1u, z.cell, mantissa, unity, SWAP_AXES);
-    let c = gradient(x.cell, z.cell + 1u, mantissa, unity, SWAP_AXES);
-    let d = gradient(x.cell + 1u, z.cell + 1u, mantissa, unity, SWAP_AXES);
+    let corners = cell_gradients(x.cell, z.cell, mantissa, unity, SWAP_AXES);
     let along_x = weights(x.fraction);
     let along_z = weights(z.fraction);
-    let north = fold(a, b, along_x);
-    let south = fold(c, d, along_x);
+    let north = fold(corners[0], corners[1], along_x);
+    let south = fold(corners[2], corners[3], along_x);
     let slopes_x = weight_slopes(x.fraction, along_x);
-    let dx = blend(fold(a, b, slopes_x), fold(c, d, slopes_x), along_z);
+    let dx = blend(fold(corners[0], corners[1], slopes_x), fold(corners[2], corners[3], slopes_x), along_z);
     let dz = blend(north, south, weight_slopes(z.fraction, along_z));
     return Surface(blend(north, south, along_z), select(dx, -dx, below_x), select(dz, -dz, below_z));
 }

@@ -1,15 +1,17 @@
-// The fast height kernel, for plain octaves whose cells are wider than a tile. A thread makes a tile of
-// samples from nine hashed corners, so a sample costs three multiply-adds an octave.
+// The fast height kernel, for plain octaves. A thread makes a tile of samples. Where cells are wider than the
+// tile it hashes nine corners, and a sample costs three multiply-adds an octave; finer octaves share only weights.
 // Nothing loops over the tile: software drivers leave such loops rolled, and their arrays out of registers.
 
-import package::shared::field::{Extent, HEIGHT_THREADS, Job, advance, empty_extent, extended, field, gradient, jobs, normalized, record_extent, samples};
-import package::shared::perlin::{FRACTION_MASK, Gradient, Line, Weights, blend, fold, lattice, weights};
+import package::shared::field::{Extent, HEIGHT_THREADS, Job, advance, cell_gradients, empty_extent, extended, field, gradient, jobs, normalized, record_extent, samples};
+import package::shared::perlin::{FRACTION_MASK, Gradient, Lattice, Line, Octave, Weights, blend, carried, fold, lattice, weights};
 import package::shared::sample::pack_samples;
 
 const MAX_TILE: u32 = 8u;
 
 // The tile's side: 4 or 8.
 override TILE: u32;
+// Whether some octaves are finer than the tile, which must then be 4.
+override FINE: bool;
 override UNITY: bool;
 override SWAP_AXES: bool;
 override NORMALIZE: u32;
@@ -43,15 +45,40 @@ fn fold_lines(corners: array<Gradient, 3>, x: Span) -> array<Line, 3> {
     return array(fold_line(corners[0], x), fold_line(corners[1], x), fold_line(corners[2], x));
 }
 
+fn of_row(w: Weights, lane: u32) -> Weights {
+    return Weights(vec4(w.fade[lane]), w.total, vec4(w.first[lane]), vec4(w.second[lane]));
+}
+
 fn row(lines: array<Line, 3>, z: Span, lane: u32, shift: u32) -> vec4i {
-    let w = z.weights;
     let past = z.past_middle[lane];
     let outer = Line(select(lines[0].value, lines[2].value, past), select(lines[0].tilt, lines[2].tilt, past));
-    return blend(lines[1], outer, Weights(vec4(w.fade[lane]), w.total, vec4(w.first[lane]), vec4(w.second[lane]))) >> vec4(shift & 31u);
+    return blend(lines[1], outer, of_row(z.weights, lane)) >> vec4(shift & 31u);
 }
 
 fn add_rows(sums: Square, lines: array<Line, 3>, z: Span, shift: u32) -> Square {
     return Square(sums[0] + row(lines, z, 0u, shift), sums[1] + row(lines, z, 1u, shift), sums[2] + row(lines, z, 2u, shift), sums[3] + row(lines, z, 3u, shift));
+}
+
+fn fine_row(octave: Octave, x: Lattice, z: Lattice, lane: u32) -> vec4i {
+    let corners = cell_gradients(x.cell, vec4(z.cell[lane]), octave.mantissa, UNITY, SWAP_AXES);
+    let along = weights(x.fraction);
+    return blend(fold(corners[0], corners[1], along), fold(corners[2], corners[3], along), of_row(weights(z.fraction), lane)) >> vec4(octave.shift & 31u);
+}
+
+fn add_fine_octaves(start: Square, job: Job, position_x: vec2u, position_z: vec2u) -> Square {
+    var sums = start;
+    var o = job.broad_octaves;
+    loop {
+        let octave = field.octaves[o];
+        let x = carried(lattice(octave, octave.offset_x, position_x, job.step, LANES));
+        let z = carried(lattice(octave, octave.offset_z, position_z, job.step, LANES));
+        sums = Square(sums[0] + fine_row(octave, x, z, 0u), sums[1] + fine_row(octave, x, z, 1u), sums[2] + fine_row(octave, x, z, 2u), sums[3] + fine_row(octave, x, z, 3u));
+        continuing {
+            o++;
+            break if o >= job.octaves;
+        }
+    }
+    return sums;
 }
 
 fn reaches(layer: u32, value: vec4i, limit: i32) -> vec4u {
@@ -116,8 +143,14 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         }
         continuing {
             o++;
-            break if o >= job.octaves;
+            break if o >= job.broad_octaves;
         }
+    }
+    if FINE && job.broad_octaves == 0u {
+        sums[0] = Square();
+    }
+    if FINE && job.broad_octaves < job.octaves {
+        sums[0] = add_fine_octaves(sums[0], job, position_x, position_z);
     }
 
     var extent = finish(empty_extent(), sums[0], job, corner);

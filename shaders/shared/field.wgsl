@@ -62,7 +62,8 @@ struct Job {
     // Where the grid starts in the output, and its row length, both in groups of four samples.
     first: u32,
     stride: u32,
-    padding: u32,
+    // How many of the first octaves have cells wider than the fast kernel's tile.
+    broad_octaves: u32,
 }
 
 @group(0) @binding(0) var<uniform> field: FieldConstants;
@@ -89,6 +90,16 @@ fn gradient(i: vec4u, j: vec4u, mantissa: i32, unity: bool, swap_axes: bool) -> 
         found = hashed_gradient(hash(a, b), mantissa);
     }
     return Gradient(select(found.x, found.z, swap_axes), select(found.z, found.x, swap_axes));
+}
+
+// The gradients of four cells: north-west, north-east, south-west and south-east.
+fn cell_gradients(i: vec4u, j: vec4u, mantissa: i32, unity: bool, swap_axes: bool) -> array<Gradient, 4> {
+    return array(
+        gradient(i, j, mantissa, unity, swap_axes),
+        gradient(i + 1u, j, mantissa, unity, swap_axes),
+        gradient(i, j + 1u, mantissa, unity, swap_axes),
+        gradient(i + 1u, j + 1u, mantissa, unity, swap_axes),
+    );
 }
 
 struct Normalized {

@@ -29,7 +29,7 @@ use crate::{
     shaders::shared::{
         field::{FieldConstants, Island, Job, Range},
         fixed::{VALUE_BITS, VALUE_ONE},
-        perlin::PHASE_BITS,
+        perlin::{Octave, PHASE_BITS},
         sample::HeightScale,
     },
     space::{UNITS_PER_METRE, units},
@@ -181,20 +181,26 @@ impl Field {
         }
     }
 
-    /// Whether any square of `side` samples of the job lies within two cells each way of every octave, and
-    /// clear of the mirror of Unity's noise, where one corner has two gradients.
-    pub fn can_share_corners(&self, job: &Job, side: u32) -> bool {
-        self.constants.octaves[..job.octaves as usize].iter().all(|octave| {
+    /// For how many of a job's first octaves any square of `side` samples lies within two cells each way.
+    pub fn broad_octaves(&self, job: &Job, side: u32) -> u32 {
+        let is_broad =
+            |octave: &&Octave| u128::from(join(octave.frequency)) * u128::from(job.step * (side - 1)) < 1 << PHASE_BITS;
+        self.constants.octaves[..job.octaves as usize].iter().take_while(is_broad).count() as u32
+    }
+
+    /// Whether a job, in tiles of `side`, may reach the mirror image that Unity's noise is below zero.
+    pub fn may_be_mirrored(&self, job: &Job, side: u32) -> bool {
+        let is_mirrored = |octave: &Octave| {
             let frequency = i128::from(join(octave.frequency));
-            let is_unmirrored = |origin: UVec2, samples: u32, offset: UVec2| {
-                let first = i128::from(join(origin) as i64) * frequency + i128::from(join(offset) as i64);
-                first >= 0 && first + i128::from(samples + side) * i128::from(job.step) * frequency < i64::MAX.into()
-            };
-            frequency * i128::from(job.step * (side - 1)) < 1 << PHASE_BITS
-                && (!self.features.unity
-                    || is_unmirrored(job.origin_x, job.size.x, octave.offset_x)
-                        && is_unmirrored(job.origin_z, job.size.y, octave.offset_z))
-        })
+            [(job.origin_x, job.size.x, octave.offset_x), (job.origin_z, job.size.y, octave.offset_z)].into_iter().any(
+                |(origin, samples, offset)| {
+                    let first = i128::from(join(origin) as i64) * frequency + i128::from(join(offset) as i64);
+                    first < 0
+                        || first + i128::from(samples + side) * i128::from(job.step) * frequency >= i64::MAX.into()
+                },
+            )
+        };
+        self.features.unity && self.constants.octaves[..job.octaves as usize].iter().any(is_mirrored)
     }
 }
 

@@ -6,17 +6,18 @@ use bytemuck::Zeroable;
 use glam::I64Vec2;
 use wgpu::BufferUsages;
 
-use super::earthworks::{Earthworks, Generated};
+use super::{
+    SampleBuffer,
+    earthworks::{Earthworks, Generated},
+    kernel::{Extra, Kernel, SMALLEST_TILE},
+};
 use crate::{
     error::{Error, Result},
-    field::{Detail, Features, gradient_table, split},
+    field::{Detail, gradient_table, split},
     gpu::{self, Readback},
-    recipe::Normalize,
     shaders::{
         generate::{pointwise, range, tiled},
-        shared::field::{
-            HEIGHT_THREADS, JOBS_PER_DISPATCH, Job, NORMALIZE_FIXED, NORMALIZE_MAP, NORMALIZE_NONE, Range,
-        },
+        shared::field::{HEIGHT_THREADS, JOBS_PER_DISPATCH, Job, Range},
     },
     space::Region,
     world::World,
@@ -27,56 +28,12 @@ const JOB_SIDE: u32 = 2048;
 /// The octave-samples measured in one step: about 50 ms on a software driver.
 const MEASURE_STEP: u64 = 1 << 25;
 
-/// What the general kernel writes beside each sample.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Extra {
-    None = pointwise::EXTRA_NONE as isize,
-    Paint = pointwise::EXTRA_PAINT as isize,
-    Weights = pointwise::EXTRA_WEIGHTS as isize,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Kernel {
-    features: Features,
-    /// The side of a thread's tile in the fast kernel, or none for the general one.
-    tile: Option<u32>,
-    measure: bool,
-    extra: Extra,
-}
-
 /// Where a kernel writes.
 #[derive(Default)]
 struct Output<'a> {
     samples: Option<&'a wgpu::Buffer>,
     extras: Option<&'a wgpu::Buffer>,
     drawn: bool,
-}
-
-/// A region's samples in a GPU buffer, one `u32` each, row after row from the north-west.
-///
-/// A sample's low three bits are its layer. `f32(bitcast<i32>(sample) >> 3u) * metres_per_unit` is its height.
-pub struct SampleBuffer {
-    /// A storage buffer that can also be copied from.
-    pub buffer: wgpu::Buffer,
-    /// The samples from one row's start to the next: the width, rounded up to a multiple of 8.
-    pub stride: u32,
-    size: [u32; 2],
-}
-
-impl SampleBuffer {
-    /// Room for a region of up to `size` samples.
-    pub fn new(device: &wgpu::Device, size: [u32; 2]) -> Result<Self> {
-        let [stride, rows] = size.map(|side| u64::from(side.max(1)).next_multiple_of(tiled::MAX_TILE.into()));
-        let limit = gpu::max_storage_bytes(device);
-        if stride.saturating_mul(rows) > limit / 4 {
-            return Err(Error::Input(format!(
-                "{} x {} samples do not fit one buffer of this device, {limit} bytes; use tiles",
-                size[0], size[1]
-            )));
-        }
-        let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
-        Ok(Self { buffer: gpu::buffer(device, "samples", stride * rows * 4, usage), stride: stride as u32, size })
-    }
 }
 
 /// Records the compute passes that make a world's heights and layers. It never submits or waits.
@@ -161,7 +118,12 @@ impl Generator {
         }
         let Some(part) = self.unmeasured.pop() else { return true };
         let jobs = self.jobs_for(&part, 0);
-        self.dispatch(encoder, self.kernel_for(&jobs, tiled::MAX_TILE, true, Extra::None), &jobs, Output::default());
+        self.dispatch(
+            encoder,
+            Kernel::choose(self.world.field(), &jobs, tiled::MAX_TILE, true, Extra::None),
+            &jobs,
+            Output::default(),
+        );
         if self.unmeasured.is_empty() {
             self.finish_range(encoder);
         }
@@ -195,7 +157,8 @@ impl Generator {
     ) {
         while !self.measure(encoder) {}
         let jobs = self.jobs_for(region, target.stride);
-        let kernel = self.kernel_for(
+        let kernel = Kernel::choose(
+            self.world.field(),
             &jobs,
             tiled::MAX_TILE,
             false,
@@ -212,20 +175,14 @@ impl Generator {
         samples: &wgpu::Buffer,
         paint: Option<&wgpu::Buffer>,
     ) {
-        let kernel = self.kernel_for(jobs, 4, false, if paint.is_some() { Extra::Paint } else { Extra::None });
+        let kernel = Kernel::choose(
+            self.world.field(),
+            jobs,
+            SMALLEST_TILE,
+            false,
+            if paint.is_some() { Extra::Paint } else { Extra::None },
+        );
         self.dispatch(encoder, kernel, jobs, Output { samples: Some(samples), extras: paint, drawn: true });
-    }
-
-    /// The fast kernel with the largest tile that suits every job, or else the general one.
-    fn kernel_for(&self, jobs: &[Job], largest_tile: u32, measure: bool, extra: Extra) -> Kernel {
-        let field = self.world.field();
-        let features = field.features;
-        let is_plain = features.has_plain_sum() && (measure || features.has_plain_finish()) && extra == Extra::None;
-        let suits = |&side: &u32| side <= largest_tile && jobs.iter().all(|job| field.can_share_corners(job, side));
-        let tile = [tiled::MAX_TILE, 4].into_iter().filter(|_| is_plain).find(suits);
-        // The general kernel takes layers in fours, so one pipeline serves four counts.
-        let layers = if tile.is_some() { features.layers } else { features.layers.next_multiple_of(4) };
-        Kernel { features: Features { layers, ..features }, tile, measure, extra }
     }
 
     fn jobs_for(&self, region: &Region, stride: u32) -> Vec<Job> {
@@ -253,7 +210,10 @@ impl Generator {
         let room = if self.world.city().is_some() { gpu::max_storage_bytes(device) / 8 / largest } else { u64::MAX };
         for jobs in jobs.chunks(room.clamp(1, JOBS_PER_DISPATCH.into()) as usize) {
             pass.set_pipeline(self.pipelines.entry(kernel).or_insert_with(|| kernel.compile(device)));
-            let mut padded = jobs.to_vec();
+            let mut padded: Vec<Job> = jobs
+                .iter()
+                .map(|job| Job { broad_octaves: self.world.field().broad_octaves(job, width), ..*job })
+                .collect();
             padded.resize(JOBS_PER_DISPATCH as usize, Job::zeroed());
             let job_buffer = gpu::buffer_with(device, "height jobs", &padded, BufferUsages::UNIFORM);
             let bindings = pointwise::bind_groups::BindGroupLayout0 {
@@ -309,65 +269,6 @@ pub(crate) fn job(origin: I64Vec2, size: [u32; 2], step: u32, detail: Detail, fi
         gullies,
         first: first / 4,
         stride: stride / 4,
-        padding: 0,
-    }
-}
-
-impl Kernel {
-    fn compile(&self, device: &wgpu::Device) -> wgpu::ComputePipeline {
-        let Features {
-            unity,
-            swap_axes,
-            normalize,
-            layers,
-            fold,
-            warp,
-            erode,
-            continents,
-            island,
-            curve,
-            slope_layers,
-            grain,
-        } = self.features;
-        let normalize = match normalize {
-            Normalize::Fixed => NORMALIZE_FIXED,
-            Normalize::Map => NORMALIZE_MAP,
-            Normalize::None => NORMALIZE_NONE,
-        };
-        let (source, constants) = match self.tile {
-            Some(side) => {
-                let constants = tiled::OverrideConstants {
-                    TILE: side,
-                    UNITY: unity,
-                    SWAP_AXES: swap_axes,
-                    NORMALIZE: normalize,
-                    LAYERS: layers,
-                    MEASURE: self.measure,
-                };
-                (tiled::SOURCE, constants.constants())
-            }
-            None => {
-                let constants = pointwise::OverrideConstants {
-                    UNITY: unity,
-                    SWAP_AXES: swap_axes,
-                    NORMALIZE: normalize,
-                    LAYERS: layers,
-                    MEASURE: self.measure,
-                    FOLD: fold,
-                    WARP: warp,
-                    ERODE: erode,
-                    CONTINENTS: continents,
-                    ISLAND: island,
-                    CURVE: curve,
-                    SLOPE_LAYERS: slope_layers,
-                    GRAIN: grain,
-                    EXTRA: self.extra as u32,
-                };
-                (pointwise::SOURCE, constants.constants())
-            }
-        };
-        // The general kernel's bindings include the fast one's.
-        let shader = (gpu::shader_module(device, "heights", source), pointwise::create_pipeline_layout(device));
-        gpu::compute_pipeline(device, &shader, "main", &constants)
+        broad_octaves: 0,
     }
 }

@@ -3,6 +3,9 @@
 mod chunks;
 mod earthworks;
 mod heights;
+mod kernel;
+mod sample_buffer;
 
 pub(crate) use chunks::{ChunkPool, Shape};
-pub use heights::{Generator, SampleBuffer};
+pub use heights::Generator;
+pub use sample_buffer::SampleBuffer;
