@@ -3,7 +3,7 @@
 
 use glam::{DVec2, I64Vec2, IVec2};
 
-use super::{Cell, CellKind, City, ROAD_HALF, Side, Structure, plan::Town, position};
+use super::{Cell, CellKind, City, ROAD_HALF, Side, Structure, bend::Knots, plan::Town, position};
 use crate::{
     shaders::shared::{
         fixed::VALUE_ONE,
@@ -46,6 +46,7 @@ pub(crate) struct Surveyor<'a> {
     city: &'a City,
     /// Recent lots, by their x: the next row of samples meets the same ones.
     lots: [Option<Box<Lot>>; LOTS_KEPT],
+    knots: Knots,
 }
 
 /// A cell, and the roads among it and its neighbours.
@@ -63,7 +64,7 @@ impl Lot {
 
 impl<'a> Surveyor<'a> {
     pub fn new(city: &'a City) -> Self {
-        Self { city, lots: [const { None }; LOTS_KEPT] }
+        Self { city, lots: [const { None }; LOTS_KEPT], knots: Knots::default() }
     }
 
     /// The limits at a position. Ground that is drawn from samples `coarseness` metres apart keeps further
@@ -71,7 +72,7 @@ impl<'a> Surveyor<'a> {
     pub fn limits(&mut self, at: I64Vec2, coarseness: f64) -> Limits {
         let city = self.city;
         let Some(land) = &city.land else { return Limits { low: 0, high: 0 } };
-        let grid = city.to_grid(at.as_dvec2() / UNITS_PER_METRE);
+        let grid = city.to_grid_near(at.as_dvec2() / UNITS_PER_METRE, &mut self.knots);
         let place = city.lot_of(grid);
         let kept = &mut self.lots[place.x.rem_euclid(LOTS_KEPT as i32) as usize];
         kept.take_if(|lot| lot.cell.place != place);
@@ -82,6 +83,9 @@ impl<'a> Surveyor<'a> {
         for road in roads {
             let (offset, half) = (grid - city.centre(road.place), city.half_lot(road.place));
             let beyond = (offset.abs() - half).max(DVec2::ZERO);
+            if beyond.max_element() >= REACH {
+                continue;
+            }
             let distance = beyond.length();
             if distance >= REACH {
                 continue;

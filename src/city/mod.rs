@@ -6,6 +6,7 @@
 //! coordinates* are metres on that grid, before the bend that curves the streets.
 
 mod autopilot;
+mod bend;
 mod buildings;
 mod car;
 mod deck;
@@ -44,9 +45,6 @@ pub(crate) const ROAD_HALF: f64 = crate::shaders::shared::city::ROAD_HALF as f64
 pub(crate) const ASPHALT_HALF: f64 = crate::shaders::shared::city::ASPHALT_HALF as f64;
 /// The height of pavements and paved lots above the asphalt.
 const KERB: f64 = 0.15;
-/// Cells between the knots of the bend, and the steepest that it shears the grid.
-const BEND_CELLS: f64 = 6.0;
-const MAX_SHEAR: f64 = 0.4;
 
 /// A world's city. Get it from [`World::city`](crate::World::city).
 pub struct City {
@@ -122,33 +120,6 @@ impl City {
             DVec2::splat(ROAD_HALF),
             DVec2::splat(self.cell_size() - ROAD_HALF),
         )
-    }
-
-    /// Where a point of the grid lies in the world. Two shears bend it, so the way back is exact too.
-    pub fn to_world(&self, grid: DVec2) -> DVec2 {
-        let x = grid.x + self.bend(0, grid.y);
-        DVec2::new(x, grid.y + self.bend(1, x))
-    }
-
-    /// Where a point of the world lies on the grid, on which cell `(x, z)` starts at `(x, z) * cell_size`.
-    pub fn to_grid(&self, point: DVec2) -> DVec2 {
-        let z = point.y - self.bend(1, point.x);
-        DVec2::new(point.x - self.bend(0, z), z)
-    }
-
-    /// The furthest that the bend moves a point along an axis.
-    pub(crate) fn bend_reach(&self) -> f64 {
-        self.settings.curves * MAX_SHEAR * BEND_CELLS * self.cell_size() / 2.0
-    }
-
-    fn bend(&self, axis: i32, along: f64) -> f64 {
-        if self.settings.curves == 0.0 {
-            return 0.0;
-        }
-        let (first, weights) = spline(along / (BEND_CELLS * self.cell_size()));
-        let knot =
-            |i: usize| ((self.random(Salt::Bend, IVec2::new(first + i as i32, axis)) - 0.5) * 4.0).clamp(-1.0, 1.0);
-        self.bend_reach() * (0..3).map(|i| weights[i] * knot(i)).sum::<f64>()
     }
 
     fn dice(&self, salt: Salt, place: IVec2) -> Dice {

@@ -1,34 +1,41 @@
 //! The city seen from above, for maps.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, rc::Rc};
 
 use glam::{DVec2, IVec2};
 
-use super::{ASPHALT_HALF, Building, Cell, CellKind, City, ROAD_HALF, Side, Structure, plan::Town};
+use super::{ASPHALT_HALF, Building, Cell, CellKind, City, ROAD_HALF, Side, Structure, bend::Knots, plan::Town};
 use crate::recipe::Color;
 
 /// A row of a large map crosses no more lots than this.
 const REMEMBERED_LOTS: usize = 1 << 15;
 
+type Lot = (Cell, Vec<Building>);
+
 /// Colours points of the map, quickly for one after another nearby.
 pub(crate) struct Painter<'a> {
     city: &'a City,
-    lots: HashMap<IVec2, (Cell, Vec<Building>)>,
+    lots: HashMap<IVec2, Rc<Lot>>,
+    last: Option<Rc<Lot>>,
+    knots: Knots,
 }
 
 impl<'a> Painter<'a> {
     pub fn new(city: &'a City) -> Self {
-        Self { city, lots: HashMap::new() }
+        Self { city, lots: HashMap::new(), last: None, knots: Knots::default() }
     }
 
     /// The colour at a point, and how much of the ground it hides.
     pub fn color(&mut self, point: DVec2) -> Option<(Color, f32)> {
-        let (city, grid) = (self.city, self.city.to_grid(point));
+        let (city, grid) = (self.city, self.city.to_grid_near(point, &mut self.knots));
         if self.lots.len() > REMEMBERED_LOTS {
             self.lots.clear();
         }
         let place = city.lot_of(grid);
-        let (cell, buildings) = self.lots.entry(place).or_insert_with(|| (city.cell(place), city.buildings(place)));
+        self.last.take_if(|lot| lot.0.place != place);
+        let find =
+            || self.lots.entry(place).or_insert_with(|| Rc::new((city.cell(place), city.buildings(place)))).clone();
+        let (cell, buildings) = &**self.last.get_or_insert_with(find);
         if let Some(town) = cell.town() {
             let roof = buildings
                 .iter()

@@ -92,23 +92,27 @@ pub(super) struct Surface {
 }
 
 #[inline(always)]
-pub(super) fn noise(at: [Lattice; 2], mantissa: i32, is_unity: bool, swap_axes: bool) -> Surface {
-    let [(x, x_sign), (z, z_sign)] = at.map(|at| if is_unity { at.mirrored() } else { (at, 1) });
-    let gradient = |i: u32, j: u32| {
-        let (i, j) = if swap_axes { (j, i) } else { (i, j) };
-        let [a, b] = if is_unity {
-            unity::gradient(i, j).map(|part| part * mantissa)
-        } else {
-            [hash(i, j), hash(i, j).wrapping_mul(HASH_SECOND)].map(|bits| ((bits as i32 >> 16) * mantissa) >> 15)
-        };
-        if swap_axes { [b, a] } else { [a, b] }
+fn gradient(i: u32, j: u32, mantissa: i32, is_unity: bool, swap_axes: bool) -> [i32; 2] {
+    let (i, j) = if swap_axes { (j, i) } else { (i, j) };
+    let scaled = |bits: u32| ((bits as i32 >> 16) * mantissa) >> 15;
+    let [a, b] = if is_unity {
+        unity::gradient(i, j).map(|part| part * mantissa)
+    } else {
+        [scaled(hash(i, j)), scaled(hash(i, j).wrapping_mul(HASH_SECOND))]
     };
-    let lines = [z.cell, z.cell + 1].map(|j| [gradient(x.cell, j), gradient(x.cell + 1, j)]);
+    if swap_axes { [b, a] } else { [a, b] }
+}
+
+#[inline(always)]
+pub(super) fn noise([x, z]: [Lattice; 2], mantissa: i32, is_unity: bool, swap_axes: bool) -> Surface {
+    let ((x, x_sign), (z, z_sign)) = if is_unity { (x.mirrored(), z.mirrored()) } else { ((x, 1), (z, 1)) };
+    let corner = |east: u32, south: u32| gradient(x.cell + east, z.cell + south, mantissa, is_unity, swap_axes);
+    let (north, south) = ([corner(0, 0), corner(1, 0)], [corner(0, 1), corner(1, 1)]);
     let ([along_x, slopes_x], [along_z, slopes_z]) = (Weights::new(x.fraction), Weights::new(z.fraction));
-    let folded = lines.map(|line| along_x.fold(line));
+    let folded = [along_x.fold(north), along_x.fold(south)];
     Surface {
         value: along_z.blend(folded),
-        dx: along_z.blend(lines.map(|line| slopes_x.fold(line))) * x_sign,
+        dx: along_z.blend([slopes_x.fold(north), slopes_x.fold(south)]) * x_sign,
         dz: slopes_z.blend(folded) * z_sign,
     }
 }

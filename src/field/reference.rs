@@ -172,6 +172,7 @@ impl Field {
 
     fn measure_range(&self) -> Range {
         let [width, depth] = self.size.expect("only a finite map is measured").map(i64::from);
+        // Not on the shared pool, whose threads may be waiting for this very answer.
         let threads = thread::available_parallelism().map_or(1, usize::from);
         let widen = |a: (i32, i32), b: (i32, i32)| (a.0.min(b.0), a.1.max(b.1));
         let rows_from = |first: usize| {

@@ -40,18 +40,20 @@ impl Primitive {
 }
 
 #[derive(Default)]
-struct Binary {
-    bytes: Vec<u8>,
+struct Binary<'a> {
+    parts: Vec<&'a [u8]>,
+    length: usize,
     views: Vec<Value>,
     accessors: Vec<Value>,
 }
 
-impl Binary {
-    fn view<T: bytemuck::Pod>(&mut self, items: &[T], mut view: Value) -> usize {
+impl<'a> Binary<'a> {
+    fn view<T: bytemuck::Pod>(&mut self, items: &'a [T], mut view: Value) -> usize {
         (view["buffer"], view["byteOffset"], view["byteLength"]) =
-            (0.into(), self.bytes.len().into(), size_of_val(items).into());
-        self.bytes.extend(bytemuck::cast_slice::<T, u8>(items));
-        self.bytes.resize(self.bytes.len().next_multiple_of(4), 0);
+            (0.into(), self.length.into(), size_of_val(items).into());
+        let padded = size_of_val(items).next_multiple_of(4);
+        self.parts.extend([bytemuck::cast_slice(items), &[0; 3][..padded - size_of_val(items)]]);
+        self.length += padded;
         self.views.push(view);
         self.views.len() - 1
     }
@@ -105,21 +107,21 @@ pub(crate) fn write(file: impl Write, origin: DVec3, primitives: &[Primitive]) -
         (node["mesh"], root["meshes"], root["materials"]) =
             (0.into(), json!([{ "name": "world", "primitives": parts }]), materials.into());
         (root["accessors"], root["bufferViews"], root["buffers"]) =
-            (binary.accessors.into(), binary.views.into(), json!([{ "byteLength": binary.bytes.len() }]));
+            (binary.accessors.into(), binary.views.into(), json!([{ "byteLength": binary.length }]));
     }
     if !images.is_empty() {
         root["textures"] = (0..images.len()).map(|source| json!({ "source": source, "sampler": 0 })).collect();
         (root["images"], root["samplers"]) = (images.into(), json!([{ "wrapS": CLAMP, "wrapT": CLAMP }]));
     }
     root["nodes"] = json!([node]);
-    if binary.bytes.len() > 0xf000_0000 {
+    if binary.length > 0xf000_0000 {
         return Err(io::Error::other("a glb file holds less than 4 GiB; use --tile"));
     }
     let header = gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 };
     let glb = gltf::binary::Glb {
         header,
         json: serde_json::to_vec(&root)?.into(),
-        bin: (!binary.bytes.is_empty()).then(|| binary.bytes.into()),
+        bin: (binary.length > 0).then(|| binary.parts.concat().into()),
     };
     glb.to_writer(file)
         .map_err(|error| if let gltf::Error::Io(cause) = error { cause } else { io::Error::other(error) })

@@ -187,11 +187,13 @@ impl Generator {
 
     fn jobs_for(&self, region: &Region, stride: u32) -> Vec<Job> {
         let detail = self.world.field().full_detail;
+        // Evenly, because every job of a dispatch gets as many threads as the largest.
+        let size = region.size.map(|side| side.div_ceil(side.div_ceil(JOB_SIDE)).next_multiple_of(tiled::MAX_TILE));
         let job = |([x, z], part): ([u32; 2], Region)| {
-            let first = (z * stride + x) * JOB_SIDE;
+            let first = z * size[1] * stride + x * size[0];
             job(part.position([0, 0]), part.size, part.step_units(), detail, first, stride)
         };
-        region.tiles([JOB_SIDE; 2]).map(job).collect()
+        region.tiles(size).map(job).collect()
     }
 
     fn dispatch(

@@ -1,16 +1,20 @@
 //! Top-down pictures.
 
-use glam::Vec3;
+use glam::{DVec2, Vec3};
+use rayon::prelude::*;
 
 use super::{Image, Sampler};
 use crate::{
     city::Painter,
     error::{Error, Result},
     recipe::Color,
-    space::{Region, UNITS_PER_METRE},
+    space::Region,
+    world::World,
 };
 
 const MAX_PIXELS: u64 = 1 << 28;
+/// Enough that a task meets few lots that its neighbours must plan too.
+const ROWS_PER_TASK: usize = 64;
 /// Maps are lit from the north-west, or the eye reads hills as hollows.
 const LIGHT: Vec3 = Vec3::new(-0.5, 0.707, -0.5);
 
@@ -25,39 +29,61 @@ impl Sampler {
                 region.size[0], region.size[1]
             )));
         }
-        let recipe = world.recipe();
-        let rgb = |color: Color| Vec3::from(color.0.map(f32::from));
-        let colors: Vec<Vec3> = recipe.layers.iter().map(|layer| rgb(layer.color)).collect();
-        let (water, sea_level) = (rgb(recipe.water.color), world.water_level().map_or(f32::MIN, |level| level as f32));
-        let shallows = recipe.terrain.height as f32 * 0.015;
-        let run = (2.0 * region.step * recipe.blocks.spacing) as f32;
         let mut pixels = Vec::with_capacity(region.count() as usize);
-        let mut painter = world.city().map(Painter::new);
         self.stream(self.bands(&region, 1), |band| {
-            let (heights, layers, width) = (band.heights(), band.layers(), band.region.size[0] as usize);
-            for row in 1..band.region.size[1] as usize - 1 {
-                pixels.extend((row * width + 1..(row + 1) * width - 1).map(|at| {
-                    let normal =
-                        Vec3::new(heights[at - 1] - heights[at + 1], run, heights[at - width] - heights[at + width])
-                            .normalize();
-                    let ground = colors[usize::from(layers[at])] * (0.52 + 0.66 * normal.dot(LIGHT).max(-0.15));
-                    let depth = sea_level - heights[at];
-                    let color = if depth > 0.0 {
-                        (water * 1.15).lerp(ground * Vec3::new(0.55, 0.95, 1.25), 0.7 * shallows / (shallows + depth))
-                    } else {
-                        ground
-                    };
-                    let point =
-                        band.region.position([at % width, row].map(|index| index as i64)).as_dvec2() / UNITS_PER_METRE;
-                    let built = painter.as_mut().and_then(|painter| painter.color(point));
-                    built
-                        .map_or(color, |(paint, cover)| color.lerp(rgb(paint), cover))
-                        .to_array()
-                        .map(|part| part as u8)
-                }));
-            }
+            let (heights, width, done) = (band.heights(), region.size[0] as usize, pixels.len());
+            let shading = Shading { world: &world, region: band.region, heights: &heights, layers: &band.layers() };
+            pixels.resize(done + width * (band.region.size[1] as usize - 2), [0; 3]);
+            pixels[done..]
+                .par_chunks_mut(width * ROWS_PER_TASK)
+                .enumerate()
+                .for_each(|(task, pixels)| shading.paint(task * ROWS_PER_TASK + 1, pixels));
             Ok(())
         })?;
         Ok(Image { size: region.size, pixels })
+    }
+}
+
+/// A band of the map, with one more sample on every side.
+struct Shading<'a> {
+    world: &'a World,
+    region: Region,
+    heights: &'a [f32],
+    layers: &'a [u8],
+}
+
+impl Shading<'_> {
+    /// Fills whole rows of pixels, from the band's `first_row` on.
+    fn paint(&self, first_row: usize, pixels: &mut [[u8; 3]]) {
+        let (recipe, heights, stride) = (self.world.recipe(), self.heights, self.region.size[0] as usize);
+        let rgb = |color: Color| Vec3::from(color.0.map(f32::from));
+        let colors: Vec<Vec3> = recipe.layers.iter().map(|layer| rgb(layer.color)).collect();
+        let (water, sea_level) =
+            (rgb(recipe.water.color), self.world.water_level().map_or(f32::MIN, |level| level as f32));
+        let shallows = recipe.terrain.height as f32 * 0.015;
+        let run = (2.0 * self.region.step * recipe.blocks.spacing) as f32;
+        let land = |at: usize| {
+            let normal = Vec3::new(heights[at - 1] - heights[at + 1], run, heights[at - stride] - heights[at + stride]);
+            let ground =
+                colors[usize::from(self.layers[at])] * (0.52 + 0.66 * normal.normalize().dot(LIGHT).max(-0.15));
+            let depth = sea_level - heights[at];
+            if depth > 0.0 {
+                (water * 1.15).lerp(ground * Vec3::new(0.55, 0.95, 1.25), 0.7 * shallows / (shallows + depth))
+            } else {
+                ground
+            }
+        };
+        let mut painter = self.world.city().map(Painter::new);
+        for (row, pixels) in (first_row..).zip(pixels.chunks_mut(stride - 2)) {
+            for (column, pixel) in (1..).zip(pixels) {
+                let point = DVec2::from(self.region.origin) + DVec2::new(column as f64, row as f64) * self.region.step;
+                let color = match painter.as_mut().and_then(|painter| painter.color(point)) {
+                    Some((paint, 1.0)) => rgb(paint),
+                    Some((paint, cover)) => land(row * stride + column).lerp(rgb(paint), cover),
+                    None => land(row * stride + column),
+                };
+                *pixel = color.as_u8vec3().into();
+            }
+        }
     }
 }

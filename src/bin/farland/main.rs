@@ -18,9 +18,21 @@ use farland::{Error, Gpu};
 use serde_json::json;
 
 fn main() -> ExitCode {
+    keep_freed_memory();
     let cli = Cli::parse();
     let console = Console::new(cli.json, cli.adapter.clone());
     console.exit_code(run(cli, &console))
+}
+
+/// Drivers and exports free megabytes and take them again at once. By default glibc hands them back to the
+/// system in between, and faulting them in again can be a quarter of a frame.
+fn keep_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: no other thread has started.
+    unsafe {
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 128 << 20);
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 32 << 20);
+    }
 }
 
 fn run(cli: Cli, console: &Console) -> Result<()> {

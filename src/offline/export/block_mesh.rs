@@ -2,6 +2,7 @@
 //! because an edge that ends in the middle of another sparkles in renderers that do not overlap faces as ours does.
 
 use glam::{IVec2, Vec2, Vec3};
+use rayon::prelude::*;
 
 use super::{Job, Tile, rasters::Band};
 use crate::{
@@ -36,6 +37,7 @@ impl Job<'_> {
         };
         let top_of = |column: IVec2| if is_flush && is_exported(column) { height(column).max(depth) } else { depth };
 
+        let (mut left, mut right) = (Vec::new(), Vec::new());
         let [width, rows] = tile.region.size.map(|side| side as i32);
         for column in (0..rows).flat_map(|z| (0..width).map(move |x| IVec2::new(x, z))) {
             let (bottom, top) =
@@ -71,24 +73,24 @@ impl Job<'_> {
                 Side::ALL.map(Side::step).into_iter().filter(|&outward| !band.samples.is_hole(index(column + outward)))
             {
                 let foot = if blocks.fill { top_of(column + outward) } else { bottom };
-                let edge = |sideways: IVec2| {
-                    let mut levels = vec![foot, top];
-                    levels.extend(
-                        [column + sideways, column + sideways + outward]
-                            .map(top_of)
-                            .into_iter()
-                            .filter(|&level| is_flush && foot < level && level < top),
+                let edge = |points: &mut Vec<Vec3>, sideways: IVec2| {
+                    let [a, b] = [column + sideways, column + sideways + outward].map(top_of);
+                    let cuts =
+                        [a.min(b), a.max(b)].into_iter().filter(|&level| is_flush && foot < level && level < top);
+                    points.clear();
+                    points.extend(
+                        [foot].into_iter().chain(cuts).chain([top]).map(|level| at(corner(outward + sideways), level)),
                     );
-                    levels.sort_by(f32::total_cmp);
-                    levels.dedup();
-                    levels.into_iter().map(|level| at(corner(outward + sideways), level)).collect::<Vec<_>>()
+                    points.dedup();
                 };
                 if foot < top {
-                    strip(sides, at(outward.as_vec2(), 0.0), &edge(outward.perp()), &edge(-outward.perp()));
+                    edge(&mut left, outward.perp());
+                    edge(&mut right, -outward.perp());
+                    strip(sides, at(outward.as_vec2(), 0.0), &left, &right);
                 }
             }
         }
-        primitives.into_iter().filter(|primitive| !primitive.indices.is_empty()).map(Primitive::welded).collect()
+        primitives.into_par_iter().filter(|primitive| !primitive.indices.is_empty()).map(Primitive::welded).collect()
     }
 }
 

@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use glam::IVec2;
+use rayon::prelude::*;
 use serde_json::{Map, Value, json};
 
 use super::{Advance, Folder, Job, Tile};
@@ -13,6 +14,9 @@ use crate::{
     space::{Region, WORLD_EDGE},
     world::World,
 };
+
+/// Between two reports of progress.
+const ROWS_AT_ONCE: usize = 64;
 
 pub(super) fn check(world: &World, region: &Region) -> Result<()> {
     let city = world.city().ok_or_else(|| {
@@ -31,15 +35,16 @@ impl Job<'_> {
     pub(super) fn write_cells(&self, tile: &Tile, folder: &Folder, advance: Advance) -> Result<()> {
         let city = self.world.city().expect("the export was checked");
         let ([width, depth], first) = (tile.region.size, IVec2::from(tile.region.origin.map(|origin| origin as i32)));
-        let mut text = format!("{{\"cell_m\": {}, \"cells\": [", json!(city.cell_size()));
-        for z in 0..depth as i32 {
-            for x in 0..width as i32 {
-                text += if (x, z) == (0, 0) { "\n" } else { ",\n" };
-                text += &describe(city, &city.cell(first + IVec2::new(x, z))).to_string();
-            }
-            advance(width.into())?;
+        let row =
+            |z: i32| (0..width as i32).map(move |x| describe(city, &city.cell(first + IVec2::new(x, z))).to_string());
+        let mut lines: Vec<String> = Vec::new();
+        for rows in Vec::from_iter(0..depth as i32).chunks(ROWS_AT_ONCE) {
+            lines.par_extend(rows.par_iter().map(|&z| row(z).collect::<Vec<_>>().join(",\n")));
+            advance(u64::from(width) * rows.len() as u64)?;
         }
-        write_whole(&folder.file(&self.file_names(tile)[0]), |file| writeln!(file, "{text}\n]}}"))
+        write_whole(&folder.file(&self.file_names(tile)[0]), |file| {
+            writeln!(file, "{{\"cell_m\": {}, \"cells\": [\n{}\n]}}", json!(city.cell_size()), lines.join(",\n"))
+        })
     }
 }
 

@@ -4,9 +4,8 @@
 //! triangle, until none is off by more than the stated error. Square parts are done apart, each with all of
 //! its border, so parts and tiles meet exactly.
 
-use std::thread;
-
 use glam::{IVec2, IVec3, UVec2, Vec3};
+use rayon::prelude::*;
 use spade::{DelaunayTriangulation, Point2, Triangulation};
 
 use super::{Advance, Job, rasters::Band};
@@ -30,20 +29,12 @@ impl Job<'_> {
             .flat_map(|z| (0..size.x - 1).step_by(PART as usize).map(move |x| UVec2::new(x, z)))
             .collect();
         let mut indices = Vec::new();
-        let threads = thread::available_parallelism().map_or(1, usize::from);
-        for batch in parts.chunks(threads * 4) {
+        for batch in parts.chunks(rayon::current_num_threads() * 8) {
             let simplify = |first: &UVec2| {
                 Part { band, first: first.as_ivec2(), size: (size - *first).min(UVec2::splat(PART + 1)).as_ivec2() }
                     .simplified(self.export.max_error as f32)
             };
-            thread::scope(|scope| {
-                let workers: Vec<_> = batch
-                    .chunks(4)
-                    .map(|firsts| scope.spawn(|| firsts.iter().flat_map(simplify).collect::<Vec<u32>>()))
-                    .collect();
-                indices
-                    .extend(workers.into_iter().flat_map(|worker| worker.join().expect("simplifying does not panic")));
-            });
+            indices.par_extend(batch.par_iter().flat_map_iter(simplify));
             advance(u64::from(size.element_product()) * batch.len() as u64 / parts.len() as u64)?;
         }
 
@@ -96,11 +87,14 @@ impl Part<'_> {
             for at in missing.drain(..) {
                 mesh.insert(Point2::new(at.x.into(), at.y.into())).expect("samples are small whole numbers");
             }
-            triangles = mesh
-                .inner_faces()
-                .map(|face| face.positions().map(|point| IVec2::new(point.x as i32, point.y as i32)))
-                .collect();
-            missing.extend(triangles.iter().filter_map(|&corners| self.worst_sample(corners, max_error)));
+            triangles.resize(mesh.num_inner_faces(), [IVec2::ZERO; 3]);
+            for (face, checked) in mesh.inner_faces().zip(&mut triangles) {
+                let corners = face.positions().map(|point| IVec2::new(point.x as i32, point.y as i32));
+                // A triangle that was off has been split, so one that is unchanged fits.
+                if std::mem::replace(checked, corners) != corners {
+                    missing.extend(self.worst_sample(corners, max_error));
+                }
+            }
             // Each insertion starts its search from the last.
             missing.sort_unstable_by_key(|at| (at.y / 8, at.x, at.y));
         }
@@ -115,13 +109,22 @@ impl Part<'_> {
         let (heights, area) = (Vec3::from([a, b, c].map(height)), (b - a).perp_dot(c - a) as f32);
         // A hair under, for the rounding of whoever checks.
         let mut worst = (max_error * 0.999 * area, None);
-        for at in square(a.min(b).min(c), a.max(b).max(c)) {
-            let shares = IVec3::new((b - at).perp_dot(c - at), (c - at).perp_dot(a - at), (a - at).perp_dot(b - at));
-            if shares.min_element() >= 0
-                && let error = shares.as_vec3().dot(heights - height(at)).abs()
-                && error > worst.0
-            {
-                worst = (error, Some(at));
+        let (low, high, rightward) = (a.min(b).min(c), a.max(b).max(c), IVec3::new(b.y - c.y, c.y - a.y, a.y - b.y));
+        for start in (low.y..=high.y).map(|z| low.with_y(z)) {
+            let mut shares = IVec3::new(
+                (b - start).perp_dot(c - start),
+                (c - start).perp_dot(a - start),
+                (a - start).perp_dot(b - start),
+            );
+            let row = &self.band.heights[self.index(start)..=self.index(start.with_x(high.x))];
+            for (x, &height) in (low.x..).zip(row) {
+                if shares.min_element() >= 0
+                    && let error = shares.as_vec3().dot(heights - height).abs()
+                    && error > worst.0
+                {
+                    worst = (error, Some(start.with_x(x)));
+                }
+                shares += rightward;
             }
         }
         worst.1
