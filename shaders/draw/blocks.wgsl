@@ -2,13 +2,13 @@
 // Colour, block edges and ambient occlusion come from the cell under each pixel, so they never stop a merge.
 
 import package::shared::chunk::{CHUNK_CELLS, DOWN, EAST, SHAPE_COLUMNS, SHAPE_FACES, SOUTH, UP, WEST, column_top, sample_index, step_bits, unpack_item, wall_step};
-import package::shared::frame::{CASCADES, DEBUG_LAYERS, DEBUG_LEVELS, DEBUG_WIREFRAME, frame};
+import package::shared::frame::{DEBUG_LAYERS, DEBUG_LEVELS, DEBUG_WIREFRAME, frame};
 import package::shared::light::{hazed, level_color, lit_color, random, sunlit, to_target, unpack_color};
 import package::shared::sample::{fixed_height, sample_layer, sample_value};
 import package::shared::terrain::{SHAPE, Visible, cell_size, draws, item_box, item_cells, overlap, terrain};
 
 const FACES_PER_INSTANCE: u32 = 192u;
-const_assert SHAPE_COLUMNS == 1u && CASCADES == 4u;
+const_assert SHAPE_COLUMNS == 1u;
 
 // Whether the debug views are compiled in.
 override DEBUG: bool;

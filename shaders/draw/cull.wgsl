@@ -1,44 +1,19 @@
 // Chooses the items that can be seen, and packs them into one list for one draw call. Chunks are culled on
 // the CPU; here each face is tested against the frustum, its direction, the water and the horizon.
 //
-// The horizon is a table over direction and distance of the steepest ray that the ground has blocked so far.
 // The list's order depends on the chunks alone, never on which thread ran first, so pictures repeat exactly.
 
 import package::shared::chunk::{BOX, CHUNK_CELLS, ChunkHeader, DOWN, EAST, EMPTY, Item, MAX_DRAWS, NORTH, PATCHES, PATCHES_ACROSS, PATCH_CELLS, SHAPE_CUBES, SHAPE_PATCHES, SOUTH, UP, WEST, column_top, pack_item, sample_index, step_bits, unpack_item, wall_step};
+import package::shared::culling::culling;
+import package::shared::horizon::{MAX_DIRECTIONS, RINGS, footprint, horizon, is_behind_horizon, ring, slope_code};
 import package::shared::props::{PROP_REACH, unpack_prop};
 import package::shared::terrain::{Box, Draw, NO_SKIRT, SHAPE, Visible, cell_size, column_position, draws, item_box, terrain};
 
 const CULL_THREADS: u32 = PATCHES;
-const MAX_DIRECTIONS: u32 = 1024u;
-const RINGS_PER_DOUBLING: u32 = 8u;
-const RINGS: u32 = 19u * RINGS_PER_DOUBLING;
 const_assert MAX_DIRECTIONS % CULL_THREADS == 0u;
 
 // Whether the items are trees and rocks.
 override PROPS: bool;
-
-struct Culling {
-    // Relative, with normals pointing inward.
-    planes: array<vec4f, 4>,
-    // Faces must look towards this relative point.
-    viewer: vec3f,
-    // Items wholly below this relative y are under water.
-    surface: f32,
-    // The level direction that the horizon is built around, and directions per unit of side over forward.
-    forward: vec2f,
-    direction_scale: f32,
-    // 0 for no horizon.
-    directions: u32,
-    draws: u32,
-    capacity: u32,
-    items_per_instance: u32,
-    indices_per_instance: u32,
-    // Radians to allow for rounding and for the overlap of faces.
-    margin: f32,
-    enabled: u32,
-    items_per_slot: u32,
-    padding: u32,
-}
 
 // Which of a thread's candidates are visible, and how many items earlier threads of its chunk found.
 struct Marks {
@@ -53,11 +28,9 @@ struct Totals {
     draws: array<u32, MAX_DRAWS>,
 }
 
-@group(0) @binding(0) var<uniform> culling: Culling;
 @group(0) @binding(1) var<storage> headers: array<ChunkHeader>;
 @group(0) @binding(2) var<storage> items: array<vec2u>;
 @group(0) @binding(3) var<storage> samples: array<u32>;
-@group(0) @binding(4) var<storage, read_write> horizon: array<atomic<u32>>;
 @group(0) @binding(5) var<storage, read_write> marks: array<Marks>;
 @group(0) @binding(6) var<storage, read_write> totals: Totals;
 @group(0) @binding(7) var<storage, read_write> list: array<vec2u>;
@@ -73,34 +46,6 @@ fn sum_before(own: u32, thread: u32) -> u32 {
         sum += shares[other];
     }
     return sum;
-}
-
-// A box as the horizon sees it: its least and greatest distance ahead, and the directions that it spans.
-struct Footprint {
-    ahead: vec2f,
-    directions: vec2f,
-}
-
-fn footprint(bounds: Box) -> Footprint {
-    let x = vec2(bounds.low.x, bounds.high.x).xyxy;
-    let z = vec2(bounds.low.z, bounds.high.z).xxyy;
-    let ahead = x * culling.forward.x + z * culling.forward.y;
-    let direction = (z * culling.forward.x - x * culling.forward.y) / max(ahead, vec4(1.0)) * culling.direction_scale + 0.5 * f32(culling.directions);
-    return Footprint(extremes(ahead), extremes(direction));
-}
-
-fn extremes(four: vec4f) -> vec2f {
-    return vec2(min(min(four.x, four.y), min(four.z, four.w)), max(max(four.x, four.y), max(four.z, four.w)));
-}
-
-fn ring(ahead: f32) -> u32 {
-    // A float's bits grow with its logarithm.
-    return min((bitcast<u32>(max(ahead, 1.0)) - 0x3f800000u) / (0x800000u / RINGS_PER_DOUBLING), RINGS - 1u);
-}
-
-// In order of slope, and above the 0 of an open horizon.
-fn slope_code(slope: f32) -> u32 {
-    return u32(clamp(slope, -30.0, 30.0) * 65536.0 + 2097152.0);
 }
 
 // Each patch blocks the rays that pass below its lowest top.
@@ -129,25 +74,6 @@ fn spread(@builtin(global_invocation_id) id: vec3u) {
     for (var at = id.x; at < RINGS * culling.directions; at += culling.directions) {
         steepest = max(steepest, atomicExchange(&horizon[at], steepest));
     }
-}
-
-fn is_behind_horizon(bounds: Box) -> bool {
-    let seen = footprint(bounds);
-    let slope = max(bounds.high.y / seen.ahead.x, bounds.high.y / seen.ahead.y) + culling.margin;
-    let span = seen.directions + vec2(-culling.margin, culling.margin) * culling.direction_scale;
-    var hidden = seen.ahead.x >= 1.0 && slope < 30.0 && span.x >= 0.0 && span.y < f32(culling.directions) && span.y - span.x < 32.0;
-    if hidden {
-        var at = ring(seen.ahead.x) * culling.directions + u32(span.x);
-        let last = at + u32(span.y) - u32(span.x);
-        loop {
-            hidden = atomicLoad(&horizon[at]) > slope_code(slope) + 1u;
-            continuing {
-                at++;
-                break if !hidden || at > last;
-            }
-        }
-    }
-    return hidden;
 }
 
 // For each wall direction, whether a wall of that kind on the box's near side looks towards the viewer.

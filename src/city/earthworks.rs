@@ -52,13 +52,21 @@ pub(crate) struct Surveyor<'a> {
 /// A cell, and the roads among it and its neighbours.
 struct Lot {
     cell: Cell,
-    roads: Vec<Cell>,
+    roads: Vec<Road>,
+}
+
+/// A road cell, with the middle and half the size of its lot.
+struct Road {
+    cell: Cell,
+    centre: DVec2,
+    half: DVec2,
 }
 
 impl Lot {
     fn new(city: &City, place: IVec2) -> Self {
         let around = (0..9).map(|i| city.cell(place + IVec2::new(i % 3 - 1, i / 3 - 1)));
-        Self { cell: city.cell(place), roads: around.filter(|cell| cell.kind != CellKind::Town).collect() }
+        let road = |cell: Cell| Road { cell, centre: city.centre(cell.place), half: city.half_lot(cell.place) };
+        Self { cell: city.cell(place), roads: around.filter(|cell| cell.kind != CellKind::Town).map(road).collect() }
     }
 }
 
@@ -80,8 +88,8 @@ impl<'a> Surveyor<'a> {
 
         let (mut low, mut high, mut cover) = (f64::MIN, f64::MAX, f64::MIN);
         let mut marks = if matches!(lot.town(), Some(Town::Country)) { 0 } else { CLEARED };
-        for road in roads {
-            let (offset, half) = (grid - city.centre(road.place), city.half_lot(road.place));
+        for Road { cell: road, centre, half } in roads {
+            let (offset, half) = (grid - *centre, *half);
             let beyond = (offset.abs() - half).max(DVec2::ZERO);
             if beyond.max_element() >= REACH {
                 continue;
@@ -99,9 +107,9 @@ impl<'a> Surveyor<'a> {
                 Structure::Bridge => high = high.min(bed - 1.0 + bank),
                 Structure::Tunnel => {
                     let is_portal = |side: &Side| {
-                        roads
-                            .iter()
-                            .any(|next| next.place == road.place + side.step() && next.structure != Structure::Tunnel)
+                        roads.iter().any(|Road { cell: next, .. }| {
+                            next.place == road.place + side.step() && next.structure != Structure::Tunnel
+                        })
                     };
                     let past =
                         |side: &Side| offset.dot(side.step().as_dvec2()) - half.dot(side.step().abs().as_dvec2());

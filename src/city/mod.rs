@@ -20,7 +20,7 @@ mod scene;
 
 use std::{
     collections::HashMap,
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, PoisonError, RwLock},
 };
 
 pub use autopilot::Autopilot;
@@ -176,22 +176,21 @@ impl Dice {
 
 /// Remembers a pure function's recent answers. It forgets them all when full, so memory stays level.
 struct Memo<V> {
-    known: Mutex<HashMap<IVec2, V>>,
+    known: RwLock<HashMap<IVec2, V>>,
     limit: usize,
 }
 
 impl<V: Clone> Memo<V> {
     fn new(limit: usize) -> Self {
-        Self { known: Mutex::default(), limit }
+        Self { known: RwLock::default(), limit }
     }
 
     fn get(&self, key: IVec2, compute: impl FnOnce() -> V) -> V {
-        let lock = || self.known.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(value) = lock().get(&key) {
+        if let Some(value) = self.known.read().unwrap_or_else(PoisonError::into_inner).get(&key) {
             return value.clone();
         }
         let value = compute();
-        let mut known = lock();
+        let mut known = self.known.write().unwrap_or_else(PoisonError::into_inner);
         if known.len() >= self.limit {
             known.clear();
         }

@@ -7,8 +7,14 @@ use wgpu::BufferUsages;
 use crate::{
     generate::{ChunkPool, Shape},
     gpu::{self, Scratch},
-    shaders::draw::cull::{self, CULL_THREADS, Culling, MAX_DIRECTIONS, Marks, RINGS, Totals, bind_groups},
-    shaders::shared::props::PROPS_PER_SLOT,
+    shaders::{
+        draw::cull::{self, CULL_THREADS, Marks, Totals, bind_groups},
+        shared::{
+            culling::Culling,
+            horizon::{MAX_DIRECTIONS, RINGS},
+            props::PROPS_PER_SLOT,
+        },
+    },
 };
 
 /// A view's visible items, and the indirect arguments that draw them.

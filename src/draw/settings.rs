@@ -1,5 +1,7 @@
 //! How a world is drawn, and into what.
 
+use std::ops::RangeInclusive;
+
 use crate::{
     error::{Result, check_range},
     recipe::{Recipe, Style, choice},
@@ -64,6 +66,11 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// What [`Self::detail`] may be.
+    pub const DETAIL: RangeInclusive<f64> = 0.1..=256.0;
+    /// What [`Self::memory_mib`] may be.
+    pub const MEMORY_MIB: RangeInclusive<f64> = 4.0..=65536.0;
+
     /// The recipe's own view settings, at high quality and a detail of 4 pixels.
     pub fn new(recipe: &Recipe) -> Self {
         Self {
@@ -92,8 +99,8 @@ impl Settings {
 
     /// Refuses a number out of range.
     pub fn check(&self) -> Result<()> {
-        check_range("detail", self.detail, 0.1, 256.0)?;
-        check_range("memory", self.memory_mib.into(), 4.0, 65536.0)?;
+        check_range("detail", self.detail, *Self::DETAIL.start(), *Self::DETAIL.end())?;
+        check_range("memory", self.memory_mib.into(), *Self::MEMORY_MIB.start(), *Self::MEMORY_MIB.end())?;
         check_range("chunks per frame", self.chunks_per_frame.into(), 1.0, 4096.0)?;
         let mut view =
             crate::recipe::View { distance: self.view_distance, time: self.time_of_day, ..Default::default() };

@@ -7,13 +7,11 @@ use super::{Settings, View, cull::Culler};
 use crate::{
     generate::{ChunkPool, Shape},
     recipe::{Color, Layer},
-    shaders::{
-        draw::cull::Culling,
-        shared::{
-            chunk::CHUNK_CELLS,
-            fixed::VALUE_ONE,
-            terrain::{Draw, NO_SKIRT, Terrain},
-        },
+    shaders::shared::{
+        chunk::CHUNK_CELLS,
+        culling::Culling,
+        fixed::VALUE_ONE,
+        terrain::{Draw, NO_SKIRT, Terrain},
     },
     stream::{ChunkKey, Cut},
 };

@@ -8,89 +8,19 @@ use bytemuck::Zeroable;
 use glam::{I64Vec2, IVec4};
 use wgpu::BufferUsages;
 
-use super::{Generator, heights::job};
+use super::{Generator, Shape, heights::job};
 use crate::{
     error::{Error, Result},
     gpu::{self, Readback},
     recipe::Style,
     shaders::{
         generate::{mesh, scatter, surface},
-        shared::{chunk::*, props::PROPS_PER_SLOT, sample::MARKS},
+        shared::chunk::*,
     },
     space::UNITS_PER_METRE,
     stream::{ChunkKey, Grid, Request, Summary},
     world::World,
 };
-
-/// What a chunk's items are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Shape {
-    Faces = SHAPE_FACES as isize,
-    Columns = SHAPE_COLUMNS as isize,
-    Cubes = SHAPE_CUBES as isize,
-    Patches = SHAPE_PATCHES as isize,
-}
-
-impl Shape {
-    pub fn of(world: &World, style: Style) -> Self {
-        let blocks = &world.recipe().blocks;
-        match style {
-            Style::Smooth => Self::Patches,
-            Style::Cubes => Self::Cubes,
-            Style::Blocks if blocks.spacing == 1.0 && blocks.fill && blocks.round => Self::Faces,
-            Style::Blocks => Self::Columns,
-        }
-    }
-
-    pub fn grid(self, world: &World) -> Grid {
-        let (recipe, field) = (world.recipe(), world.field());
-        let smooth = self == Shape::Patches;
-        // Coarse blocks are rounded to their step, and an unfilled one is as thick as it is wide.
-        let slack = f64::from(1 << ground(world, self).max_step_bits) + if world.city().is_some() { 20.0 } else { 2.0 };
-        let [low, high] = field.value_bounds.map(|value| value * recipe.terrain.height);
-        let depth = f64::from(recipe.blocks.depth);
-        let lowest = match (smooth, recipe.blocks.fill) {
-            (true, _) => low.min(depth) - slack,
-            (false, true) => depth,
-            (false, false) => f64::from(EMPTY + 1),
-        };
-        Grid {
-            spacing: recipe.blocks.spacing,
-            overhang: if smooth { 0.0 } else { 0.5 },
-            size: field.size.map(|size| size.map(|samples| (samples - u32::from(smooth)).max(1))),
-            heights: [lowest, high.max(lowest) + slack],
-        }
-    }
-
-    pub fn items_per_slot(self) -> u32 {
-        match self {
-            Self::Faces => MAX_FACES,
-            Self::Columns | Self::Cubes => CHUNK_CELLS * CHUNK_CELLS,
-            Self::Patches => surface::MAX_PATCH_ITEMS,
-        }
-    }
-
-    /// The bytes of one slot in each of the pool's buffers.
-    fn slot_bytes(self, props: bool) -> [u64; 6] {
-        let smooth = self == Self::Patches;
-        let cells = if smooth { CORNERS_ACROSS.pow(2) * size_of::<Corner>() as u32 } else { CHUNK_CELLS.pow(2) * 8 };
-        let props = if props { PROPS_PER_SLOT * 8 } else { 0 };
-        let paint = if smooth { SAMPLES_PER_SLOT * 4 } else { 0 };
-        [SAMPLES_PER_SLOT * 4, cells, self.items_per_slot() * 8, size_of::<ChunkHeader>() as u32, paint, props]
-            .map(u64::from)
-    }
-
-    pub fn bytes_per_slot(self, props: bool) -> u64 {
-        self.slot_bytes(props).iter().sum()
-    }
-
-    /// The most slots that fit both `budget` bytes and the device's limits.
-    pub fn slot_limit(self, device: &wgpu::Device, props: bool, budget: u64) -> usize {
-        let widest = self.slot_bytes(props).into_iter().max().unwrap_or(1);
-        (budget / self.bytes_per_slot(props)).min(gpu::max_storage_bytes(device) / widest).min(MAX_DRAWS.into())
-            as usize
-    }
-}
 
 /// One buffer for each kind of data, with a slot for each chunk.
 pub(crate) struct Slots {
@@ -140,7 +70,7 @@ impl ChunkPool {
             generator: Generator::new(device, world),
             world: world.clone(),
             shape,
-            ground: ground(world, shape),
+            ground: shape.ground(world),
             slots: Slots::new(device, shape, false, 1),
             props: false,
             pipelines: HashMap::new(),
@@ -157,7 +87,7 @@ impl ChunkPool {
         if (shape, props) != (self.shape, self.props) || self.slots.count > slot_limit {
             self.slots = Slots::new(&self.device, shape, props, 1);
         }
-        (self.world, self.shape, self.ground) = (world.clone(), shape, ground(world, shape));
+        (self.world, self.shape, self.ground) = (world.clone(), shape, shape.ground(world));
         self.props = props;
         self.reports.clear();
     }
@@ -299,22 +229,6 @@ fn compile(device: &wgpu::Device, shape: Shape, stage: Stage) -> wgpu::ComputePi
         ),
     };
     gpu::compute_pipeline(device, &(gpu::shader_module(device, "chunks", source), layout), "main", &constants)
-}
-
-fn ground(world: &World, shape: Shape) -> Ground {
-    let recipe = world.recipe();
-    let blocks = &recipe.blocks;
-    Ground {
-        scale: world.field().height_scale,
-        depth: blocks.depth,
-        shore: world.water_level().map_or(blocks.depth + 1, |level| level.round() as i32),
-        max_step_bits: ((recipe.terrain.height / 48.0) as u32).max(1).ilog2(),
-        filled: blocks.fill.into(),
-        rounded: blocks.round.into(),
-        flush: (Shape::of(world, Style::Blocks) == Shape::Faces).into(),
-        items_per_slot: shape.items_per_slot(),
-        marks: if world.city().is_some() { MARKS } else { 0 },
-    }
 }
 
 fn chunk_job(request: &Request, size: Option<[u32; 2]>) -> ChunkJob {

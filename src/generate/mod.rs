@@ -5,7 +5,9 @@ mod earthworks;
 mod heights;
 mod kernel;
 mod sample_buffer;
+mod shape;
 
-pub(crate) use chunks::{ChunkPool, Shape};
+pub(crate) use chunks::ChunkPool;
 pub use heights::Generator;
 pub use sample_buffer::SampleBuffer;
+pub(crate) use shape::Shape;

@@ -2,11 +2,17 @@
 
 mod canvas;
 mod export;
+mod image;
 mod map;
 mod mesher;
+mod photographer;
+mod sampler;
 mod samples;
 
-pub use canvas::{Canvas, Image, Photographer};
+pub use canvas::Canvas;
 pub use export::{Export, Exported, Format};
+pub use image::Image;
 pub use mesher::{Face, Mesher};
-pub use samples::{Sampler, Samples};
+pub use photographer::Photographer;
+pub use sampler::Sampler;
+pub use samples::Samples;

@@ -1,5 +1,7 @@
 //! Grids of samples.
 
+use std::ops::RangeInclusive;
+
 use glam::I64Vec2;
 
 use super::{UNITS_PER_METRE, WORLD_EDGE, units};
@@ -20,6 +22,8 @@ pub struct Region {
 impl Region {
     /// The longest side, in samples.
     pub const MAX_SIDE: u32 = 1 << 24;
+    /// What [`Self::step`] may be.
+    pub const STEP: RangeInclusive<f64> = 1.0 / UNITS_PER_METRE..=65536.0;
 
     /// Samples one metre apart.
     pub fn new(origin: [f64; 2], size: [u32; 2]) -> Self {
@@ -28,7 +32,7 @@ impl Region {
 
     /// The same region with its origin and step as the generator rounds them, if it lies within the world.
     pub fn checked(&self) -> Result<Self> {
-        check_range("step", self.step, 1.0 / UNITS_PER_METRE, 65536.0)?;
+        check_range("step", self.step, *Self::STEP.start(), *Self::STEP.end())?;
         for axis in 0..2 {
             check_range("size", self.size[axis].into(), 1.0, Self::MAX_SIDE.into())?;
             check_range("origin", self.origin[axis], -WORLD_EDGE, WORLD_EDGE)?;

@@ -2,6 +2,9 @@
 
 use std::{cmp::Reverse, collections::HashMap, hash::Hash};
 
+/// The most chunks that are kept in case the camera turns back. More could be made again in two frames.
+const MAX_SPARE: usize = 512;
+
 struct Entry<K, V> {
     key: K,
     value: V,
@@ -10,7 +13,7 @@ struct Entry<K, V> {
     turn: usize,
 }
 
-/// Maps keys to numbered slots. It grows to half again what a frame uses, up to a limit, and then evicts.
+/// Maps keys to numbered slots. It grows to somewhat more than a frame uses, up to a limit, and then evicts.
 pub(crate) struct Residency<K, V> {
     entries: Vec<Entry<K, V>>,
     slots: HashMap<K, u32>,
@@ -96,7 +99,7 @@ impl<K: Copy + Eq + Hash, V> Residency<K, V> {
 
     fn victim(&mut self) -> Option<u32> {
         let full = self.entries.len() >= self.limit;
-        if !full && self.entries.len() < self.most_used * 3 / 2 {
+        if !full && self.entries.len() < self.most_used + (self.most_used / 2).min(MAX_SPARE) {
             return None;
         }
         let (entries, frame) = (&self.entries, self.frame);

@@ -4,7 +4,7 @@
 use glam::{IVec2, Vec2, Vec3};
 use rayon::prelude::*;
 
-use super::{Job, Tile, rasters::Band};
+use super::{Job, Tile, band::Band};
 use crate::{
     city::Side,
     formats::glb::{Primitive, Vertex},

@@ -6,7 +6,7 @@ use glam::IVec2;
 use rayon::prelude::*;
 use serde_json::{Map, Value, json};
 
-use super::{Advance, Folder, Job, Tile};
+use super::{Job, Tile, Writer};
 use crate::{
     city::{Cell, CellKind, City, Side},
     error::{Error, Result, check_range},
@@ -32,7 +32,7 @@ pub(super) fn check(world: &World, region: &Region) -> Result<()> {
 }
 
 impl Job<'_> {
-    pub(super) fn write_cells(&self, tile: &Tile, folder: &Folder, advance: Advance) -> Result<()> {
+    pub(super) fn write_cells(&self, tile: &Tile, Writer { folder, advance, .. }: &mut Writer) -> Result<()> {
         let city = self.world.city().expect("the export was checked");
         let ([width, depth], first) = (tile.region.size, IVec2::from(tile.region.origin.map(|origin| origin as i32)));
         let row =

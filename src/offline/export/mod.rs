@@ -1,5 +1,6 @@
 //! Exports: a region of a world as files for an engine or another tool.
 
+mod band;
 mod block_mesh;
 mod cells;
 mod city_mesh;
@@ -10,6 +11,7 @@ mod objects;
 mod rasters;
 mod sizes;
 mod smooth_mesh;
+mod streaming;
 
 use std::path::Path;
 
@@ -96,6 +98,13 @@ struct Job<'a> {
 /// Told of samples as they are done; an error stops the export.
 type Advance<'a> = &'a mut dyn FnMut(u64) -> Result<()>;
 
+/// What tiles are written with.
+struct Writer<'a> {
+    sampler: Sampler,
+    folder: &'a Folder<'a>,
+    advance: Advance<'a>,
+}
+
 impl Export {
     /// An untiled export in the world's own style, of a size that the format takes, from the origin.
     pub fn new(world: &World, format: Format) -> Self {
@@ -141,14 +150,14 @@ impl Export {
             done += samples;
             if progress(done as f64 / total as f64) { Ok(()) } else { Err(Error::Cancelled) }
         };
-        let mut sampler = Sampler::new(gpu, world)?;
+        let writer = &mut Writer { sampler: Sampler::new(gpu, world)?, folder: &folder, advance: &mut advance };
         for tile in due {
-            advance(0)?;
+            (writer.advance)(0)?;
             match self.format {
-                Format::Glb => job.write_glb(&mut sampler, tile, &folder, &mut advance),
-                Format::Vox => job.write_vox(&mut sampler, tile, &folder, &mut advance),
-                Format::Cells => job.write_cells(tile, &folder, &mut advance),
-                _ => job.write_rasters(&mut sampler, tile, &folder, &mut advance),
+                Format::Glb => job.write_glb(tile, writer),
+                Format::Vox => job.write_vox(tile, writer),
+                Format::Cells => job.write_cells(tile, writer),
+                _ => job.write_rasters(tile, writer),
             }?;
         }
         folder.finish()?;

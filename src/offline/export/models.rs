@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::{Advance, Folder, Job, Tile, rasters::Band};
+use super::{Job, Tile, Writer, band::Band};
 use crate::{
     error::{Error, Result},
     formats::{glb, vox, write_whole},
@@ -18,13 +18,7 @@ impl Job<'_> {
         Ok(Band::new(sampler.gather(&tile.region.part([-1; 2], tile.region.size.map(|side| side + 2)))?, 0))
     }
 
-    pub(super) fn write_glb(
-        &self,
-        sampler: &mut Sampler,
-        tile: &Tile,
-        folder: &Folder,
-        advance: Advance,
-    ) -> Result<()> {
+    pub(super) fn write_glb(&self, tile: &Tile, Writer { sampler, folder, advance }: &mut Writer) -> Result<()> {
         let [x, z] = tile.region.origin.map(|origin| origin * self.world.recipe().blocks.spacing);
         let origin = DVec3::new(x, 0.0, z);
         let mut primitives = self.world.city().map_or(Vec::new(), |city| self.city_mesh(city, tile, origin));
@@ -41,13 +35,7 @@ impl Job<'_> {
     }
 
     /// A voxel is a sample wide, and as high. The scene's y runs north, and its z = 0 is `blocks.depth`.
-    pub(super) fn write_vox(
-        &self,
-        sampler: &mut Sampler,
-        tile: &Tile,
-        folder: &Folder,
-        advance: Advance,
-    ) -> Result<()> {
+    pub(super) fn write_vox(&self, tile: &Tile, Writer { sampler, folder, advance }: &mut Writer) -> Result<()> {
         let (band, size, recipe) = (self.whole(sampler, tile)?, tile.region.size, self.world.recipe());
         let level = |metres: f64| (metres / tile.region.step).round_ties_even() as i32;
         let mut columns = band.map(size, |at| {

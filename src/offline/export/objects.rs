@@ -7,7 +7,7 @@ use std::{
 
 use glam::DVec3;
 
-use super::{Format, Job, Tile, rasters::Band};
+use super::{Format, Job, Tile, band::Band};
 use crate::field::ObjectKind;
 
 impl Job<'_> {

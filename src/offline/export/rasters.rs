@@ -1,19 +1,16 @@
-//! The formats that stream. The GPU makes bands of rows, and each file encodes them on a thread of its own.
+//! The files of the formats that stream: which there are, their names and their bytes.
 
 use std::{
     fs::File,
     io::{self, BufWriter, Seek, SeekFrom, Write},
-    sync::{Arc, mpsc},
-    thread,
+    sync::Arc,
 };
 
 use npyz::WriterBuilder;
 
-use super::{Advance, Folder, Format, Job, Tile};
+use super::{Format, Job, Tile, band::Band};
 use crate::{
-    error::{Error, Result},
-    formats::{Pending, exr, png, png::Pixel},
-    offline::{Sampler, Samples},
+    formats::{exr, png, png::Pixel},
     recipe::MAX_LAYERS,
 };
 
@@ -33,89 +30,6 @@ pub(super) enum Raster {
     Color,
     Normals,
     Objects,
-}
-
-/// Whole rows of a tile, with one more sample on every side.
-pub(super) struct Band {
-    pub samples: Samples,
-    pub heights: Vec<f32>,
-    layers: Vec<u8>,
-    /// Its first row's number in the tile.
-    pub first_row: u32,
-}
-
-impl Band {
-    pub fn new(samples: Samples, first_row: u32) -> Self {
-        Self { heights: samples.heights(), layers: samples.layers(), samples, first_row }
-    }
-
-    pub fn stride(&self) -> usize {
-        self.samples.region.size[0] as usize
-    }
-
-    pub fn rows(&self) -> u32 {
-        self.samples.region.size[1] - 2
-    }
-
-    /// A value for each sample that lies within the tile's first `size` columns and rows, given its index.
-    pub fn map<T>(&self, size: [u32; 2], value: impl Fn(usize) -> T) -> Vec<T> {
-        let rows = self.rows().min(size[1].saturating_sub(self.first_row)) as usize;
-        let mut values = Vec::with_capacity(rows * size[0] as usize);
-        for start in (1..=rows).map(|row| row * self.stride() + 1) {
-            values.extend((start..start + size[0] as usize).map(&value));
-        }
-        values
-    }
-
-    pub fn layer(&self, at: usize) -> u8 {
-        self.layers[at]
-    }
-
-    fn weights(&self, at: usize) -> [u8; MAX_LAYERS] {
-        self.samples.weights().get(at).copied().unwrap_or_else(|| (255u64 << (8 * self.layers[at])).to_le_bytes())
-    }
-
-    pub fn color(&self, at: usize, palette: &[[u8; 3]]) -> [u8; 3] {
-        let weights = self.weights(at);
-        [0, 1, 2].map(|part| {
-            ((palette
-                .iter()
-                .zip(weights)
-                .map(|(color, weight)| u32::from(color[part]) * u32::from(weight))
-                .sum::<u32>()
-                + 127)
-                / 255) as u8
-        })
-    }
-
-    /// The unit normal, from the neighbours `spacing` metres away.
-    pub fn normal(&self, at: usize, spacing: f32) -> glam::Vec3 {
-        let (heights, stride) = (&self.heights, self.stride());
-        normal(heights[at - 1] - heights[at + 1], heights[at - stride] - heights[at + stride], spacing).into()
-    }
-
-    /// A normal map: red to the east, green to the north times `north`, and blue up.
-    fn normal_map(&self, size: [u32; 2], spacing: f32, north: f32) -> Vec<u8> {
-        let (width, stride) = (size[0] as usize, self.stride());
-        let mut bytes = vec![[0; 3]; self.rows().min(size[1].saturating_sub(self.first_row)) as usize * width];
-        for (row, bytes) in bytes.chunks_mut(width).enumerate() {
-            // Whole rows, so that the compiler can work on many samples at once.
-            let [above, left, right, below] =
-                [1, stride, stride + 2, 2 * stride + 1].map(|shift| &self.heights[row * stride + shift..][..width]);
-            for (i, bytes) in bytes.iter_mut().enumerate() {
-                let [x, y, z] = normal(left[i] - right[i], above[i] - below[i], spacing);
-                // Adding 2^23 leaves the rounded number in the low bits.
-                *bytes = [x, -z * north, y].map(|part| (part * 127.5 + 127.5 + 8_388_608.0).to_bits() as u8);
-            }
-        }
-        bytes.into_flattened()
-    }
-}
-
-fn normal(fall_east: f32, fall_south: f32, spacing: f32) -> [f32; 3] {
-    let run = 2.0 * spacing;
-    let scale = 1.0 / (fall_east * fall_east + fall_south * fall_south + run * run).sqrt();
-    [fall_east * scale, run * scale, fall_south * scale]
 }
 
 impl Job<'_> {
@@ -154,61 +68,7 @@ impl Job<'_> {
         self.world.recipe().layers.iter().map(|layer| layer.color.0).collect()
     }
 
-    pub(super) fn write_rasters(
-        &self,
-        sampler: &mut Sampler,
-        tile: &Tile,
-        folder: &Folder,
-        advance: Advance,
-    ) -> Result<()> {
-        sampler.weights = self.export.format != Format::Npy && self.world.recipe().terrain.blend > 0.0;
-        let rasters = self.rasters();
-        let files = rasters
-            .iter()
-            .map(|&raster| Pending::new(&folder.file(&self.raster_name(tile, raster))))
-            .collect::<Result<Vec<_>>>()?;
-        thread::scope(|scope| {
-            let start = |(&raster, file): (&Raster, &'_ Pending)| {
-                let (sender, bands) = mpsc::sync_channel(1);
-                let (writer, path) = (file.writer(), file.path.clone());
-                let encode = move || {
-                    let mut writer = writer?;
-                    let written = self.encode(raster, tile, &mut writer, bands.into_iter());
-                    written
-                        .and_then(|()| writer.flush())
-                        .and_then(|()| writer.get_ref().sync_all())
-                        .map_err(Error::writing(path))
-                };
-                (sender, scope.spawn(encode))
-            };
-            let (senders, encoders): (Vec<_>, Vec<_>) = rasters.iter().zip(&files).map(start).unzip();
-            let (mut first_row, mut has_failed) = (0, false);
-            let made = sampler.stream(sampler.bands(&tile.region, 1), |samples| {
-                let band = Arc::new(Band::new(samples, first_row));
-                first_row += band.rows();
-                has_failed = senders.iter().any(|sender| sender.send(band.clone()).is_err());
-                if has_failed {
-                    Err(Error::Cancelled)
-                } else {
-                    advance(u64::from(band.rows()) * u64::from(tile.region.size[0]))
-                }
-            });
-            drop(senders);
-            // Files that were cut short complain too, but only the first cause is news.
-            let mut errors: Vec<Error> = encoders
-                .into_iter()
-                .filter_map(|encoder| encoder.join().expect("encoding does not panic").err())
-                .collect();
-            errors.sort_by_key(|error| !matches!(error, Error::Write { cause, .. } if cause.raw_os_error().is_some()));
-            match errors.into_iter().next() {
-                Some(error) if has_failed || made.is_ok() => Err(error),
-                _ => made,
-            }
-        })?;
-        files.into_iter().try_for_each(Pending::commit)
-    }
-
-    fn encode(
+    pub(super) fn encode(
         &self,
         raster: Raster,
         tile: &Tile,
@@ -225,7 +85,7 @@ impl Job<'_> {
             Raster::NpyBlocks => {
                 npy(file, size, bands.map(|band| band.map(size, |at| band.heights[at].round_ties_even() as i32)))
             }
-            Raster::NpyLayers => npy(file, size, bands.map(|band| band.map(size, |at| band.layers[at]))),
+            Raster::NpyLayers => npy(file, size, bands.map(|band| band.map(size, |at| band.layer(at)))),
             Raster::RawHeights => { bands }.try_for_each(|band| {
                 // Unity's first row is the southernmost.
                 file.seek(SeekFrom::Start(u64::from(size[1] - band.first_row - band.rows()) * u64::from(size[0]) * 2))?;

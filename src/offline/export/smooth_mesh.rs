@@ -8,7 +8,7 @@ use glam::{IVec2, IVec3, UVec2, Vec3};
 use rayon::prelude::*;
 use spade::{DelaunayTriangulation, Point2, Triangulation};
 
-use super::{Advance, Job, rasters::Band};
+use super::{Advance, Job, band::Band};
 use crate::{
     error::{Error, Result},
     formats::{

@@ -2,10 +2,12 @@
 
 mod display;
 mod document;
+mod drawing;
 mod input;
 mod motion;
 mod panel;
 mod session;
+mod survey;
 mod tasks;
 
 use std::time::{Duration, Instant};

@@ -17,7 +17,8 @@ use super::{
     input::Input,
     motion::{Mode, Motion},
     panel::{Command, Model, Panel},
-    tasks::{Surveyor, Task, screenshot_path},
+    survey::Surveyor,
+    tasks::{Task, screenshot_path},
 };
 use crate::{args::PictureArgs, console};
 
@@ -137,8 +138,15 @@ impl Session {
                 rescued.map(|path| format!("the unsaved changes are in {}", path.display()))
             }
             Command::Save(path) => document.save(&path).map(|()| Some(format!("saved {}", path.display())))?,
-            Command::SaveAndClose(path) => document.save(&path).map(|()| (self.closing = Some(false), None).1)?,
-            Command::DiscardAndClose => (self.closing = Some(true), None).1,
+            Command::SaveAndClose(path) => {
+                document.save(&path)?;
+                self.closing = Some(false);
+                None
+            }
+            Command::DiscardAndClose => {
+                self.closing = Some(true);
+                None
+            }
             Command::GoTo(place) => {
                 let ground = document.world().ground_at(place.x, place.y, settings.style).unwrap_or(0.0);
                 let y = ground.max(document.world().water_level().unwrap_or(ground))

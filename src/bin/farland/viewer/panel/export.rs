@@ -61,7 +61,7 @@ impl ExportForm {
                 size.iter_mut().for_each(|side| drop(ui.add(DragValue::new(side).range(1..=Region::MAX_SIDE))))
             });
             row("step", "Between samples.", &mut |ui| {
-                drop(ui.add(DragValue::new(step).range(1.0 / 256.0..=65536.0).speed(0.05).suffix(" m")))
+                drop(ui.add(DragValue::new(step).range(Region::STEP).speed(0.05).suffix(" m")))
             });
             row("tile", "Samples along a tile's side; 0 for one piece.", &mut |ui| {
                 let mut side = export.tile.unwrap_or(0);

@@ -23,7 +23,8 @@ pub use meters::Meters;
 use super::{
     document::Document,
     motion::{Mode, Motion},
-    tasks::{HISTOGRAM_BINS, Survey, Task},
+    survey::{HISTOGRAM_BINS, Survey},
+    tasks::Task,
 };
 
 const WIDTH: f32 = 330.0;

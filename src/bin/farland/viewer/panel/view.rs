@@ -1,7 +1,7 @@
 //! How the world is seen and moved through, and what is under the cursor.
 
 use egui::{DragValue, Pos2, Rect, Ui};
-use farland::{WORLD_EDGE, glam::DVec2};
+use farland::{Settings, WORLD_EDGE, glam::DVec2};
 
 use super::{
     Command, Mode, Model,
@@ -52,13 +52,13 @@ pub fn show(ui: &mut Ui, model: &mut Model, destination: &mut DVec2, commands: &
             choice(ui, &mut settings.quality)
         });
         row("detail", "The most pixels that a coarsened block or triangle may span.", &mut |ui| {
-            number(ui, &mut settings.detail, &(0.1..=256.0), "px")
+            number(ui, &mut settings.detail, &Settings::DETAIL, "px")
         });
         row("render scale", "Draw the world smaller than the window, for speed.", &mut |ui| {
             number(ui, &mut model.render_scale, &(0.25..=1.0), "")
         });
         row("memory", "GPU memory for chunks. With too little, detail drops.", &mut |ui| {
-            number(ui, &mut settings.memory_mib, &(4.0..=65536.0), "MiB")
+            number(ui, &mut settings.memory_mib, &Settings::MEMORY_MIB, "MiB")
         });
         row("debug view", "False colours for the terrain.", &mut |ui| choice(ui, &mut settings.debug));
         row("culling", "Leave out what cannot be seen. The picture is the same.", &mut |ui| {

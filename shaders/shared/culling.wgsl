@@ -1,0 +1,26 @@
+// What a view's items are culled by.
+
+struct Culling {
+    // Relative, with normals pointing inward.
+    planes: array<vec4f, 4>,
+    // Faces must look towards this relative point.
+    viewer: vec3f,
+    // Items wholly below this relative y are under water.
+    surface: f32,
+    // The level direction that the horizon is built around, and directions per unit of side over forward.
+    forward: vec2f,
+    direction_scale: f32,
+    // 0 for no horizon.
+    directions: u32,
+    draws: u32,
+    capacity: u32,
+    items_per_instance: u32,
+    indices_per_instance: u32,
+    // Radians to allow for rounding and for the overlap of faces.
+    margin: f32,
+    enabled: u32,
+    items_per_slot: u32,
+    padding: u32,
+}
+
+@group(0) @binding(0) var<uniform> culling: Culling;

@@ -1,0 +1,98 @@
+//! Draws the world and the panel into the window's texture.
+
+use farland::{Canvas, Error, Gpu, Renderer, Result, Target, Timer};
+
+use super::session::Session;
+
+/// What is lost with the device.
+pub struct Drawing {
+    pub format: wgpu::TextureFormat,
+    pub renderer: Renderer,
+    canvas: Option<Canvas>,
+    /// The world's picture, where it is drawn smaller than the window.
+    reduced: Option<(wgpu::TextureView, wgpu::util::TextureBlitter)>,
+    pub ui: egui_wgpu::Renderer,
+}
+
+impl Drawing {
+    pub fn new(gpu: &Gpu, surface: &wgpu::Surface) -> Result<Self> {
+        let format = egui_wgpu::preferred_framebuffer_format(&surface.get_capabilities(&gpu.adapter).formats)
+            .map_err(|error| Error::Gpu(error.to_string()))?;
+        let mut renderer = Renderer::new(&gpu.device);
+        renderer.timer = Timer::new(&gpu.device, &gpu.queue);
+        Ok(Self {
+            format,
+            renderer,
+            canvas: None,
+            reduced: None,
+            ui: egui_wgpu::Renderer::new(&gpu.device, format, Default::default()),
+        })
+    }
+
+    pub fn world(
+        &mut self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        session: &mut Session,
+        output: &wgpu::TextureView,
+    ) -> Result<()> {
+        let window = [output.texture().width(), output.texture().height()];
+        let shot = session.shot(window);
+        let (size, target) =
+            (shot.size, Target { samples: shot.settings.quality.samples(), ..Target::new(self.format) });
+        let refusal = match self.renderer.prepare(encoder, &shot, target) {
+            Err(error) if !error.is_input() => return Err(error),
+            outcome => outcome.err(),
+        };
+        self.reduced.take_if(|(view, _)| [view.texture().width(), view.texture().height()] != size);
+        if size != window && self.reduced.is_none() {
+            let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
+                label: Some("reduced picture"),
+                size: wgpu::Extent3d { width: size[0], height: size[1], depth_or_array_layers: 1 },
+                mip_level_count: 1,
+                sample_count: 1,
+                dimension: wgpu::TextureDimension::D2,
+                format: self.format,
+                usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING,
+                view_formats: &[],
+            });
+            let blitter = wgpu::util::TextureBlitterBuilder::new(&gpu.device, self.format)
+                .sample_type(wgpu::FilterMode::Linear)
+                .build();
+            self.reduced = Some((texture.create_view(&Default::default()), blitter));
+        }
+        let canvas = Canvas::fit(&mut self.canvas, &gpu.device, target, size)?;
+        self.renderer.draw(&mut canvas.begin(
+            encoder,
+            self.reduced.as_ref().map_or(output, |(view, _)| view),
+            wgpu::Color::BLACK,
+        ));
+        self.reduced.iter().for_each(|(view, blitter)| blitter.copy(&gpu.device, encoder, view, output));
+        session.observe(&mut self.renderer, refusal)
+    }
+
+    pub fn panel(
+        &mut self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        shapes: &[egui::ClippedPrimitive],
+        pixels_per_point: f32,
+        output: &wgpu::TextureView,
+    ) {
+        let screen = egui_wgpu::ScreenDescriptor {
+            size_in_pixels: [output.texture().width(), output.texture().height()],
+            pixels_per_point,
+        };
+        self.renderer.timer.iter_mut().for_each(|timer| timer.mark(encoder, "panel"));
+        self.ui.update_buffers(&gpu.device, &gpu.queue, encoder, shapes, &screen);
+        let ops = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store };
+        let color_attachments =
+            &[Some(wgpu::RenderPassColorAttachment { view: output, depth_slice: None, resolve_target: None, ops })];
+        let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            label: Some("panel"),
+            color_attachments,
+            ..Default::default()
+        });
+        self.ui.render(&mut pass.forget_lifetime(), shapes, &screen);
+    }
+}

@@ -1,0 +1,99 @@
+//! What a style makes of a world's chunks, and how much room they take.
+
+use crate::{
+    gpu,
+    recipe::Style,
+    shaders::{
+        generate::surface,
+        shared::{chunk::*, props::PROPS_PER_SLOT, sample::MARKS},
+    },
+    stream::Grid,
+    world::World,
+};
+
+/// What a chunk's items are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Shape {
+    Faces = SHAPE_FACES as isize,
+    Columns = SHAPE_COLUMNS as isize,
+    Cubes = SHAPE_CUBES as isize,
+    Patches = SHAPE_PATCHES as isize,
+}
+
+impl Shape {
+    pub fn of(world: &World, style: Style) -> Self {
+        let blocks = &world.recipe().blocks;
+        match style {
+            Style::Smooth => Self::Patches,
+            Style::Cubes => Self::Cubes,
+            Style::Blocks if blocks.spacing == 1.0 && blocks.fill && blocks.round => Self::Faces,
+            Style::Blocks => Self::Columns,
+        }
+    }
+
+    /// How samples become blocks.
+    pub(super) fn ground(self, world: &World) -> Ground {
+        let recipe = world.recipe();
+        let blocks = &recipe.blocks;
+        Ground {
+            scale: world.field().height_scale,
+            depth: blocks.depth,
+            shore: world.water_level().map_or(blocks.depth + 1, |level| level.round() as i32),
+            max_step_bits: ((recipe.terrain.height / 48.0) as u32).max(1).ilog2(),
+            filled: blocks.fill.into(),
+            rounded: blocks.round.into(),
+            flush: (Self::of(world, Style::Blocks) == Self::Faces).into(),
+            items_per_slot: self.items_per_slot(),
+            marks: if world.city().is_some() { MARKS } else { 0 },
+        }
+    }
+
+    pub fn grid(self, world: &World) -> Grid {
+        let (recipe, field) = (world.recipe(), world.field());
+        let smooth = self == Shape::Patches;
+        // Coarse blocks are rounded to their step, and an unfilled one is as thick as it is wide.
+        let slack = f64::from(1 << self.ground(world).max_step_bits) + if world.city().is_some() { 20.0 } else { 2.0 };
+        let [low, high] = field.value_bounds.map(|value| value * recipe.terrain.height);
+        let depth = f64::from(recipe.blocks.depth);
+        let lowest = match (smooth, recipe.blocks.fill) {
+            (true, _) => low.min(depth) - slack,
+            (false, true) => depth,
+            (false, false) => f64::from(EMPTY + 1),
+        };
+        Grid {
+            spacing: recipe.blocks.spacing,
+            overhang: if smooth { 0.0 } else { 0.5 },
+            size: field.size.map(|size| size.map(|samples| (samples - u32::from(smooth)).max(1))),
+            heights: [lowest, high.max(lowest) + slack],
+        }
+    }
+
+    pub fn items_per_slot(self) -> u32 {
+        match self {
+            Self::Faces => MAX_FACES,
+            Self::Columns | Self::Cubes => CHUNK_CELLS * CHUNK_CELLS,
+            Self::Patches => surface::MAX_PATCH_ITEMS,
+        }
+    }
+
+    /// The bytes of one slot in each of the pool's buffers.
+    pub(super) fn slot_bytes(self, props: bool) -> [u64; 6] {
+        let smooth = self == Self::Patches;
+        let cells = if smooth { CORNERS_ACROSS.pow(2) * size_of::<Corner>() as u32 } else { CHUNK_CELLS.pow(2) * 8 };
+        let props = if props { PROPS_PER_SLOT * 8 } else { 0 };
+        let paint = if smooth { SAMPLES_PER_SLOT * 4 } else { 0 };
+        [SAMPLES_PER_SLOT * 4, cells, self.items_per_slot() * 8, size_of::<ChunkHeader>() as u32, paint, props]
+            .map(u64::from)
+    }
+
+    pub fn bytes_per_slot(self, props: bool) -> u64 {
+        self.slot_bytes(props).iter().sum()
+    }
+
+    /// The most slots that fit both `budget` bytes and the device's limits.
+    pub fn slot_limit(self, device: &wgpu::Device, props: bool, budget: u64) -> usize {
+        let widest = self.slot_bytes(props).into_iter().max().unwrap_or(1);
+        (budget / self.bytes_per_slot(props)).min(gpu::max_storage_bytes(device) / widest).min(MAX_DRAWS.into())
+            as usize
+    }
+}

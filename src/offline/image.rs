@@ -1,0 +1,26 @@
+//! Pictures in memory.
+
+use std::path::Path;
+
+use crate::{
+    error::Result,
+    formats::{self, png},
+};
+
+/// An sRGB picture, three bytes a pixel, row after row from the top left.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Image {
+    /// Its width and height.
+    pub size: [u32; 2],
+    /// Its red, green and blue.
+    pub pixels: Vec<[u8; 3]>,
+}
+
+impl Image {
+    /// Writes a PNG file, whole or not at all.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        formats::write_whole(path.as_ref(), |file| {
+            png::write(file, self.size, png::Pixel::Rgb, [self.pixels.as_flattened()])
+        })
+    }
+}
