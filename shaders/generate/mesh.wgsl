@@ -1,11 +1,12 @@
 // Turns a chunk's heights into merged faces, or into one box a column, and notes each cell's surroundings
-// for shading. A thread sweeps one row into bit masks; the masks then say where faces start and how far they run.
+// for shading. A thread sweeps one row into bit masks, four cells at a time; the masks then say where faces
+// start and how far they run.
 
-import package::shared::chunk::{BOX, CHUNK_CELLS, ChunkHeader, ChunkJob, ChunkReport, DOWN, EAST, EMPTY, Ground, Item, MAX_FACES, NORTH, PATCHES_ACROSS, PATCH_CELLS, SHAPE_CUBES, SHAPE_FACES, SOUTH, UP, WEST, column_top, has_mark, pack_item, sample_index, step_bits};
+import package::shared::chunk::{BOX, CHUNK_CELLS, ChunkHeader, ChunkJob, ChunkReport, DOWN, EAST, EMPTY, Ground, Item, MAX_FACES, NORTH, PATCHES_ACROSS, PATCH_CELLS, SHAPE_CUBES, SHAPE_FACES, SOUTH, UP, WEST, column_tops, have_mark, pack_item, sample_index, step_bits};
 import package::shared::perlin::hash;
-import package::shared::sample::{HOLE, TUNNEL_BELOW, fixed_height, sample_layer, sample_value};
+import package::shared::sample::{HOLE, MAX_LAYERS, TUNNEL_BELOW, fixed_heights};
 
-const_assert MAX_FACES < 0x10000u;
+const_assert MAX_FACES < 0x10000u && PATCH_CELLS == 4u;
 
 // The top of a column that is left out for a tunnel's mouth: so high that no wall faces it.
 const OPEN: i32 = 0x7fffi;
@@ -14,85 +15,169 @@ override SHAPE: u32;
 
 @group(0) @binding(0) var<uniform> ground: Ground;
 @group(0) @binding(1) var<storage> jobs: array<ChunkJob>;
-@group(0) @binding(2) var<storage> samples: array<u32>;
-// For each cell: its layer, a random tint and its two slopes, a byte each; then its eight neighbours' tops less its own, clockwise from the east.
-@group(0) @binding(3) var<storage, read_write> cells: array<vec2u>;
+@group(0) @binding(2) var<storage> samples: array<vec4u>;
+// Two words for each cell: its layer, a random tint and its two slopes, a byte each; then its eight neighbours'
+// tops less its own, clockwise from the east.
+@group(0) @binding(3) var<storage, read_write> cells: array<vec4u>;
 @group(0) @binding(4) var<storage, read_write> items: array<vec2u>;
 @group(0) @binding(5) var<storage, read_write> headers: array<ChunkHeader>;
 @group(0) @binding(6) var<storage, read_write> reports: array<ChunkReport>;
 
 // For each kind of face and each row, the cells whose face continues that of the row before.
 var<workgroup> continued: array<array<u32, CHUNK_CELLS>, 6>;
-// For each cell, and one more to the east: its top and that to the west, then those to the north and south.
-var<workgroup> swept: array<array<vec2u, CHUNK_CELLS + 1u>, CHUNK_CELLS>;
+// Each cell's top paired with that to its north, and after those with that to its west. One more row and
+// column give the last cells their southern and eastern neighbours.
+var<workgroup> pairs: array<array<vec4u, 2u * PATCHES_ACROSS + 1u>, CHUNK_CELLS + 1u>;
 // Each row's count of each kind of face, two to a word.
 var<workgroup> counts: array<vec3u, CHUNK_CELLS>;
 var<workgroup> row_reports: array<vec3i, CHUNK_CELLS>;
 var<workgroup> row_floors: array<array<i32, PATCHES_ACROSS>, CHUNK_CELLS>;
 
-fn top_of(job: ChunkJob, cell: vec2i, word: u32) -> i32 {
-    let top = select(column_top(ground, word, job.level), OPEN, has_mark(ground, word, HOLE));
-    return select(EMPTY, top, all(cell >= job.inside.xy) && all(cell < job.inside.zw));
+// Four columns in a row.
+struct Four {
+    words: vec4u,
+    heights: vec4i,
+    tops: vec4i,
 }
 
-// A cell with its northern and southern neighbours.
+// Samples start at -1, so an aligned four starts one column west of a patch.
+fn load(job: ChunkJob, patch_x: u32, z: i32) -> Four {
+    let first = i32(patch_x * PATCH_CELLS) - 1;
+    let words = samples[sample_index(job.slot, vec2(first, z)) / 4u];
+    let heights = fixed_heights(ground.scale, words);
+    let tops = select(column_tops(ground, heights, job.level), vec4(OPEN), have_mark(ground, words, HOLE));
+    let x = first + vec4(0, 1, 2, 3);
+    let inside = (x >= job.inside.xxxx) & (x < job.inside.zzzz) & vec4(z >= job.inside.y && z < job.inside.w);
+    return Four(words, heights, select(vec4(EMPTY), tops, inside));
+}
+
+// Four cells, and the same moved one to the west and one to the east.
 struct Strip {
-    tops: vec3i,
-    words: vec3u,
+    west: Four,
+    middle: Four,
+    east: Four,
 }
 
-fn load_strip(job: ChunkJob, cell: vec2i) -> Strip {
-    let north = cell - vec2(0, 1);
-    let south = cell + vec2(0, 1);
-    let words = vec3(samples[sample_index(job.slot, north)], samples[sample_index(job.slot, cell)], samples[sample_index(job.slot, south)]);
-    return Strip(vec3(top_of(job, north, words.x), top_of(job, cell, words.y), top_of(job, south, words.z)), words);
+fn strip(a: Four, b: Four) -> Strip {
+    let middle = Four(vec4(a.words.yzw, b.words.x), vec4(a.heights.yzw, b.heights.x), vec4(a.tops.yzw, b.tops.x));
+    return Strip(a, middle, Four(vec4(a.words.zw, b.words.xy), vec4(a.heights.zw, b.heights.xy), vec4(a.tops.zw, b.tops.xy)));
 }
 
-// Metres per metre between two samples two cells apart, Q5, in one byte.
-fn slope_byte(before: u32, after: u32, level: u32) -> u32 {
-    let rise = fixed_height(ground.scale, sample_value(after)) - fixed_height(ground.scale, sample_value(before));
-    return bitcast<u32>(clamp(rise >> (min(ground.scale.bits + level - 4u, 31u)), -127, 127)) & 0xffu;
+// Metres per metre between samples two cells apart, Q5, in one byte.
+fn slope_bytes(before: Four, after: Four, level: u32) -> vec4u {
+    let slopes = (after.heights - before.heights) >> vec4(min(ground.scale.bits + level - 4u, 31u));
+    return bitcast<vec4u>(clamp(slopes, vec4(-127), vec4(127))) & vec4(0xffu);
 }
 
-fn describe_cell(west: Strip, here: Strip, east: Strip, level: u32, place: vec2u) -> vec2u {
-    let tint = (hash(place.xxxx, place.yyyy).x >> 24u) << 8u;
-    let slopes = (slope_byte(west.words.y, east.words.y, level) << 16u) | (slope_byte(here.words.x, here.words.z, level) << 24u);
-    let bits = vec4(step_bits(ground, level) & 31u);
-    let sides = clamp((vec4(east.tops.y, here.tops.z, west.tops.y, here.tops.x) - here.tops.y) >> bits, vec4(-8), vec4(7));
-    let corners = clamp((vec4(east.tops.z, west.tops.z, west.tops.x, east.tops.x) - here.tops.y) >> bits, vec4(-8), vec4(7));
-    let pairs = bitcast<vec4u>((sides + 8) | ((corners + 8) << vec4(4u))) << vec4(0u, 8u, 16u, 24u);
-    return vec2(sample_layer(here.words.y) | tint | slopes, select(0u, pairs.x | pairs.y | pairs.z | pairs.w, ground.flush != 0u));
+fn step_nibbles(neighbour: Four, own: Four, level: u32, place: u32) -> vec4u {
+    let steps = (neighbour.tops - own.tops) >> vec4(step_bits(ground, level) & 31u);
+    return bitcast<vec4u>(clamp(steps, vec4(-8), vec4(7)) + 8) << vec4((place * 4u) & 31u);
 }
 
-// The runs of equal cells in a row. A run that repeats the one to its north continues that face.
-struct Runs {
-    starts: u32,
-    ends: u32,
-    repeats: u32,
-    // The bit at which the current run began, or 0 once it differs from the north.
-    candidate: u32,
+fn describe_cells(job: ChunkJob, first: vec2u, north: Strip, here: Strip, south: Strip) {
+    let level = job.level;
+    let own = here.middle;
+    let place = bitcast<vec2u>(job.place) * CHUNK_CELLS + first;
+    let tints = (hash(place.x + vec4(0u, 1u, 2u, 3u), place.yyyy) >> vec4(24u)) << vec4(8u);
+    let slopes = (slope_bytes(here.west, here.east, level) << vec4(16u)) | (slope_bytes(north.middle, south.middle, level) << vec4(24u));
+    let looks = (own.words & vec4(MAX_LAYERS - 1u)) | tints | slopes;
+    let steps = step_nibbles(here.east, own, level, 0u) | step_nibbles(south.east, own, level, 1u)
+        | step_nibbles(south.middle, own, level, 2u) | step_nibbles(south.west, own, level, 3u)
+        | step_nibbles(here.west, own, level, 4u) | step_nibbles(north.west, own, level, 5u)
+        | step_nibbles(north.middle, own, level, 6u) | step_nibbles(north.east, own, level, 7u);
+    let around = select(vec4(0u), steps, ground.flush != 0u);
+    let at = ((job.slot * CHUNK_CELLS + first.y) * CHUNK_CELLS + first.x) / 2u;
+    cells[at] = vec4(looks.x, around.x, looks.y, around.y);
+    cells[at + 1u] = vec4(looks.z, around.z, looks.w, around.w);
 }
 
-fn extend_runs(runs: Runs, bit: u32, row: vec3i, north: vec3i) -> Runs {
-    let starts = bit == 1u || row.x != row.y;
-    let ends = bit == 0x80000000u || row.z != row.y;
-    let begun = select(runs.candidate, select(0u, bit, bit == 1u || north.x != north.y), starts);
-    let candidate = select(0u, begun, north.y == row.y);
-    let repeats = select(0u, candidate, ends && (bit == 0x80000000u || north.z != north.y));
-    return Runs(runs.starts | select(0u, bit, starts), runs.ends | select(0u, bit, ends), runs.repeats | repeats, candidate);
-}
-
-fn pack_tops(west: Strip, here: Strip) -> vec2u {
-    return (bitcast<vec2u>(here.tops.yx) & vec2(0xffffu)) | (bitcast<vec2u>(vec2(west.tops.y, here.tops.z)) << vec2(16u));
+fn paired(own: vec4i, before: vec4i) -> vec4u {
+    return bitcast<vec4u>((own & vec4(0xffff)) | (before << vec4(16u)));
 }
 
 // A cell's top, and the top that its wall of this kind faces.
-fn tops_across(row: u32, x: u32, kind: u32) -> vec2i {
-    let words = swept[row][x + u32(kind == EAST)];
-    let low = bitcast<vec2i>(words << vec2(16u)) >> vec2(16u);
-    let high = bitcast<vec2i>(words) >> vec2(16u);
-    let faced = select(select(high.x, high.y, kind == SOUTH), low.y, kind == NORTH);
-    return select(vec2(low.x, faced), vec2(high.x, low.x), kind == EAST);
+fn tops_across(cell: vec2u, kind: u32) -> vec2i {
+    let at = cell + vec2(u32(kind == EAST), u32(kind == SOUTH));
+    let word = pairs[at.y][at.x / 4u + select(0u, PATCHES_ACROSS, kind == EAST || kind == WEST)][at.x % 4u];
+    let both = bitcast<vec2i>(vec2(word << 16u, word)) >> vec2(16u);
+    return select(both, both.yx, kind <= SOUTH);
+}
+
+// A row as masks, with a bit for each cell.
+struct Masks {
+    // Whether there is a column, here and to the north.
+    present: vec2u,
+    solid: u32,
+    // Whether the top differs from that to the west, here and to the north.
+    changes: vec2u,
+    as_north: u32,
+    // For each direction: whether there is a wall, and whether it has the top and foot of the wall before it.
+    walls: vec4u,
+    joined: vec4u,
+}
+
+fn bits(flags: vec4<bool>) -> u32 {
+    let each = select(vec4(0u), vec4(1u, 2u, 4u, 8u), flags);
+    return each.x | each.y | each.z | each.w;
+}
+
+fn with_cells(masks: Masks, x: u32, north: Strip, here: Strip, south: Strip) -> Masks {
+    let top = here.middle.tops;
+    let present = vec2(bits(top != vec4(EMPTY)), bits(north.middle.tops != vec4(EMPTY)));
+    let solid = present.x & bits(top != vec4(OPEN));
+    let changes = vec2(bits(top != here.west.tops), bits(north.middle.tops != north.west.tops));
+    let as_north = bits(top == north.middle.tops);
+    let walls = vec4(bits(here.east.tops < top), bits(south.middle.tops < top), bits(here.west.tops < top), bits(north.middle.tops < top)) & vec4(solid);
+    let same_foot = vec4(bits(here.east.tops == north.east.tops), bits(south.middle.tops == south.west.tops), bits(here.west.tops == north.west.tops), ~changes.y);
+    let joined = walls & same_foot & vec2(as_north, ~changes.x).xyxy;
+    let shift = x & 31u;
+    return Masks(
+        masks.present | (present << vec2(shift)),
+        masks.solid | (solid << shift),
+        masks.changes | (changes << vec2(shift)),
+        masks.as_north | (as_north << shift),
+        masks.walls | (walls << vec4(shift)),
+        masks.joined | (joined << vec4(shift)),
+    );
+}
+
+// The runs of equal cells in a row, by their first and last cells.
+struct Runs {
+    starts: u32,
+    ends: u32,
+    // The starts of those that repeat the run to their north, and so continue its face.
+    repeats: u32,
+}
+
+// `changes` is for the row and that to its north.
+fn runs(changes: vec2u, as_north: u32) -> Runs {
+    let starts = changes | vec2(1u);
+    let ends = (changes >> vec2(1u)) | vec2(0x80000000u);
+    let fits = reverseBits(as_north & (starts.y | ~starts.x) & (ends.y | ~ends.x));
+    // A carry sets out from each run's end, and reaches its start only through cells that fit.
+    let goal = reverseBits(starts.x);
+    let reached = ((fits & ~goal) + (fits & reverseBits(ends.x))) & goal & fits;
+    return Runs(starts.x, ends.x, reverseBits(reached));
+}
+
+// Adds four cells to a row's lowest and highest point and its count of cubes.
+fn reported(report: vec3i, level: u32, north: Strip, here: Strip, south: Strip) -> vec3i {
+    let top = here.middle.tops;
+    let is_solid = (top != vec4(EMPTY)) & (top != vec4(OPEN));
+    let step = step_bits(ground, level) & 31u;
+    let depth = vec4(ground.depth);
+    let lowest_seen = max(min(min(min(here.east.tops, here.west.tops), min(north.middle.tops, south.middle.tops)), top), depth);
+    let low = select(top - (1i << (level & 31u)) - 1, select(depth, lowest_seen, ground.flush != 0u), ground.filled != 0u);
+    let cubes = select(vec4(1), (top - depth + (1i << step) - 1) >> vec4(step), ground.filled != 0u);
+    return merged(report, vec3(least(select(vec4(OPEN), low, is_solid)), -least(-select(vec4(EMPTY), top, is_solid)), dot(cubes, vec4i(is_solid))));
+}
+
+fn least(four: vec4i) -> i32 {
+    return min(min(four.x, four.y), min(four.z, four.w));
+}
+
+fn merged(a: vec3i, b: vec3i) -> vec3i {
+    return vec3(min(a.x, b.x), max(a.y, b.y), a.z + b.z);
 }
 
 // How many more rows each face of a row covers, as five bit masks, so that all are counted at once.
@@ -122,83 +207,74 @@ fn rows_at(counts: RowCounts, x: u32) -> u32 {
     return 1u + dot((counts.low >> vec4(x & 31u)) & vec4(1u), vec4(1u, 2u, 4u, 8u)) + ((counts.sixteens >> (x & 31u)) & 1u) * 16u;
 }
 
+fn sweep(job: ChunkJob, row: u32) -> Masks {
+    let z = i32(row);
+    var masks: Masks;
+    var report = vec3(OPEN, EMPTY, 0);
+    var held = array(load(job, 0u, z - 1), load(job, 0u, z), load(job, 0u, z + 1));
+    var patch_x = 0u;
+    loop {
+        let next = array(load(job, patch_x + 1u, z - 1), load(job, patch_x + 1u, z), load(job, patch_x + 1u, z + 1));
+        let north = strip(held[0], next[0]);
+        let here = strip(held[1], next[1]);
+        let south = strip(held[2], next[2]);
+        let tops = here.middle.tops;
+        describe_cells(job, vec2(patch_x * PATCH_CELLS, row), north, here, south);
+        masks = with_cells(masks, patch_x * PATCH_CELLS, north, here, south);
+        report = reported(report, job.level, north, here, south);
+        row_floors[row][patch_x] = least(select(tops, vec4(EMPTY), have_mark(ground, here.middle.words, HOLE | TUNNEL_BELOW)));
+        pairs[row][patch_x] = paired(tops, north.middle.tops);
+        pairs[row][patch_x + PATCHES_ACROSS] = paired(tops, here.west.tops);
+        if row == CHUNK_CELLS - 1u {
+            pairs[CHUNK_CELLS][patch_x] = paired(south.middle.tops, tops);
+        }
+        held = next;
+        continuing {
+            patch_x++;
+            break if patch_x == PATCHES_ACROSS;
+        }
+    }
+    pairs[row][2u * PATCHES_ACROSS] = paired(held[1].tops.yyyy, held[1].tops.xxxx);
+    row_reports[row] = report;
+    return masks;
+}
+
 @compute @workgroup_size(CHUNK_CELLS)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) row: u32) {
     let job = jobs[group.x];
-    let z = i32(row);
-    let step = step_bits(ground, job.level) & 31u;
-    let thickness = 1i << (job.level & 31u);
-    var tops: Runs;
-    var bottoms: Runs;
-    var solid = 0u;
-    var walls = vec4(0u);
-    var joined = vec4(0u);
-    var report = vec3(0x7fff, EMPTY, 0);
-    var floor = 0;
-
-    var west = load_strip(job, vec2(-1, z));
-    var here = load_strip(job, vec2(0, z));
-    for (var x = 0u; x < CHUNK_CELLS; x++) {
-        let east = load_strip(job, vec2(i32(x) + 1, z));
-        let bit = 1u << (x & 31u);
-        let top = here.tops.y;
-        let is_solid = top != EMPTY && top != OPEN;
-        cells[(job.slot * CHUNK_CELLS + row) * CHUNK_CELLS + x] = describe_cell(west, here, east, job.level, bitcast<vec2u>(job.place) * CHUNK_CELLS + vec2(x, row));
-
-        let line = vec3(west.tops.y, top, east.tops.y);
-        let line_north = vec3(west.tops.x, here.tops.x, east.tops.x);
-        tops = extend_runs(tops, bit, line, line_north);
-        bottoms = extend_runs(bottoms, bit, vec3i(line != vec3(EMPTY)), vec3i(line_north != vec3(EMPTY)));
-        solid |= select(0u, bit, is_solid);
-        // A wall joins the one before it, to the north or the west, if both have the same top and foot.
-        let facing = vec4(east.tops.y, here.tops.z, west.tops.y, here.tops.x);
-        let facing_before = vec4(east.tops.x, west.tops.z, west.tops.x, west.tops.x);
-        let same_top = vec2(row > 0u && here.tops.x == top, x > 0u && west.tops.y == top).xyxy;
-        let has_wall = (facing < vec4(top)) & vec4(is_solid);
-        walls |= select(vec4(0u), vec4(bit), has_wall);
-        joined |= select(vec4(0u), vec4(bit), has_wall & same_top & (facing == facing_before));
-
-        let lowest_seen = max(min(min(min(facing.x, facing.y), min(facing.z, facing.w)), top), ground.depth);
-        let low = select(top - thickness - 1, select(ground.depth, lowest_seen, ground.flush != 0u), ground.filled != 0u);
-        let cubes = select(1, (top - ground.depth + (1i << step) - 1) >> step, ground.filled != 0u);
-        report = select(report, vec3(min(report.x, low), max(report.y, top), report.z + cubes), is_solid);
-        let solid_to = select(top, EMPTY, has_mark(ground, here.words.y, HOLE | TUNNEL_BELOW));
-        floor = select(min(floor, solid_to), solid_to, x % PATCH_CELLS == 0u);
-        row_floors[row][x / PATCH_CELLS] = floor;
-        swept[row][x] = pack_tops(west, here);
-        west = here;
-        here = east;
-    }
-    swept[row][CHUNK_CELLS] = pack_tops(west, here);
-
-    let repeats = select(vec2(tops.repeats, bottoms.repeats), vec2(0u), row == 0u);
-    var starts = array(0u, 0u, 0u, 0u, solid, 0u);
+    let masks = sweep(job, row);
+    // Nothing continues from another chunk.
+    let from_north = select(0xffffffffu, 0u, row == 0u);
+    let joined = masks.joined & vec2(from_north, ~1u).xyxy;
+    let tops = runs(masks.changes, masks.as_north & from_north);
+    let bottoms = runs(masks.present ^ (masks.present << vec2(1u)), ~(masks.present.x ^ masks.present.y) & from_north);
+    var starts = array(0u, 0u, 0u, 0u, masks.solid, 0u);
     if SHAPE == SHAPE_FACES {
-        let fresh = walls & ~joined;
-        starts = array(fresh.x, fresh.y, fresh.z, fresh.w, tops.starts & solid & ~repeats.x, bottoms.starts & solid & ~repeats.y);
+        let fresh = masks.walls & ~joined;
+        starts = array(fresh.x, fresh.y, fresh.z, fresh.w, tops.starts & masks.solid & ~tops.repeats, bottoms.starts & masks.solid & ~bottoms.repeats);
     }
     continued[EAST][row] = joined.x;
     continued[WEST][row] = joined.z;
-    continued[UP][row] = repeats.x;
-    continued[DOWN][row] = repeats.y;
+    continued[UP][row] = tops.repeats;
+    continued[DOWN][row] = bottoms.repeats;
     counts[row] = countOneBits(vec3(starts[0], starts[2], starts[4])) | (countOneBits(vec3(starts[1], starts[3], starts[5])) << vec3(16u));
-    row_reports[row] = report;
     workgroupBarrier();
 
     var before = vec3(0u);
     var total = vec3(0u);
+    var report = vec3(OPEN, EMPTY, 0);
     for (var other = 0u; other < CHUNK_CELLS; other++) {
         before = select(before, total, other == row);
         total += counts[other];
-        let theirs = row_reports[other];
-        report = select(vec3(min(report.x, theirs.x), max(report.y, theirs.y), report.z + theirs.z), report, other == row);
+        report = merged(report, row_reports[other]);
     }
     for (var i = row; i < PATCHES_ACROSS * PATCHES_ACROSS; i += CHUNK_CELLS) {
         let first = i / PATCHES_ACROSS * PATCH_CELLS;
         let x = i % PATCHES_ACROSS;
-        headers[job.slot].spans[i].x = min(min(row_floors[first][x], row_floors[first + 1u][x]), min(row_floors[first + 2u][x], row_floors[first + 3u][x]));
+        headers[job.slot].spans[i].x = least(vec4(row_floors[first][x], row_floors[first + 1u][x], row_floors[first + 2u][x], row_floors[first + 3u][x]));
     }
 
+    let depth = ground.depth;
     var end = 0u;
     for (var kind = 0u; kind <= DOWN; kind++) {
         let half = (kind % 2u * 16u) & 31u;
@@ -213,19 +289,18 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) ro
         var left = starts[kind];
         let row_counts = count_rows(kind, row, select(left, 0u, along_row || SHAPE != SHAPE_FACES));
         while left != 0u {
-            let x = firstTrailingBit(left) & 31u;
+            let cell = vec2(firstTrailingBit(left) & 31u, row);
             left &= left - 1u;
-            let across = tops_across(row, x, kind);
+            let across = tops_across(cell, kind);
             let top = across.x;
-            let foot = select(top - thickness - 1, ground.depth, ground.filled != 0u);
-            var item = Item(vec2(x, row), BOX, 1u, foot, u32(top - foot), 0u);
+            let foot = select(top - (1i << (job.level & 31u)) - 1, depth, ground.filled != 0u);
+            var item = Item(cell, BOX, 1u, foot, u32(top - foot), 0u);
             if SHAPE == SHAPE_FACES {
-                let cells_along = firstTrailingBit(stops >> x) + 1u;
-                let rows = rows_at(row_counts, x);
+                let rows = rows_at(row_counts, cell.x);
                 let flat = kind >= UP;
-                let base = max(select(across.y, top, flat), ground.depth);
-                let length = select(rows, cells_along, flat || along_row);
-                item = Item(item.cell, kind, length, select(base, ground.depth, kind == DOWN), select(u32(top - base), rows, flat), 0u);
+                let base = max(select(across.y, top, flat), depth);
+                let length = select(rows, firstTrailingBit(stops >> (cell.x & 31u)) + 1u, flat || along_row);
+                item = Item(cell, kind, length, select(base, depth, kind == DOWN), select(u32(top - base), rows, flat), 0u);
             }
             items[at] = pack_item(item);
             at++;

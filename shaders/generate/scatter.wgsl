@@ -28,7 +28,7 @@ override SMOOTH: bool;
 var<workgroup> counts: array<u32, CHUNK_CELLS>;
 
 fn height_at(slot: u32, cell: vec2i) -> i32 {
-    return fixed_height(ground.scale, sample_value(samples[sample_index(slot, cell)]));
+    return fixed_height(ground.scale, samples[sample_index(slot, cell)]);
 }
 
 // A prop with no size stands for none.
@@ -44,7 +44,7 @@ fn prop_at(job: ChunkJob, site: vec2u, site_bits: u32) -> Prop {
     let is_tree = (bits >> 24u) < shares.x;
     let is_conifer = (sample_value(word) >> 8u) > i32((more >> 20u) & 255u) * (scatter.all_conifers >> 16u);
 
-    var height = fixed_height(ground.scale, sample_value(word));
+    var height = fixed_height(ground.scale, word);
     var y = column_top(ground, word, job.level);
     var stands = (bits >> 24u) < shares.y && y != EMPTY && all(cell >= job.inside.xy) && all(cell < job.inside.zw);
     var fraction = 0;

@@ -2,7 +2,7 @@
 // the parent chunk has at that spot, so that the surface can morph between levels. A thread makes one patch.
 
 import package::shared::chunk::{BOX, CHUNK_CELLS, CORNERS_ACROSS, ChunkHeader, ChunkJob, ChunkReport, Corner, EAST, EMPTY, Ground, Item, NORTH, PATCHES, PATCHES_ACROSS, PATCH_CELLS, SLOPE_ONE, SOUTH, has_mark, pack_item, sample_index};
-import package::shared::sample::{HOLE, TUNNEL_BELOW, fixed_height, sample_value};
+import package::shared::sample::{HOLE, TUNNEL_BELOW, fixed_height};
 
 // The patches, and walls round the edge of a finite map.
 const MAX_PATCH_ITEMS: u32 = PATCHES + 4u * PATCHES_ACROSS;
@@ -29,7 +29,7 @@ struct Spot {
 }
 
 fn height_at(index: u32) -> i32 {
-    return fixed_height(ground.scale, sample_value(samples[index]));
+    return fixed_height(ground.scale, samples[index]);
 }
 
 fn spot(slot: u32, corner: vec2i, level: u32) -> Spot {

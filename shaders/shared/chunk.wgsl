@@ -1,6 +1,6 @@
 // The layout of a terrain chunk: 32 x 32 cells of 2^level columns each, in one slot of each pool buffer.
 
-import package::shared::sample::{HeightScale, block_height, fixed_height, sample_value};
+import package::shared::sample::{HeightScale, LAYER_BITS, fixed_height, whole_metres};
 
 const CHUNK_CELLS: u32 = 32u;
 // Samples run from -1 to 34 on each axis: every cell and corner has neighbours, and tiles of four fit.
@@ -107,8 +107,12 @@ fn wall_step(kind: u32) -> vec2i {
     return vec2(i32(kind == EAST) - i32(kind == WEST), i32(kind == SOUTH) - i32(kind == NORTH));
 }
 
+fn have_mark(ground: Ground, words: vec4u, mark: i32) -> vec4<bool> {
+    return (words & vec4(u32(ground.marks & mark) << LAYER_BITS)) != vec4(0u);
+}
+
 fn has_mark(ground: Ground, word: u32, mark: i32) -> bool {
-    return (sample_value(word) & ground.marks & mark) != 0;
+    return have_mark(ground, vec4(word), mark).x;
 }
 
 fn sample_index(slot: u32, cell: vec2i) -> u32 {
@@ -120,15 +124,20 @@ fn step_bits(ground: Ground, level: u32) -> u32 {
     return min(max(level, 1u) - 1u, ground.max_step_bits);
 }
 
-// The y of a column's top face, rounded up if it has a fraction.
-fn column_top(ground: Ground, word: u32, level: u32) -> i32 {
+// The y of four columns' top faces, from their fixed-point heights. It is rounded up if it has a fraction.
+fn column_tops(ground: Ground, heights: vec4i, level: u32) -> vec4i {
     let bits = ground.scale.bits & 31u;
-    let ceiling = (fixed_height(ground.scale, sample_value(word)) + (1i << bits) - 1) >> bits;
-    let top = select(ceiling, block_height(ground.scale, sample_value(word)), ground.rounded != 0u || level > 0u) + i32(ground.filled == 0u);
+    let ceilings = (heights + (1i << bits) - 1) >> vec4(bits);
+    let tops = select(ceilings, whole_metres(ground.scale, heights), ground.rounded != 0u || level > 0u) + i32(ground.filled == 0u);
     // Steps count from the shore, so land stays land at every level.
     let step = 1i << (step_bits(ground, level) & 31u);
-    let stepped = ground.shore + ((top - ground.shore) & -step) + (step >> 1u);
-    return select(stepped, select(EMPTY, max(stepped, ground.depth + 1), top > ground.depth), ground.filled != 0u);
+    let stepped = ground.shore + ((tops - ground.shore) & vec4(-step)) + (step >> 1u);
+    let filled = select(vec4(EMPTY), max(stepped, vec4(ground.depth + 1)), tops > vec4(ground.depth));
+    return select(stepped, filled, ground.filled != 0u);
+}
+
+fn column_top(ground: Ground, word: u32, level: u32) -> i32 {
+    return column_tops(ground, vec4(fixed_height(ground.scale, word)), level).x;
 }
 
 const SLOPE_ONE: i32 = 1024i;

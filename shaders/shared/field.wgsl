@@ -8,7 +8,8 @@ const MAX_OCTAVES: u32 = 16u;
 const MAX_GULLIES: u32 = 8u;
 const CURVE_BITS: u32 = 8u;
 const JOBS_PER_DISPATCH: u32 = 256u;
-const HEIGHT_THREADS: u32 = 64u;
+// A chunk is 81 tiles, which nearly fill one group.
+const HEIGHT_THREADS: u32 = 96u;
 const NORMALIZE_FIXED: u32 = 0u;
 const NORMALIZE_MAP: u32 = 1u;
 const NORMALIZE_NONE: u32 = 2u;

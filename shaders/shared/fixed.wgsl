@@ -10,13 +10,6 @@ fn mul_high(a: vec4i, b: vec4i) -> vec4i {
     return a_high * b_high + ((a_high * (b & vec4(0xffff))) >> vec4(16u)) + (((a & vec4(0xffff)) * b_high) >> vec4(16u));
 }
 
-// (2^31 - 1) / divisor exactly, for a divisor of 2048 or more. Vector units have no integer division. On any GPU
-// the float quotient is within a half, so the guess is right or one too low.
-fn reciprocal(divisor: vec4i) -> vec4i {
-    let guess = vec4i(2147483648.0 / vec4f(divisor) - 0.5);
-    return guess + vec4i(0x7fffffff - guess * divisor >= divisor);
-}
-
 fn add_64(a: vec2u, b: vec2u) -> vec2u {
     let low = a.x + b.x;
     return vec2(low, a.y + b.y + u32(low < a.x));

@@ -1,7 +1,7 @@
 // Shapes beyond plain octaves. Each is a pure function of position, for four samples at once.
 
 import package::shared::field::{CURVE_BITS, Island, field};
-import package::shared::fixed::{VALUE_BITS, VALUE_ONE, add_64, ease, mul_high, reciprocal, rough_length};
+import package::shared::fixed::{VALUE_BITS, VALUE_ONE, add_64, ease, mul_high, rough_length};
 import package::shared::perlin::{Lattice, Octave, hash};
 
 // Slopes are Q16, in units of the terrain's typical slope.
@@ -58,7 +58,7 @@ fn stripe(turns: vec4u) -> array<vec4i, 2> {
 // blend has sharp ridges and round floors. The sides add to the slope, so that the next octave branches off.
 fn eroded(ground: Surface, octave: Octave, x: Lattice, z: Lattice) -> Surface {
     let steepness = rough_length(ground.dx, ground.dz);
-    let inverse = reciprocal(steepness + GULLY_CALM);
+    let inverse = bitcast<vec4i>(vec4(0x7fffffffu) / bitcast<vec4u>(steepness + GULLY_CALM));
     let across_x = (-ground.dz * inverse) >> vec4(16u);
     let across_z = (ground.dx * inverse) >> vec4(16u);
     let u = bitcast<vec4i>(x.fraction >> vec4(5u));

@@ -32,13 +32,17 @@ fn sample_layer(word: u32) -> u32 {
     return word & (MAX_LAYERS - 1u);
 }
 
-fn fixed_height(scale: HeightScale, value: i32) -> i32 {
-    return (mul_high(vec4(value << (scale.lift & 31u)), vec4(scale.factor)).x + 8) >> 4u;
+fn fixed_heights(scale: HeightScale, words: vec4u) -> vec4i {
+    let values = bitcast<vec4i>(words) >> vec4(LAYER_BITS);
+    return (mul_high(values << vec4(scale.lift & 31u), vec4(scale.factor)) + 8) >> vec4(4u);
 }
 
-// To whole metres, ties to even.
-fn block_height(scale: HeightScale, value: i32) -> i32 {
-    let height = fixed_height(scale, value);
+fn fixed_height(scale: HeightScale, word: u32) -> i32 {
+    return fixed_heights(scale, vec4(word)).x;
+}
+
+// Fixed-point heights to whole metres, ties to even.
+fn whole_metres(scale: HeightScale, heights: vec4i) -> vec4i {
     let bits = scale.bits & 31u;
-    return (height + ((1i << bits) >> 1u) - 1 + ((height >> bits) & 1)) >> bits;
+    return (heights + ((1i << bits) >> 1u) - 1 + ((heights >> vec4(bits)) & vec4(1))) >> vec4(bits);
 }
