@@ -41,6 +41,7 @@ pub struct Generator {
     device: wgpu::Device,
     world: World,
     pipelines: HashMap<Kernel, wgpu::ComputePipeline>,
+    range_pipeline: Option<wgpu::ComputePipeline>,
     earthworks: Earthworks,
     pub(crate) constants: wgpu::Buffer,
     range: wgpu::Buffer,
@@ -70,6 +71,7 @@ impl Generator {
             device: device.clone(),
             world: world.clone(),
             pipelines: HashMap::new(),
+            range_pipeline: None,
             earthworks: Earthworks::default(),
             constants: gpu::buffer_with(
                 device,
@@ -100,6 +102,7 @@ impl Generator {
     pub fn set_world(&mut self, world: &World) {
         *self = Self {
             pipelines: std::mem::take(&mut self.pipelines),
+            range_pipeline: self.range_pipeline.take(),
             earthworks: std::mem::take(&mut self.earthworks),
             ..Self::new(&self.device, world)
         };
@@ -250,7 +253,7 @@ impl Generator {
             range: self.range.as_entire_buffer_binding(),
         };
         let mut pass = encoder.begin_compute_pass(&Default::default());
-        pass.set_pipeline(&range::compute::create_main_pipeline(device));
+        pass.set_pipeline(self.range_pipeline.get_or_insert_with(|| range::compute::create_main_pipeline(device)));
         range::bind_groups::BindGroup0::from_bindings(device, bindings).set(&mut pass);
         pass.dispatch_workgroups(1, 1, 1);
         drop(pass);

@@ -14,6 +14,9 @@ const SLOT_SHARE: f64 = 0.75;
 /// A changed world starts from nothing, so its first frame does this many frames' work.
 const FIRST_FRAME_WORK: usize = 4;
 
+/// Nothing is drawn until a map's range is known, so a frame measures for far longer than it would generate.
+const CHUNKS_PER_MEASURING_STEP: u32 = 8;
+
 /// What the resident chunks were made for. When any of it changes, they are of no use.
 #[derive(PartialEq)]
 struct Layout {
@@ -65,7 +68,8 @@ impl StreamedTerrain {
 
     /// Chooses and generates a frame's chunks, and counts the new ones. None while a map's range is being measured.
     pub fn stream(&mut self, encoder: &mut wgpu::CommandEncoder, shot: &Shot) -> Result<Option<(Cut, usize)>> {
-        if !self.pool.generator.measure(encoder) {
+        let steps = shot.settings.chunks_per_frame.div_ceil(CHUNKS_PER_MEASURING_STEP);
+        if !(0..steps).any(|_| self.pool.generator.measure(encoder)) {
             return Ok(None);
         }
         for (key, summary) in self.pool.take_summaries()? {

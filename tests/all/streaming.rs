@@ -240,3 +240,15 @@ fn a_new_world_and_a_teleport_on_every_frame_leave_nothing_stale() {
     let shot = Shot::new(&worlds[19], worlds[19].start_camera(), SIZE, &settings);
     assert_eq!(photographer.take(&shot).unwrap(), Photographer::new(&GPU).take(&shot).unwrap());
 }
+
+#[test]
+fn a_map_is_drawn_in_the_very_frame_that_changes_it() {
+    let mut photographer = Photographer::new(&GPU);
+    for gain in ["terrain.gain=0.4", "terrain.gain=0.6"] {
+        let world = world("unity-terrain", &[gain]);
+        let settings = Settings::for_adapter(world.recipe(), wgpu::DeviceType::Cpu);
+        assert!(
+            photographer.frame(&Shot::new(&world, world.start_camera(), SIZE, &settings)).unwrap().chunks_drawn > 0
+        );
+    }
+}

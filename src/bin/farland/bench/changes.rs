@@ -16,7 +16,7 @@ pub const HILLS: Group = &[
     ("turn", |gpu| turns(gpu, "hills")),
     ("teleport", |gpu| teleports(gpu, "hills")),
     ("drag", |gpu| drag(gpu, "hills", "terrain.height", 1000.0)),
-    ("horizon", horizon),
+    ("horizon", |gpu| horizon(gpu, "hills")),
 ];
 
 pub const CITY: Group = &[
@@ -24,13 +24,21 @@ pub const CITY: Group = &[
     ("turn-city", |gpu| turns(gpu, "city")),
     ("teleport-city", |gpu| teleports(gpu, "city")),
     ("drag-city", |gpu| drag(gpu, "city", "city.max_height", 150.0)),
+    ("horizon-city", |gpu| horizon(gpu, "city")),
 ];
 
 pub const HILL_CITY: Group = &[
     ("still-hill-city", |gpu| still(gpu, "hill-city")),
     ("turn-hill-city", |gpu| turns(gpu, "hill-city")),
     ("teleport-hill-city", |gpu| teleports(gpu, "hill-city")),
-    ("drag-hill-city", |gpu| drag(gpu, "hill-city", "terrain.height", 400.0)),
+    ("drag-hill-city", |gpu| drag(gpu, "hill-city", "terrain.height", 330.0)),
+    ("horizon-hill-city", |gpu| horizon(gpu, "hill-city")),
+];
+
+/// Each change measures the whole map again.
+pub const MAP: Group = &[
+    ("still-unity", |gpu| still(gpu, "unity-terrain")),
+    ("drag-unity", |gpu| drag(gpu, "unity-terrain", "terrain.height", 600.0)),
 ];
 
 fn frames(gpu: &Gpu, shots: Vec<(Camera, World)>) -> Frames {
@@ -69,8 +77,8 @@ fn drag(gpu: &Gpu, preset: &str, key: &str, from: f64) -> Result<Box<dyn Case>> 
 }
 
 /// From a new seed to a complete view.
-fn horizon(gpu: &Gpu) -> Result<Box<dyn Case>> {
-    let worlds = (1..=9).map(|seed| world("hills", &[&format!("seed={seed}")])).collect::<Result<Vec<_>>>()?;
+fn horizon(gpu: &Gpu, preset: &str) -> Result<Box<dyn Case>> {
+    let worlds = (1..=9).map(|seed| world(preset, &[&format!("seed={seed}")])).collect::<Result<Vec<_>>>()?;
     let settings = Settings { chunks_per_frame: 1024, ..settings(gpu, &worlds[0], Quality::Low) };
     let shots = worlds.into_iter().map(|world| (world.start_camera(), world)).collect();
     Frames::new(gpu, shots, settings, size(gpu)).loading().warmed()

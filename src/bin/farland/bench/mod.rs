@@ -43,6 +43,7 @@ const GROUPS: &[Group] = &[
     changes::HILLS,
     changes::CITY,
     changes::HILL_CITY,
+    changes::MAP,
     city::PAPER,
     city::HILLS,
     exports::EXPORTS,
