@@ -71,7 +71,7 @@ pub struct Stats {
     pub gpu_bytes_reserved: u64,
     /// GPU bytes of the shadow maps.
     pub shadow_bytes: u64,
-    /// Whether streaming has finished, so that the picture depends on the camera alone.
+    /// Whether streaming has finished and the shadows have caught up, so that the picture depends on the camera alone.
     pub settled: bool,
 }
 

@@ -99,6 +99,12 @@ pub fn contents(folder: &Path) -> BTreeMap<String, Vec<u8>> {
 
 /// A process's resident memory, in MiB.
 pub fn resident_mib(process: u32) -> u64 {
+    // Of our own, glibc may be sitting on tens of freed MiB.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it takes glibc's own locks.
+    unsafe {
+        libc::malloc_trim(0);
+    }
     let status = fs::read_to_string(format!("/proc/{process}/status")).unwrap_or_default();
     status
         .lines()

@@ -62,11 +62,13 @@ impl Drawing {
             self.reduced = Some((texture.create_view(&Default::default()), blitter));
         }
         let canvas = Canvas::fit(&mut self.canvas, &gpu.device, target, size)?;
-        self.renderer.draw(&mut canvas.begin(
-            encoder,
-            self.reduced.as_ref().map_or(output, |(view, _)| view),
-            wgpu::Color::BLACK,
-        ));
+        let mut pass =
+            canvas.begin(encoder, self.reduced.as_ref().map_or(output, |(view, _)| view), wgpu::Color::BLACK);
+        // With a little to spare, for rounding and for the filter that enlarges a reduced picture.
+        let left = ((session.hidden.min(1.0) * size[0] as f32) as u32).saturating_sub(2);
+        pass.set_scissor_rect(left, 0, size[0] - left, size[1]);
+        self.renderer.draw(&mut pass);
+        drop(pass);
         self.reduced.iter().for_each(|(view, blitter)| blitter.copy(&gpu.device, encoder, view, output));
         session.observe(&mut self.renderer, refusal)
     }

@@ -29,6 +29,8 @@ const LONGEST_FRAME: f64 = 0.25;
 pub struct Session {
     pub input: Input,
     pub frames: u64,
+    /// The share of the window's width that lies behind the panel.
+    pub hidden: f32,
     model: Model,
     panel: Panel,
     gpu: Gpu,
@@ -56,6 +58,7 @@ impl Session {
         Ok(Self {
             input: Input::default(),
             frames: 0,
+            hidden: 0.0,
             model,
             panel,
             gpu,
@@ -88,6 +91,7 @@ impl Session {
                 outcome => self.panel.say(outcome.map(Option::unwrap_or_default).map_err(|error| error.to_string())),
             }
         }
+        self.hidden = self.panel.width() / ui.ctx().content_rect().width();
         if self.last_poll.elapsed() > FILE_POLL {
             self.last_poll = Instant::now();
             if self.model.document.reload_if_changed() {

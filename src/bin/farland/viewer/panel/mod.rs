@@ -124,6 +124,11 @@ impl Panel {
         self.notice = Some((message, Instant::now()));
     }
 
+    /// How much of the window's left side it hides, in points.
+    pub fn width(&self) -> f32 {
+        if self.is_shown { WIDTH } else { 0.0 }
+    }
+
     pub fn forget_textures(&mut self) {
         self.minimap.picture = None;
     }
@@ -167,7 +172,7 @@ impl Panel {
             ui.ctx().set_cursor_icon(egui::CursorIcon::None);
             ui.painter().circle_filled(window.center(), 1.5, Color32::WHITE);
         }
-        let shift = if self.is_shown { WIDTH / 2.0 } else { 0.0 };
+        let shift = self.width() / 2.0;
         if self.shows_help {
             overlay(ui, "help", Align2::CENTER_CENTER, [shift, 0.0], |ui| {
                 help::show(ui, model.document.world().city().is_some())
