@@ -64,6 +64,14 @@ fn scaled_slope(slope: i32, factor: i32) -> i32 {
 
 impl Field {
     fn sum(&self, at: I64Vec2) -> Summed {
+        if self.features.erode || self.features.slope_layers {
+            self.sum_with::<true>(at)
+        } else {
+            self.sum_with::<false>(at)
+        }
+    }
+
+    fn sum_with<const SLOPES: bool>(&self, at: I64Vec2) -> Summed {
         let (field, features) = (&*self.constants, self.features);
         let mut warp = STILL;
         if features.warp {
@@ -87,8 +95,10 @@ impl Field {
                 found = folded(found, octave);
             }
             ground.value += found.value >> octave.shift;
-            ground.dx += ((found.dx >> 15) * octave.slope_gain) >> 12;
-            ground.dz += ((found.dz >> 15) * octave.slope_gain) >> 12;
+            if SLOPES {
+                ground.dx += ((found.dx >> 15) * octave.slope_gain) >> 12;
+                ground.dz += ((found.dz >> 15) * octave.slope_gain) >> 12;
+            }
             if o as u32 + 1 == WARPED_OCTAVES.min(self.full_detail.octaves) {
                 ground = unwarped_slope(field, ground, warp);
             }

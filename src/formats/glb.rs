@@ -30,8 +30,24 @@ impl Primitive {
         Self { name, color, roughness: 0.95, vertices: Vec::new(), indices: Vec::new(), texture: None }
     }
 
+    /// Untextured parts of one material as one. There must be some.
+    pub fn joined<'a>(parts: impl Iterator<Item = &'a Self>) -> Self {
+        let parts: Vec<_> = parts.collect();
+        let mut whole = Self { roughness: parts[0].roughness, ..Self::new(parts[0].name.clone(), parts[0].color) };
+        whole.vertices.reserve(parts.iter().map(|part| part.vertices.len()).sum());
+        whole.indices.reserve(parts.iter().map(|part| part.indices.len()).sum());
+        for part in parts {
+            whole.indices.extend(part.indices.iter().map(|index| index + whole.vertices.len() as u32));
+            whole.vertices.extend(&part.vertices);
+        }
+        whole
+    }
+
     /// Shares vertices that are the same.
     pub fn welded(mut self) -> Self {
+        if self.indices.is_empty() {
+            return self;
+        }
         let (count, remap) = meshopt::generate_vertex_remap(&self.vertices, Some(&self.indices));
         self.indices = meshopt::remap_index_buffer(Some(&self.indices), count, &remap);
         self.vertices = meshopt::remap_vertex_buffer(&self.vertices, count, &remap);

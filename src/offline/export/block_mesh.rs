@@ -1,6 +1,8 @@
 //! Blocks as a closed mesh. Faces are not merged, and walls are cut wherever a neighbour's corner touches them,
 //! because an edge that ends in the middle of another sparkles in renderers that do not overlap faces as ours does.
 
+use std::ops::Range;
+
 use glam::{IVec2, Vec2, Vec3};
 use rayon::prelude::*;
 
@@ -10,9 +12,25 @@ use crate::{
     formats::glb::{Primitive, Vertex},
 };
 
+/// Few enough that welding their vertices stays in the cache.
+const ROWS_PER_TASK: i32 = 32;
+
 impl Job<'_> {
     /// Each layer's tops, then each layer's sides.
     pub(super) fn block_mesh(&self, band: &Band, tile: &Tile) -> Vec<Primitive> {
+        let rows = tile.region.size[1] as i32;
+        let firsts: Vec<i32> = (0..rows).step_by(ROWS_PER_TASK as usize).collect();
+        let parts: Vec<_> = firsts
+            .par_iter()
+            .map(|&first| self.block_rows(band, tile, first..rows.min(first + ROWS_PER_TASK)))
+            .collect();
+        (0..parts[0].len())
+            .into_par_iter()
+            .map(|material| Primitive::joined(parts.iter().map(|part| &part[material])))
+            .collect()
+    }
+
+    fn block_rows(&self, band: &Band, tile: &Tile, rows: Range<i32>) -> Vec<Primitive> {
         let (layers, blocks) = (&self.world.recipe().layers, &self.world.recipe().blocks);
         let tops = layers.iter().map(|layer| Primitive::new(layer.name.clone(), layer.color));
         let mut primitives: Vec<Primitive> = tops
@@ -38,8 +56,8 @@ impl Job<'_> {
         let top_of = |column: IVec2| if is_flush && is_exported(column) { height(column).max(depth) } else { depth };
 
         let (mut left, mut right) = (Vec::new(), Vec::new());
-        let [width, rows] = tile.region.size.map(|side| side as i32);
-        for column in (0..rows).flat_map(|z| (0..width).map(move |x| IVec2::new(x, z))) {
+        let width = tile.region.size[0] as i32;
+        for column in rows.flat_map(|z| (0..width).map(move |x| IVec2::new(x, z))) {
             let (bottom, top) =
                 if blocks.fill { (depth, height(column)) } else { (height(column), height(column) + step) };
             if top <= bottom || band.samples.is_hole(index(column)) {
@@ -90,7 +108,7 @@ impl Job<'_> {
                 }
             }
         }
-        primitives.into_par_iter().filter(|primitive| !primitive.indices.is_empty()).map(Primitive::welded).collect()
+        primitives.into_iter().map(Primitive::welded).collect()
     }
 }
 
