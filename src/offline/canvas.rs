@@ -8,7 +8,7 @@ use crate::{
 
 /// The depth and multisample buffers that a frame needs beside its colour target.
 pub struct Canvas {
-    /// What to give [`Renderer::prepare`].
+    /// What to give [`Renderer::prepare`](crate::Renderer::prepare).
     pub target: Target,
     /// The width and height.
     pub size: [u32; 2],

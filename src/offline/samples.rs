@@ -54,7 +54,7 @@ impl Samples {
         self.words.iter().map(|&word| word as u8 % MAX_LAYERS as u8).collect()
     }
 
-    /// Each layer's share of each sample, summing to 255. Empty unless [`Sampler::weights`] was set.
+    /// Each layer's share of each sample, summing to 255. Empty unless [`Sampler::weights`](crate::Sampler::weights) was set.
     pub fn weights(&self) -> &[[u8; MAX_LAYERS]] {
         &self.weights
     }
