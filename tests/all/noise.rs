@@ -233,3 +233,20 @@ fn rays_stop_where_a_slow_march_does() {
         }
     }
 }
+
+#[test]
+fn uneven_jobs_and_any_mix_of_broad_and_fine_octaves_equal_the_reference() {
+    for overrides in [
+        &[][..],
+        &["terrain.octaves=12"],
+        &["terrain.scale=0.5"],
+        &["terrain.scale=0.9", "terrain.lacunarity=0.5"],
+        &["terrain.octaves=9", "terrain.noise=unity", "terrain.swap_axes=true"],
+        &["terrain.warp=0.3"],
+    ] {
+        let world = world("plain", overrides);
+        for size in [[2051, 5], [5, 4101]] {
+            assert_equals_reference(&sample(&world, [7.0, 3.0], size, 1.0), &world);
+        }
+    }
+}
