@@ -7,7 +7,7 @@ use super::{
     mesh::{ALL_FACES, Finish, Mesh, WALLS, WALLS_AND_TOP},
     roads::{self, CONCRETE, GRASS, PLAZA},
 };
-use crate::shaders::shared::city::{FACADE, GLASS, LAMP, LEAVES, PLAIN, TINTED};
+use crate::shaders::shared::city::{FACADE, GLASS, LAMP, LEAVES, MAX_BAYS, PLAIN, TINTED};
 
 /// How far the deepest part of a window frame stands out, in metres.
 pub(super) const FRAME_DEPTH: f32 = 0.2;
@@ -25,6 +25,8 @@ pub(crate) enum Glazing {
 }
 
 impl Glazing {
+    const ALL: [Self; 3] = [Self::Punched, Self::Ribbon, Self::Curtain];
+
     /// The share of a bay that a window fills, across and up, in 255ths.
     pub fn shares(self) -> [u8; 2] {
         [[118, 132], [232, 118], [236, 208]][self as usize]
@@ -70,6 +72,30 @@ pub(crate) enum Prefab {
 }
 
 impl Prefab {
+    /// Those that are drawn.
+    pub fn all() -> impl Iterator<Item = Self> {
+        use Prefab::*;
+        let frames =
+            Glazing::ALL.into_iter().flat_map(|glazing| (1..=MAX_BAYS as u8).map(move |bays| Frames(glazing, bays)));
+        let rigid = [Storeys, Block, Cornice, Gable, RoofGear, Mast, Tree, FarTree, Lamp, Signal, Shelter, Portal, Car];
+        let bent = [
+            Street,
+            Cross,
+            Tee,
+            Turn,
+            FarStreet,
+            FarCurve,
+            FarJunction,
+            Plaza,
+            Lawn,
+            Parapet,
+            Soffit,
+            TunnelWall,
+            TunnelRoof,
+        ];
+        rigid.into_iter().chain(frames).chain(bent)
+    }
+
     /// The size of its smallest parts, in metres. A shadow map with larger texels can leave it out.
     pub fn grain(self) -> f64 {
         match self {

@@ -11,7 +11,7 @@ use super::{
     pipeline::{Call, Pipelines, PrefabDraw, Work},
 };
 use crate::{
-    city::{Facade, Instances, Mesh, Prefab},
+    city::{Facade, Instances, Prefab},
     gpu,
     shaders::{
         draw::{city_bent, city_rigid},
@@ -64,66 +64,48 @@ impl Batches {
     }
 }
 
-/// Every prefab that has been drawn so far, in one mesh.
-#[derive(Default)]
-struct Library {
-    mesh: Mesh,
-    /// Each prefab's indices and first vertex.
-    places: BTreeMap<Prefab, (Range<u32>, i32)>,
-    /// The mesh's vertices and indices, unless it has just grown.
-    buffers: Option<[wgpu::Buffer; 2]>,
-}
-
-impl Library {
-    fn draw(&mut self, run: &Run) -> PrefabDraw {
-        let Mesh { vertices, indices } = &mut self.mesh;
-        let (indices, first_vertex) = self.places.entry(run.prefab).or_insert_with(|| {
-            let (added, first_index, first_vertex) = (run.prefab.mesh(), indices.len() as u32, vertices.len() as i32);
-            vertices.extend(added.vertices);
-            indices.extend(added.indices);
-            self.buffers = None;
-            (first_index..indices.len() as u32, first_vertex)
-        });
-        PrefabDraw { indices: indices.clone(), first_vertex: *first_vertex, instances: run.instances.clone() }
-    }
-
-    fn buffers(&mut self, device: &wgpu::Device) -> [wgpu::Buffer; 2] {
-        let upload = || {
-            [
-                gpu::buffer_with(device, "prefab vertices", &self.mesh.vertices, BufferUsages::VERTEX),
-                gpu::buffer_with(device, "prefab indices", &self.mesh.indices, BufferUsages::INDEX),
-            ]
-        };
-        self.buffers.get_or_insert_with(upload).clone()
-    }
-}
-
 pub(crate) struct CityPass {
     pipelines: [Pipelines; 2],
-    library: Library,
+    vertices: wgpu::Buffer,
+    indices: wgpu::Buffer,
+    /// Each prefab's indices and first vertex.
+    prefabs: BTreeMap<Prefab, (Range<u32>, i32)>,
 }
 
 impl CityPass {
-    pub fn new() -> Self {
+    pub fn new(device: &wgpu::Device) -> Self {
+        let (mut vertices, mut indices, mut prefabs) = (Vec::new(), Vec::new(), BTreeMap::new());
+        for (prefab, mesh) in Prefab::all().map(|prefab| (prefab, prefab.mesh())) {
+            prefabs.insert(
+                prefab,
+                (indices.len() as u32..(indices.len() + mesh.indices.len()) as u32, vertices.len() as i32),
+            );
+            vertices.extend(mesh.vertices);
+            indices.extend(mesh.indices);
+        }
         let with = |instance, pipelines| Pipelines {
             buffers: vec![PrefabVertex::vertex_buffer_layout(VertexStepMode::Vertex), instance],
             ..pipelines
         };
-        let pipelines = [
-            with(
-                city_rigid::Rigid::vertex_buffer_layout(VertexStepMode::Instance),
-                Pipelines::new("buildings", city_rigid::SOURCE, city_rigid::create_pipeline_layout),
-            ),
-            with(
-                city_bent::Bent::vertex_buffer_layout(VertexStepMode::Instance),
-                Pipelines::new("roads", city_bent::SOURCE, city_bent::create_pipeline_layout),
-            ),
-        ];
-        Self { pipelines, library: Library::default() }
+        Self {
+            pipelines: [
+                with(
+                    city_rigid::Rigid::vertex_buffer_layout(VertexStepMode::Instance),
+                    Pipelines::new("buildings", city_rigid::SOURCE, city_rigid::create_pipeline_layout),
+                ),
+                with(
+                    city_bent::Bent::vertex_buffer_layout(VertexStepMode::Instance),
+                    Pipelines::new("roads", city_bent::SOURCE, city_bent::create_pipeline_layout),
+                ),
+            ],
+            vertices: gpu::buffer_with(device, "prefab vertices", &vertices, BufferUsages::VERTEX),
+            indices: gpu::buffer_with(device, "prefab indices", &indices, BufferUsages::INDEX),
+            prefabs,
+        }
     }
 
     pub fn bytes(&self) -> u64 {
-        self.library.buffers.iter().flatten().map(wgpu::Buffer::size).sum()
+        self.vertices.size() + self.indices.size()
     }
 
     /// The calls that draw `chunks` for a view, and the quads in them. `culling` leaves out unseen window frames.
@@ -140,9 +122,6 @@ impl CityPass {
         });
         let draws = kinds.iter().flatten().flat_map(|(_, draws)| draws);
         let quads = draws.map(|draw| (draw.indices.len() * draw.instances.len()) as u64).sum::<u64>() / 6;
-        if quads == 0 {
-            return (Vec::new(), 0);
-        }
 
         let (eye, whole) = (view.frustum.eye, view.frustum.eye.xz().floor());
         let city =
@@ -152,21 +131,19 @@ impl CityPass {
             device,
             city_rigid::bind_groups::BindGroupLayout1 { city: city.as_entire_buffer_binding() },
         );
-        let calls = self.pipelines.iter_mut().zip(kinds).map(|(pipelines, batches)| {
-            let [vertices, indices] = self.library.buffers(device);
-            Call {
-                pipeline: pipelines.get(device, view.look),
-                bindings: Some(bindings.inner().clone()),
-                work: Work::Prefabs { vertices, indices, batches },
-            }
+        let calls = self.pipelines.iter_mut().zip(kinds).map(|(pipelines, batches)| Call {
+            pipeline: pipelines.get(device, view.look),
+            bindings: Some(bindings.inner().clone()),
+            work: Work::Prefabs { vertices: self.vertices.clone(), indices: self.indices.clone(), batches },
         });
         (calls.collect(), quads)
     }
 
-    fn draws(&mut self, batches: &Batches, view: &View, culling: bool) -> Vec<PrefabDraw> {
+    fn draws(&self, batches: &Batches, view: &View, culling: bool) -> Vec<PrefabDraw> {
         let mut draws = Vec::new();
         for run in batches.runs.iter().filter(|run| view.texel.is_none_or(|texel| texel < run.prefab.grain())) {
-            let whole = self.library.draw(run);
+            let (indices, first_vertex) = self.prefabs[&run.prefab].clone();
+            let whole = PrefabDraw { indices, first_vertex, instances: run.instances.clone() };
             if !culling || run.facades.is_empty() {
                 draws.push(whole);
                 continue;

@@ -81,11 +81,11 @@ impl Cast {
 }
 
 impl StreamedCity {
-    pub fn fit<'a>(held: &'a mut Option<Self>, world: &World) -> &'a mut Self {
+    pub fn fit<'a>(held: &'a mut Option<Self>, device: &wgpu::Device, world: &World) -> &'a mut Self {
         let city = match held.take() {
             Some(old) if old.world.is(world) => old,
             old => {
-                let pass = old.map_or_else(CityPass::new, |old| old.pass);
+                let pass = old.map_or_else(|| CityPass::new(device), |old| old.pass);
                 Self {
                     world: world.clone(),
                     pass,

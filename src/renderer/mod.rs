@@ -231,9 +231,12 @@ impl Renderer {
             (self.terrain, self.counted.settled) = (None, true);
         }
         match shot.world.city() {
-            Some(city) => {
-                StreamedCity::fit(&mut self.city, shot.world).stream(&self.device, city, shot, &mut self.counted)
-            }
+            Some(city) => StreamedCity::fit(&mut self.city, &self.device, shot.world).stream(
+                &self.device,
+                city,
+                shot,
+                &mut self.counted,
+            ),
             None => self.city = None,
         }
         self.age_shadows(shot, new_share);
