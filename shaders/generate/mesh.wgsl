@@ -3,6 +3,7 @@
 // start and how far they run.
 
 import package::shared::chunk::{BOX, CHUNK_CELLS, ChunkHeader, ChunkJob, ChunkReport, DOWN, EAST, EMPTY, Ground, Item, MAX_FACES, NORTH, PATCHES_ACROSS, PATCH_CELLS, SHAPE_CUBES, SHAPE_FACES, SOUTH, UP, WEST, column_tops, have_mark, pack_item, sample_index, step_bits};
+import package::shared::fixed::{greatest, least};
 import package::shared::perlin::hash;
 import package::shared::sample::{HOLE, MAX_LAYERS, TUNNEL_BELOW, fixed_heights};
 
@@ -169,11 +170,7 @@ fn reported(report: vec3i, level: u32, north: Strip, here: Strip, south: Strip) 
     let lowest_seen = max(min(min(min(here.east.tops, here.west.tops), min(north.middle.tops, south.middle.tops)), top), depth);
     let low = select(top - (1i << (level & 31u)) - 1, select(depth, lowest_seen, ground.flush != 0u), ground.filled != 0u);
     let cubes = select(vec4(1), (top - depth + (1i << step) - 1) >> vec4(step), ground.filled != 0u);
-    return merged(report, vec3(least(select(vec4(OPEN), low, is_solid)), -least(-select(vec4(EMPTY), top, is_solid)), dot(cubes, vec4i(is_solid))));
-}
-
-fn least(four: vec4i) -> i32 {
-    return min(min(four.x, four.y), min(four.z, four.w));
+    return merged(report, vec3(least(select(vec4(OPEN), low, is_solid)), greatest(select(vec4(EMPTY), top, is_solid)), dot(cubes, vec4i(is_solid))));
 }
 
 fn merged(a: vec3i, b: vec3i) -> vec3i {

@@ -1,6 +1,6 @@
 // What the two height kernels share: the compiled recipe, the jobs, and the step from sum to value.
 
-import package::shared::fixed::{VALUE_ONE, add_64, mul_high, mul_wide};
+import package::shared::fixed::{VALUE_ONE, add_64, greatest, least, mul_high, mul_wide};
 import package::shared::layers::LayerRules;
 import package::shared::perlin::{Gradient, Octave, hash, hashed_gradient};
 
@@ -143,8 +143,8 @@ fn extended(extent: Extent, sum: vec4i, x: vec4u, z: u32, size: vec2u) -> Extent
 
 // Reading first spares nearly every thread the contended write.
 fn record_extent(extent: Extent) {
-    let low = min(min(extent.low.x, extent.low.y), min(extent.low.z, extent.low.w));
-    let high = max(max(extent.high.x, extent.high.y), max(extent.high.z, extent.high.w));
+    let low = least(extent.low);
+    let high = greatest(extent.high);
     if low < atomicLoad(&extremes[0]) {
         atomicMin(&extremes[0], low);
     }

@@ -10,6 +10,14 @@ fn mul_high(a: vec4i, b: vec4i) -> vec4i {
     return a_high * b_high + ((a_high * (b & vec4(0xffff))) >> vec4(16u)) + (((a & vec4(0xffff)) * b_high) >> vec4(16u));
 }
 
+fn least(four: vec4i) -> i32 {
+    return min(min(four.x, four.y), min(four.z, four.w));
+}
+
+fn greatest(four: vec4i) -> i32 {
+    return max(max(four.x, four.y), max(four.z, four.w));
+}
+
 fn add_64(a: vec2u, b: vec2u) -> vec2u {
     let low = a.x + b.x;
     return vec2(low, a.y + b.y + u32(low < a.x));

@@ -65,7 +65,7 @@ impl Cascade {
 }
 
 /// What one frame's streaming has changed.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(crate) struct Change {
     pub camera_moved: bool,
     /// The share of the chunks that is new.

@@ -1,12 +1,12 @@
-//! The cases that time exports and maps through the library, into a temporary folder.
+//! The cases that time exports through the library, into a temporary folder.
 
-use std::{collections::HashSet, fs::File, io::Write, time::Instant};
+use std::{fs::File, io::Write, time::Instant};
 
 use anyhow::{Result, ensure};
-use farland::{Export, Format, Gpu, Image, Region, Sampler, Style, World};
+use farland::{Export, Format, Gpu, Region, Style, World};
 use serde_json::{Value, json};
 
-use super::{Case, Group, world};
+use super::{Case, Group, run_once, world};
 
 pub const EXPORTS: Group = &[
     ("export-npy", |gpu| export(gpu, "hills", Format::Npy, 4096, Style::Blocks)),
@@ -21,51 +21,10 @@ pub const EXPORTS: Group = &[
     ("export-cells", |gpu| export(gpu, "hill-city", Format::Cells, 256, Style::Blocks)),
 ];
 
-pub const MAPS: Group = &[
-    ("map", |gpu| map(gpu, "hills")),
-    ("map-city", |gpu| map(gpu, "city")),
-    ("map-hill-city", |gpu| map(gpu, "hill-city")),
-];
-
-const MAP_SIDE: u32 = 2048;
-
-fn map(gpu: &Gpu, preset: &str) -> Result<Box<dyn Case>> {
-    let world = world(preset, &[])?;
-    let mut case = Mapping { sampler: Sampler::new(gpu, &world)?, world, image: None };
-    case.run(0)?;
-    Ok(Box::new(case))
-}
-
-struct Mapping {
-    sampler: Sampler,
-    world: World,
-    image: Option<Image>,
-}
-
-impl Case for Mapping {
-    fn runs(&self) -> usize {
-        5
-    }
-
-    fn run(&mut self, _: usize) -> Result<()> {
-        self.sampler.set_world(&World::new(self.world.recipe().clone())?)?;
-        self.image = Some(self.sampler.map(&Region::new([0.0; 2], [MAP_SIDE; 2]))?);
-        Ok(())
-    }
-
-    fn finish(&mut self) -> Result<Value> {
-        let colors: HashSet<_> = self.image.iter().flat_map(|image| &image.pixels).collect();
-        ensure!(colors.len() > 10, "the map is nearly blank");
-        Ok(json!({ "side": MAP_SIDE }))
-    }
-}
-
 fn export(gpu: &Gpu, preset: &str, format: Format, side: u32, style: Style) -> Result<Box<dyn Case>> {
     let world = world(preset, &[])?;
     let export = Export { region: Region::new([0.0; 2], [side; 2]), style, ..Export::new(&world, format) };
-    let mut case = Exporting { gpu: gpu.clone(), world, export, bytes: 0 };
-    case.run(0)?;
-    Ok(Box::new(case))
+    run_once(Exporting { gpu: gpu.clone(), world, export, bytes: 0 })
 }
 
 struct Exporting {

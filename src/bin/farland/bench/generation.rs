@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use farland::{Generator, Gpu, Mesher, Region, SampleBuffer, World};
 use serde_json::{Value, json};
 
-use super::{Case, Group, world};
+use super::{Case, Group, run_once, world};
 
 const SIDE: u32 = 4096;
 const MESH_CHUNKS: u16 = 1024 / Mesher::CHUNK as u16;
@@ -29,11 +29,8 @@ pub const UNTUNED: Group = &[
     ("noise-hills", |gpu| Fill::generated(gpu, world("hills", &[])?)),
 ];
 
-pub const MESH: Group = &[("mesh", |gpu| {
-    let mut case = Mesh { mesher: Mesher::new(gpu, &world("plain", &[])?)?, quads: 0 };
-    case.run(0)?;
-    Ok(Box::new(case))
-})];
+pub const MESH: Group =
+    &[("mesh", |gpu| run_once(Mesh { mesher: Mesher::new(gpu, &world("plain", &[])?)?, quads: 0 }))];
 
 type Record = Box<dyn FnMut(&mut wgpu::CommandEncoder, &SampleBuffer) -> farland::Result<()>>;
 

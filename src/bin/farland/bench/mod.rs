@@ -7,6 +7,7 @@ mod drawing;
 mod exports;
 mod frames;
 mod generation;
+mod maps;
 mod queries;
 
 use std::time::Instant;
@@ -47,7 +48,7 @@ const GROUPS: &[Group] = &[
     city::PAPER,
     city::HILLS,
     exports::EXPORTS,
-    exports::MAPS,
+    maps::MAPS,
     queries::QUERIES,
 ];
 
@@ -115,6 +116,12 @@ fn line(result: &Value) -> String {
         result["name"].as_str().unwrap_or(""),
         extras.collect::<String>()
     )
+}
+
+/// Warms a case up.
+fn run_once(mut case: impl Case + 'static) -> Result<Box<dyn Case>> {
+    case.run(0)?;
+    Ok(Box::new(case))
 }
 
 fn world(preset: &str, overrides: &[&str]) -> Result<World> {

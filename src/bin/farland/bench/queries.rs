@@ -7,7 +7,7 @@ use farland::{
 };
 use serde_json::{Value, json};
 
-use super::{Case, Group, world};
+use super::{Case, Group, run_once, world};
 
 pub const QUERIES: Group = &[
     ("query-plain", |_| ask("plain", 100_000, height)),
@@ -29,9 +29,7 @@ fn ray(world: &World, at: DVec2) -> f64 {
 }
 
 fn ask(preset: &str, count: u32, question: Question) -> Result<Box<dyn Case>> {
-    let mut case = Asking { world: world(preset, &[])?, count, question, sum: 0.0 };
-    case.run(0)?;
-    Ok(Box::new(case))
+    run_once(Asking { world: world(preset, &[])?, count, question, sum: 0.0 })
 }
 
 struct Asking {
