@@ -13,6 +13,7 @@ mod hill_city;
 mod models;
 mod noise;
 mod readers;
+mod released;
 mod shadows;
 mod streaming;
 mod structure;
