@@ -50,8 +50,9 @@ impl Error {
         Self::Gpu("the GPU dropped work without an error".into())
     }
 
+    /// An error of ours that had to pass through a writer, wrapped by `io::Error::other`, comes out as it was.
     pub(crate) fn writing(path: impl Into<PathBuf>) -> impl FnOnce(io::Error) -> Self {
-        |cause| Self::Write { path: path.into(), cause }
+        |cause| cause.downcast().unwrap_or_else(|cause| Self::Write { path: path.into(), cause })
     }
 }
 

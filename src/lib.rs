@@ -46,7 +46,9 @@ pub use formats::write_whole;
 pub use generate::{Generator, SampleBuffer};
 pub use glam;
 pub use gpu::{Gpu, Timer};
-pub use offline::{Canvas, Export, Exported, Face, Format, Image, Mesher, Photographer, Sampler, Samples};
+pub use offline::{
+    Canvas, Export, Exported, Face, Format, Framing, HeightRange, Image, Mesher, Photographer, Sampler, Samples,
+};
 pub use query::Hit;
 pub use recipe::{Recipe, Style};
 pub use renderer::{CityChunkInfo, Renderer, Shot, Stats};

@@ -64,31 +64,29 @@ impl World {
         self.objects_between(first * UNITS_PER_METRE as i64, end * UNITS_PER_METRE as i64, 1, |_| None)
     }
 
-    /// The objects from `start` up to `end`, in the generator's units, on every `thinning`th site each way.
+    /// The objects from `start` up to `end`, in the generator's units, on one site of every `thin` x `thin`.
     /// `known` may give a position's value and layer, to spare working them out.
     pub(crate) fn objects_between(
         &self,
         start: I64Vec2,
         end: I64Vec2,
-        thinning: i64,
+        thin: u32,
         known: impl Fn(I64Vec2) -> Option<(i32, u8)>,
     ) -> impl Iterator<Item = Object> {
-        let (field, metre) = (self.field(), UNITS_PER_METRE as i64);
-        let pitch = Field::SITE * metre * thinning;
-        let sites = move |axis: usize| {
-            (start[axis].div_euclid(pitch)..=end[axis].div_euclid(pitch)).map(move |site| site * thinning)
-        };
+        let field = self.field();
+        let pitch = Field::SITE * UNITS_PER_METRE as i64 * i64::from(thin);
+        let squares = move |axis: usize| start[axis].div_euclid(pitch)..=end[axis].div_euclid(pitch);
         let ground = move |column: I64Vec2| {
-            let at = Some(column * metre).filter(|at| at.cmpge(start).all() && at.cmplt(end).all())?;
+            let at = Some(column * UNITS_PER_METRE as i64).filter(|at| at.cmpge(start).all() && at.cmplt(end).all())?;
             let (value, layer) = known(at).unwrap_or_else(|| {
                 let point = self.point_at(at);
                 (point.value, field.layer(&point))
             });
             (self.city().is_none() || value & CLEARED == 0).then_some((value, layer))
         };
-        sites(1)
-            .flat_map(move |z| sites(0).map(move |x| I64Vec2::new(x, z)))
-            .filter_map(move |site| field.object_at(site, &ground))
+        squares(1)
+            .flat_map(move |z| squares(0).map(move |x| I64Vec2::new(x, z)))
+            .filter_map(move |square| field.object_at(Field::kept_site(square, thin), &ground))
     }
 
     /// The first point within `reach` metres at which a ray is at or below the ground. Water and buildings do

@@ -8,7 +8,7 @@ use crate::{
     city::{City, Surveyor},
     error::{Error, Result},
     field::{Field, Point},
-    recipe::{MAX_LAYERS, Recipe},
+    recipe::{MAX_LAYERS, Recipe, Style},
     shaders::shared::fixed::VALUE_ONE,
     space::{Region, WORLD_EDGE, units},
 };
@@ -81,6 +81,16 @@ impl World {
     /// The height of the sea in metres, if there is one.
     pub fn water_level(&self) -> Option<f64> {
         Some(self.recipe().water.level.filter(|_| self.has_terrain())? * self.recipe().terrain.height)
+    }
+
+    /// Where the sea's surface is drawn in a style. It is a little under its level, so that ground which lies exactly
+    /// at that level is dry all over, however its heights were rounded.
+    pub fn water_surface(&self, style: Style) -> Option<f64> {
+        const SMOOTH_LIP: f64 = 0.01;
+        const BLOCK_LIP: f64 = 0.15;
+        let level = self.water_level()?;
+        let rounding = 4.0 * f64::from(self.metres_per_unit());
+        Some(if style == Style::Smooth { level - SMOOTH_LIP - rounding } else { level.round() - BLOCK_LIP })
     }
 
     /// Whether a point, in metres, is over the map. An endless world covers all.

@@ -4,7 +4,7 @@
 import package::shared::chunk::{SHAPE_PATCHES, unpack_item};
 import package::shared::frame::frame;
 import package::shared::light::{hazed, lit_color, random, solid_noise, sunlit, to_target};
-import package::shared::props::{BROADLEAF, ROCK, SITE_BITS, unpack_prop};
+import package::shared::props::{BROADLEAF, ROCK, SITE_BITS, YAW_STRIDE, unpack_prop};
 import package::shared::terrain::{SHAPE, Visible, cell_size, column_position, draws, terrain};
 
 const PROPS_PER_INSTANCE: u32 = 16u;
@@ -48,7 +48,10 @@ fn vertex(@builtin(instance_index) batch: u32, @builtin(vertex_index) vertex: u3
     // Where sites are thinned out, trees spread to keep the wood closed.
     let spread = select(1.0 + 0.55 * f32(max(level, SITE_BITS) - SITE_BITS), 1.0, is_rock);
 
-    let angle = (f32(side) + 0.5 + select(0.0, f32(prop.looks) * 0.37 + f32(ring / 2u) * 0.5, is_smooth)) * 6.2831853 / f32(lathe.sides);
+    // Every second ring of a smooth prop is twisted by half a side.
+    let sides_round = f32(side) + 0.5 + select(0.0, f32(ring / 2u) * 0.5, is_smooth);
+    let yaw = select(0u, prop.looks * YAW_STRIDE % 360u, is_smooth);
+    let angle = radians(sides_round * 360.0 / f32(lathe.sides) + f32(yaw));
     let around = vec2(cos(angle), sin(angle));
     var place = vec3(around.x * profile.x, profile.y, around.y * profile.x) * vec3(spread, 1.0, spread);
     if is_smooth {

@@ -38,7 +38,9 @@ fn fragment(sky: Sky) -> @location(0) vec4f {
     var color = clear_sky(direction) + unpack_light(frame.sun_color) * disc * above;
     if QUALITY > 0u {
         let star = saturate((random(vec3i(floor(direction * 420.0))) - 0.4985) * 600.0);
-        color = with_clouds(color + star * frame.night * above, direction);
+        // Lamps are lit while the sun is still up. Stars wait until it has set, when `night` is 0.64.
+        let darkness = saturate((frame.night - 0.64) / 0.36);
+        color = with_clouds(color + star * darkness * above, direction);
     }
     // Dither, or the gradient would band.
     let grain = fract(dot(sky.clip.xy, vec2(0.7548777, 0.5698403))) - 0.5;

@@ -170,7 +170,7 @@ fn reported(report: vec3i, level: u32, north: Strip, here: Strip, south: Strip) 
     let lowest_seen = max(min(min(min(here.east.tops, here.west.tops), min(north.middle.tops, south.middle.tops)), top), depth);
     let low = select(top - (1i << (level & 31u)) - 1, select(depth, lowest_seen, ground.flush != 0u), ground.filled != 0u);
     let cubes = select(vec4(1), (top - depth + (1i << step) - 1) >> vec4(step), ground.filled != 0u);
-    return merged(report, vec3(least(select(vec4(OPEN), low, is_solid)), greatest(select(vec4(EMPTY), top, is_solid)), dot(cubes, vec4i(is_solid))));
+    return merged(report, vec3(least(select(vec4(OPEN), low, is_solid)), greatest(select(vec4(EMPTY), top, is_solid)), i32(dot(vec4u(cubes), vec4u(is_solid)))));
 }
 
 fn merged(a: vec3i, b: vec3i) -> vec3i {

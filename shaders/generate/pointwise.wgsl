@@ -121,10 +121,11 @@ fn layer_weights(value: i32, slope: i32) -> vec2u {
     let rules = field.layers;
     let early = shares_left(255, layer_fits(rules.limits[0], value, slope, rules.value_border, rules.slope_border));
     let late = shares_left(early.w, layer_fits(rules.limits[1], value, slope, rules.value_border, rules.slope_border));
-    return bitcast<vec2u>(vec2(dot(vec4(255, early.xyz) - early, BYTES), dot(vec4(early.w, late.xyz) - late, BYTES)));
+    return vec2(dot(vec4u(vec4(255, early.xyz) - early), BYTES), dot(vec4u(vec4(early.w, late.xyz) - late), BYTES));
 }
 
-const BYTES = vec4i(1, 1 << 8u, 1 << 16u, 1 << 24u);
+// Unsigned, because the top byte overflows a signed sum, which Metal leaves undefined.
+const BYTES = vec4u(1u, 1u << 8u, 1u << 16u, 1u << 24u);
 
 fn shares_left(start: i32, fits: vec4i) -> vec4i {
     let first = share_left(start, fits.x);

@@ -10,6 +10,9 @@ const MAX_PROP_LEVEL: u32 = 4u;
 // No prop reaches further from its foot, in metres.
 const PROP_REACH: f32 = 20.0f;
 
+// A prop is turned clockwise by its random bits times this many degrees.
+const YAW_STRIDE: u32 = 133u;
+
 const CONIFER: u32 = 0u;
 const BROADLEAF: u32 = 1u;
 const ROCK: u32 = 2u;

@@ -36,6 +36,12 @@ impl City {
         self.settings.curves * MAX_SHEAR * BEND_CELLS * self.cell_size() / 2.0
     }
 
+    /// The most that a move of 1 m along each axis of the world can move a point along an axis of the grid.
+    pub(super) fn bend_stretch(&self) -> f64 {
+        let shear = self.settings.curves * MAX_SHEAR;
+        1.0 + shear * (1.0 + shear)
+    }
+
     #[inline]
     fn shear(&self, axis: usize, along: f64, knots: &mut Knots) -> f64 {
         if self.settings.curves == 0.0 {

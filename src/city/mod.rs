@@ -9,6 +9,7 @@ mod autopilot;
 mod bend;
 mod buildings;
 mod car;
+mod clearance;
 mod deck;
 mod earthworks;
 mod mesh;
@@ -26,6 +27,7 @@ use std::{
 pub use autopilot::Autopilot;
 pub use buildings::Building;
 pub use car::{Car, Controls};
+pub(crate) use clearance::{Clearance, Limit};
 pub(crate) use earthworks::{Limits, Surveyor};
 use glam::{DVec2, IVec2};
 pub(crate) use mesh::Mesh;

@@ -7,8 +7,8 @@ use glam::Vec3Swizzles;
 use wgpu::{BufferUsages, VertexStepMode};
 
 use super::{
-    View,
-    pipeline::{Call, Pipelines, PrefabDraw, Work},
+    Look, View,
+    pipeline::{Call, Pipelines, PrefabDraw, Shader, Work},
 };
 use crate::{
     city::{Facade, Instances, Prefab},
@@ -83,25 +83,29 @@ impl CityPass {
             vertices.extend(mesh.vertices);
             indices.extend(mesh.indices);
         }
-        let with = |instance, pipelines| Pipelines {
-            buffers: vec![PrefabVertex::vertex_buffer_layout(VertexStepMode::Vertex), instance],
-            ..pipelines
+        let with = |instance, shader| {
+            let buffers = vec![PrefabVertex::vertex_buffer_layout(VertexStepMode::Vertex), instance];
+            Pipelines::new(device, Shader { buffers, ..shader })
         };
         Self {
             pipelines: [
                 with(
                     city_rigid::Rigid::vertex_buffer_layout(VertexStepMode::Instance),
-                    Pipelines::new("buildings", city_rigid::SOURCE, city_rigid::create_pipeline_layout),
+                    Shader::new("buildings", city_rigid::SOURCE, city_rigid::create_pipeline_layout),
                 ),
                 with(
                     city_bent::Bent::vertex_buffer_layout(VertexStepMode::Instance),
-                    Pipelines::new("roads", city_bent::SOURCE, city_bent::create_pipeline_layout),
+                    Shader::new("roads", city_bent::SOURCE, city_bent::create_pipeline_layout),
                 ),
             ],
             vertices: gpu::buffer_with(device, "prefab vertices", &vertices, BufferUsages::VERTEX),
             indices: gpu::buffer_with(device, "prefab indices", &indices, BufferUsages::INDEX),
             prefabs,
         }
+    }
+
+    pub fn compile(&mut self, looks: &[Look]) -> bool {
+        self.pipelines[0].start(looks) & self.pipelines[1].start(looks)
     }
 
     pub fn bytes(&self) -> u64 {
@@ -132,7 +136,7 @@ impl CityPass {
             city_rigid::bind_groups::BindGroupLayout1 { city: city.as_entire_buffer_binding() },
         );
         let calls = self.pipelines.iter_mut().zip(kinds).map(|(pipelines, batches)| Call {
-            pipeline: pipelines.get(device, view.look),
+            pipeline: pipelines.get(view.look),
             bindings: Some(bindings.inner().clone()),
             work: Work::Prefabs { vertices: self.vertices.clone(), indices: self.indices.clone(), batches },
         });

@@ -1,12 +1,10 @@
 //! Runs `shaders/draw/cull.wgsl`, which turns a view's chunks into one list of visible items.
 
-use std::collections::HashMap;
-
 use wgpu::BufferUsages;
 
 use crate::{
     generate::{ChunkPool, Shape},
-    gpu::{self, Scratch},
+    gpu::{self, PipelineCache, PipelineKey, Scratch},
     shaders::{
         draw::cull::{self, CULL_THREADS, Marks, Totals, bind_groups},
         shared::{
@@ -68,8 +66,29 @@ pub(super) struct Candidates<'a> {
     pub count: u64,
 }
 
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct CullKernel {
+    shape: Shape,
+    props: bool,
+    entry: &'static str,
+}
+
+impl PipelineKey for CullKernel {
+    type Pipeline = wgpu::ComputePipeline;
+
+    fn compile(&self, device: &wgpu::Device) -> Self::Pipeline {
+        let shader = (gpu::shader_module(device, "cull", cull::SOURCE), cull::create_pipeline_layout(device));
+        let constants = cull::OverrideConstants { SHAPE: self.shape as u32, PROPS: self.props }.constants();
+        gpu::compute_pipeline(device, &shader, self.entry, &constants)
+    }
+}
+
+/// The entry points that build the horizon, and those that make a list.
+const HORIZON_STEPS: [&str; 2] = ["occlude", "spread"];
+const LIST_STEPS: [&str; 3] = ["mark", "place", "gather"];
+
 pub(super) struct Culler {
-    pipelines: HashMap<(Shape, bool, &'static str), wgpu::ComputePipeline>,
+    pipelines: PipelineCache<CullKernel>,
     horizon: wgpu::Buffer,
 }
 
@@ -77,9 +96,16 @@ impl Culler {
     pub fn new(device: &wgpu::Device) -> Self {
         let bytes = u64::from(MAX_DIRECTIONS * RINGS * 4).min(gpu::max_storage_bytes(device));
         Self {
-            pipelines: HashMap::new(),
+            pipelines: PipelineCache::new(device),
             horizon: gpu::buffer(device, "horizon", bytes, BufferUsages::STORAGE | BufferUsages::COPY_DST),
         }
+    }
+
+    /// Starts compiling what a pool's chunks are culled with, and says whether it is all ready.
+    pub fn compile(&mut self, pool: &ChunkPool) -> bool {
+        let kernel = |props: bool| move |entry| CullKernel { shape: pool.shape, props, entry };
+        let of_ground = HORIZON_STEPS.into_iter().chain(LIST_STEPS).map(kernel(false));
+        self.pipelines.start(of_ground.chain(LIST_STEPS.map(kernel(pool.props))))
     }
 
     pub fn bytes(&self) -> u64 {
@@ -107,10 +133,10 @@ impl Culler {
         culling.indices_per_instance = from.batch.items * from.batch.quads_per_item * 6;
         culling.capacity = (list.items.fit(device, from.count * 8).size() / 8) as u32;
         list.marks.fit(device, u64::from(culling.draws * CULL_THREADS) * size_of::<Marks>() as u64);
-        let mut steps = vec![("mark", culling.draws), ("place", 1), ("gather", culling.draws)];
+        let mut steps = Vec::from_iter(LIST_STEPS.into_iter().zip([culling.draws, 1, culling.draws]));
         if !from.props && culling.directions > 0 {
             encoder.clear_buffer(&self.horizon, 0, Some((culling.directions * RINGS * 4).into()));
-            steps.splice(0..0, [("occlude", culling.draws), ("spread", culling.directions / CULL_THREADS)]);
+            steps.splice(0..0, HORIZON_STEPS.into_iter().zip([culling.draws, culling.directions / CULL_THREADS]));
         }
         let uniform = gpu::buffer_with(device, "culling", &[culling], BufferUsages::UNIFORM);
         let buffers = [
@@ -136,15 +162,7 @@ impl Culler {
         .set(&mut pass);
         bind_groups::BindGroup1::from_bindings(device, bind_groups::BindGroupLayout1 { terrain, draws }).set(&mut pass);
         for (entry, workgroups) in steps {
-            pass.set_pipeline(self.pipelines.entry((shape, from.props, entry)).or_insert_with(|| {
-                let shader = (gpu::shader_module(device, "cull", cull::SOURCE), cull::create_pipeline_layout(device));
-                gpu::compute_pipeline(
-                    device,
-                    &shader,
-                    entry,
-                    &cull::OverrideConstants { SHAPE: shape as u32, PROPS: from.props }.constants(),
-                )
-            }));
+            pass.set_pipeline(self.pipelines.get(CullKernel { shape, props: from.props, entry }));
             pass.dispatch_workgroups(workgroups, 1, 1);
         }
     }

@@ -75,3 +75,8 @@ impl Daylight {
 pub(crate) fn sun_direction(hour: f64) -> Vec3 {
     Daylight::at(hour).sun
 }
+
+/// Whether lamps may be lit at this hour.
+pub(crate) fn is_dark(hour: f64) -> bool {
+    Daylight::at(hour).night > 0.0
+}

@@ -40,7 +40,8 @@ impl View {
     ) -> Self {
         let aspect = f64::from(size[0]) / f64::from(size[1]);
         let eye = camera.position;
-        let submerged = world.water_level().is_some_and(|level| eye.y < level) && world.covers(eye.x, eye.z);
+        let submerged =
+            world.water_surface(settings.style).is_some_and(|level| eye.y < level) && world.covers(eye.x, eye.z);
         let mut light = Daylight::at(settings.time_of_day);
         if submerged {
             light =
@@ -77,13 +78,7 @@ impl View {
             eye: DVec3::new(eye.x.rem_euclid(period), eye.y, eye.z.rem_euclid(period)).as_vec3(),
             ..Frame::zeroed()
         };
-        Self {
-            index: 0,
-            frustum: camera.frustum(size),
-            frame,
-            look: Look { night: light.night > 0.0, ..look },
-            texel: None,
-        }
+        Self { index: 0, frustum: camera.frustum(size), frame, look, texel: None }
     }
 
     pub(super) fn of_cascade(&self, cascade: usize, clip_from_relative: Mat4, texel: f64) -> Self {

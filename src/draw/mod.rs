@@ -16,7 +16,7 @@ mod water;
 
 pub(crate) use cascades::{Change, MAX_DRIFT};
 pub(crate) use city::{CityChunk, CityPass};
-pub(crate) use daylight::sun_direction;
+pub(crate) use daylight::{is_dark, sun_direction};
 pub(crate) use frame::{Scene, View};
 pub(crate) use pipeline::{Call, Look};
 pub use settings::{DebugView, Quality, Settings, Target};

@@ -1,11 +1,20 @@
 //! Render pipelines, compiled when first needed.
 
-use std::{collections::HashMap, ops::Range};
+use std::{
+    hash::{Hash, Hasher},
+    ops::Range,
+    sync::Arc,
+};
 
 use super::{Quality, Target};
-use crate::{generate::Shape, gpu};
+use crate::{
+    generate::Shape,
+    gpu::{self, PipelineCache, PipelineKey},
+};
 
 pub(super) const SHADOW_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
+
+const OVERRIDES: usize = 6;
 
 /// What a pipeline is specialised for. Software drivers run both sides of every branch, so unused effects
 /// are compiled out and not skipped.
@@ -28,7 +37,7 @@ impl Look {
     }
 
     /// The shaders' overrides. Each shader declares some of them.
-    fn overrides(self) -> [(&'static str, u32); 6] {
+    fn overrides(self) -> [(&'static str, u32); OVERRIDES] {
         [
             ("QUALITY", self.quality as u32),
             ("SHAPE", self.shape as u32),
@@ -40,18 +49,18 @@ impl Look {
     }
 }
 
-/// One shader's pipelines. Its entry points are `vertex` and `fragment`.
-pub(super) struct Pipelines {
+/// A shader, and how its triangles are drawn. Its entry points are `vertex` and `fragment`.
+pub(super) struct Shader {
     pub label: &'static str,
     pub source: &'static str,
     pub layout: fn(&wgpu::Device) -> wgpu::PipelineLayout,
     pub buffers: Vec<wgpu::VertexBufferLayout<'static>>,
     pub primitive: wgpu::PrimitiveState,
     pub depth_compare: wgpu::CompareFunction,
-    pub compiled: HashMap<Look, wgpu::RenderPipeline>,
+    pub depth_bias: wgpu::DepthBiasState,
 }
 
-impl Pipelines {
+impl Shader {
     /// For lists of triangles that are seen from the front, with no vertex buffer.
     pub fn new(label: &'static str, source: &'static str, layout: fn(&wgpu::Device) -> wgpu::PipelineLayout) -> Self {
         let primitive = wgpu::PrimitiveState { cull_mode: Some(wgpu::Face::Back), ..Default::default() };
@@ -62,56 +71,96 @@ impl Pipelines {
             buffers: Vec::new(),
             primitive,
             depth_compare: wgpu::CompareFunction::Greater,
-            compiled: HashMap::new(),
+            depth_bias: Default::default(),
         }
     }
+}
 
-    pub fn get(&mut self, device: &wgpu::Device, look: Look) -> wgpu::RenderPipeline {
-        if !self.compiled.contains_key(&look) {
-            let alike = self
-                .compiled
-                .iter()
-                .find(|(other, _)| other.target == look.target && self.constants(**other) == self.constants(look));
-            let pipeline = alike.map_or_else(|| self.compile(device, look), |(_, pipeline)| pipeline.clone());
-            self.compiled.insert(look, pipeline);
-        }
-        self.compiled[&look].clone()
+/// One shader's pipelines.
+pub(super) struct Pipelines {
+    shader: Arc<Shader>,
+    /// The overrides that the shader declares. Looks that differ only in others share a pipeline.
+    declared: Vec<&'static str>,
+    cache: PipelineCache<Variant>,
+}
+
+impl Pipelines {
+    pub fn new(device: &wgpu::Device, shader: Shader) -> Self {
+        let declarations = shader.source.split("override ").skip(1);
+        let declared = declarations.filter_map(|rest| rest.split(':').next()).collect();
+        Self { shader: Arc::new(shader), declared, cache: PipelineCache::new(device) }
     }
 
-    fn constants(&self, look: Look) -> Vec<(&'static str, f64)> {
-        let declared =
-            look.overrides().into_iter().filter(|(name, _)| self.source.contains(&format!("override {name}:")));
-        declared.map(|(name, value)| (name, value.into())).collect()
+    pub fn get(&mut self, look: Look) -> wgpu::RenderPipeline {
+        self.cache.get(self.variant(look)).clone()
     }
 
-    fn compile(&self, device: &wgpu::Device, look: Look) -> wgpu::RenderPipeline {
-        let module = &gpu::shader_module(device, self.label, self.source);
-        let constants = self.constants(look);
+    /// Starts compiling for `looks`, and says whether they are all ready.
+    pub fn start(&mut self, looks: &[Look]) -> bool {
+        let variants: Vec<Variant> = looks.iter().map(|&look| self.variant(look)).collect();
+        self.cache.start(variants)
+    }
+
+    fn variant(&self, look: Look) -> Variant {
+        let overrides = look.overrides().map(|(name, value)| self.declared.contains(&name).then_some((name, value)));
+        Variant { shader: self.shader.clone(), target: look.target, overrides }
+    }
+}
+
+/// A shader as one look needs it. Only variants of one shader are ever compared.
+#[derive(Clone)]
+struct Variant {
+    shader: Arc<Shader>,
+    target: Option<Target>,
+    overrides: [Option<(&'static str, u32)>; OVERRIDES],
+}
+
+impl PartialEq for Variant {
+    fn eq(&self, other: &Self) -> bool {
+        self.target == other.target && self.overrides == other.overrides
+    }
+}
+
+impl Eq for Variant {}
+
+impl Hash for Variant {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.target, self.overrides).hash(state);
+    }
+}
+
+impl PipelineKey for Variant {
+    type Pipeline = wgpu::RenderPipeline;
+
+    fn compile(&self, device: &wgpu::Device) -> Self::Pipeline {
+        let Self { shader, target, overrides } = self;
+        let module = &gpu::shader_module(device, shader.label, shader.source);
+        let constants: Vec<_> = overrides.iter().flatten().map(|&(name, value)| (name, value.into())).collect();
         let options = wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
-        let buffers: Vec<_> = self.buffers.iter().cloned().map(Some).collect();
-        let targets = [look.target.map(|target| target.format.into())];
+        let buffers: Vec<_> = shader.buffers.iter().cloned().map(Some).collect();
+        let targets = [target.map(|target| target.format.into())];
         device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: Some(self.label),
-            layout: Some(&(self.layout)(device)),
+            label: Some(shader.label),
+            layout: Some(&(shader.layout)(device)),
             vertex: wgpu::VertexState {
                 module,
                 entry_point: Some("vertex"),
                 compilation_options: options.clone(),
                 buffers: &buffers,
             },
-            primitive: self.primitive,
+            primitive: shader.primitive,
             depth_stencil: Some(wgpu::DepthStencilState {
-                format: look.target.map_or(SHADOW_FORMAT, |target| target.depth_format),
+                format: target.map_or(SHADOW_FORMAT, |target| target.depth_format),
                 depth_write_enabled: Some(true),
-                depth_compare: Some(self.depth_compare),
+                depth_compare: Some(shader.depth_compare),
                 stencil: Default::default(),
-                bias: Default::default(),
+                bias: shader.depth_bias,
             }),
             multisample: wgpu::MultisampleState {
-                count: look.target.map_or(1, |target| target.samples),
+                count: target.map_or(1, |target| target.samples),
                 ..Default::default()
             },
-            fragment: look.target.map(|_| wgpu::FragmentState {
+            fragment: target.map(|_| wgpu::FragmentState {
                 module,
                 entry_point: Some("fragment"),
                 compilation_options: options,

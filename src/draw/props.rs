@@ -7,7 +7,7 @@ use wgpu::BufferUsages;
 use super::{
     Look,
     cull::{Batch, List},
-    pipeline::{Call, Pipelines, Work},
+    pipeline::{Call, Pipelines, Shader, Work},
 };
 use crate::{
     generate::Shape,
@@ -100,7 +100,7 @@ impl Model {
 }
 
 pub(super) struct PropPass {
-    pipelines: Pipelines,
+    pub pipelines: Pipelines,
     /// Block and smooth, each near and far.
     models: [[Model; 2]; 2],
 }
@@ -109,7 +109,10 @@ impl PropPass {
     pub fn new(device: &wgpu::Device) -> Self {
         let models = [[(BLOCK_NEAR, 4), (BLOCK_FAR, 4)], [(SMOOTH_NEAR, 7), (SMOOTH_FAR, 4)]];
         Self {
-            pipelines: Pipelines::new("props", scattered::SOURCE, scattered::create_pipeline_layout),
+            pipelines: Pipelines::new(
+                device,
+                Shader::new("props", scattered::SOURCE, scattered::create_pipeline_layout),
+            ),
             models: models.map(|style| style.map(|(profiles, sides)| Model::new(device, profiles, sides))),
         }
     }
@@ -131,7 +134,7 @@ impl PropPass {
         draws: &wgpu::Buffer,
         list: &List,
     ) -> Call {
-        let pipeline = self.pipelines.get(device, look);
+        let pipeline = self.pipelines.get(look);
         let (model, visible) = (self.model(look.shape, far), list.visible());
         let work = Work::Indirect { indices: model.batch.indices.clone(), arguments: list.totals.clone() };
         let [terrain, draws, list, lathe] =

@@ -6,15 +6,15 @@ use std::collections::HashMap;
 use wgpu::BufferUsages;
 
 use super::{
-    TerrainFrame, View,
+    Look, TerrainFrame, View,
     cull::{Batch, Candidates, Culler, List},
-    pipeline::{Call, Pipelines, Work},
+    pipeline::{Call, Pipelines, Shader, Work},
     props::PropPass,
     water::WaterPass,
 };
 use crate::{
     error::{Error, Result},
-    generate::Shape,
+    generate::{ChunkPool, Shape},
     gpu::{self, Readback},
     shaders::{
         draw::{blocks, smooth_terrain},
@@ -79,15 +79,27 @@ impl TerrainPass {
             culler: Culler::new(device),
             lists: HashMap::new(),
             props: PropPass::new(device),
-            blocks: Pipelines::new("blocks", blocks::SOURCE, blocks::create_pipeline_layout),
-            smooth: Pipelines::new("smooth", smooth_terrain::SOURCE, smooth_terrain::create_pipeline_layout),
-            water: WaterPass::new(),
+            blocks: Pipelines::new(device, Shader::new("blocks", blocks::SOURCE, blocks::create_pipeline_layout)),
+            smooth: Pipelines::new(
+                device,
+                Shader::new("smooth", smooth_terrain::SOURCE, smooth_terrain::create_pipeline_layout),
+            ),
+            water: WaterPass::new(device),
             quad_indices: gpu::buffer_with(device, "quad indices", &quads, BufferUsages::INDEX),
             patch_indices: gpu::buffer_with(device, "patch indices", &patches, BufferUsages::INDEX),
             counting: None,
             quads: 0,
             chunks: 0,
         }
+    }
+
+    /// Starts compiling what draws a pool's chunks in `looks`, the camera's first, and says whether it is all ready.
+    pub fn compile(&mut self, pool: &ChunkPool, looks: &[Look]) -> bool {
+        let ground = if pool.shape == Shape::Patches { &mut self.smooth } else { &mut self.blocks };
+        self.culler.compile(pool)
+            & ground.start(looks)
+            & (!pool.props || self.props.pipelines.start(looks))
+            & (pool.world.water_level().is_none() || self.water.compile(looks[0]))
     }
 
     pub fn bytes(&self) -> u64 {
@@ -239,7 +251,7 @@ impl TerrainPass {
             (&mut self.blocks, blocks::bind_groups::BindGroup1::from_bindings(device, bindings).inner().clone())
         };
         let work = Work::Indirect { indices: batch.indices, arguments };
-        Ok(Call { pipeline: pipelines.get(device, view.look), bindings: Some(bindings), work })
+        Ok(Call { pipeline: pipelines.get(view.look), bindings: Some(bindings), work })
     }
 
     fn batch(&self, shape: Shape) -> Batch {

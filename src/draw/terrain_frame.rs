@@ -16,8 +16,6 @@ use crate::{
     stream::{ChunkKey, Cut},
 };
 
-/// How far a block sea lies below the shore's tops.
-const SHORE_LIP: f64 = 0.15;
 /// Stands in for the edge of an endless map.
 const ENDLESS: f32 = 1e9;
 
@@ -46,8 +44,7 @@ impl TerrainFrame<'_> {
     }
 
     pub(super) fn water_level(&self) -> Option<f64> {
-        let level = self.pool.world.water_level()?;
-        Some(if self.pool.shape == Shape::Patches { level } else { level.round() - SHORE_LIP })
+        self.pool.world.water_surface(self.settings.style)
     }
 
     pub(super) fn uniform(&self, eye: DVec3) -> Terrain {

@@ -4,7 +4,7 @@ use wgpu::BufferUsages;
 
 use super::{
     Look,
-    pipeline::{Call, Pipelines, Work},
+    pipeline::{Call, Pipelines, Shader, Work},
 };
 use crate::{
     gpu,
@@ -14,10 +14,17 @@ use crate::{
 pub(super) struct WaterPass(Pipelines);
 
 impl WaterPass {
-    pub fn new() -> Self {
+    pub fn new(device: &wgpu::Device) -> Self {
         // Seen from below too.
         let primitive = wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::TriangleStrip, ..Default::default() };
-        Self(Pipelines { primitive, ..Pipelines::new("water", water::SOURCE, water::create_pipeline_layout) })
+        let shader = Shader::new("water", water::SOURCE, water::create_pipeline_layout);
+        // Far off, rasterising moves depth by more than the surface lies under level ground, which must still win.
+        let depth_bias = wgpu::DepthBiasState { constant: -16, slope_scale: -0.125, clamp: 0.0 };
+        Self(Pipelines::new(device, Shader { primitive, depth_bias, ..shader }))
+    }
+
+    pub fn compile(&mut self, look: Look) -> bool {
+        self.0.start(&[look])
     }
 
     pub fn prepare(
@@ -35,7 +42,7 @@ impl WaterPass {
             water::bind_groups::BindGroupLayout1 { terrain, draws, samples },
         );
         Call {
-            pipeline: self.0.get(device, look),
+            pipeline: self.0.get(look),
             bindings: Some(bindings.inner().clone()),
             work: Work::Direct { vertices: 4, instances: chunks.len() as u32 },
         }

@@ -7,7 +7,12 @@ use crate::{
     recipe::{Recipe, mix},
     shaders::{
         generate::scatter::Scatter,
-        shared::{fixed::VALUE_ONE, perlin::HASH_SECOND, props::SITE_BITS, sample::HeightScale},
+        shared::{
+            fixed::VALUE_ONE,
+            perlin::HASH_SECOND,
+            props::{SITE_BITS, YAW_STRIDE},
+            sample::HeightScale,
+        },
     },
 };
 
@@ -36,7 +41,7 @@ pub struct Object {
     pub height: f32,
     /// Its size, about 1.
     pub scale: f32,
-    /// Its turn about the vertical, in degrees.
+    /// Its turn in degrees, clockwise from above. Block trees are square, and are drawn unturned.
     pub yaw: f32,
 }
 
@@ -74,6 +79,15 @@ impl Field {
     /// The columns along a site's side.
     pub const SITE: i64 = 1 << SITE_BITS;
 
+    /// The site that stands for a square of `thin` x `thin` sites. It is picked at random, so that no rows show.
+    pub fn kept_site(square: I64Vec2, thin: u32) -> I64Vec2 {
+        if thin == 1 {
+            return square;
+        }
+        let within = split(mix(mix(square.x as u64) ^ square.y as u64)) % thin;
+        square * i64::from(thin) + within.as_i64vec2()
+    }
+
     /// What stands on a site. `ground` gives a column's value and layer, or none to pass it over.
     pub fn object_at(&self, site: I64Vec2, ground: impl FnOnce(I64Vec2) -> Option<(i32, u8)>) -> Option<Object> {
         let scatter = self.scatter.as_ref()?;
@@ -94,7 +108,7 @@ impl Field {
             column: column.into(),
             height: self.height(value),
             scale: (70 + (looks & 15) * 4) as f32 / 100.0,
-            yaw: (looks * 133 % 360) as f32,
+            yaw: (looks * YAW_STRIDE % 360) as f32,
         };
         (roll < shares.y && self.fixed_height(value) > scatter.dry_above).then(object)
     }

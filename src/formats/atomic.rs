@@ -2,7 +2,7 @@
 
 use std::{
     fs,
-    io::{self, BufWriter, Write},
+    io::{self, BufRead, BufReader, BufWriter, Write},
     path::{Path, PathBuf},
 };
 
@@ -12,6 +12,7 @@ use crate::error::{Error, Result};
 
 /// Ends the names of files that are still being written.
 pub(crate) const PARTIAL_SUFFIX: &str = ".farland-partial";
+const BUFFER_BYTES: usize = 1 << 18;
 
 /// A hidden file beside its destination. It is deleted when dropped, unless it has been committed.
 pub(crate) struct Pending {
@@ -40,25 +41,48 @@ impl Pending {
         Ok(Self { file: create().map_err(Error::writing(&path))?, path })
     }
 
-    /// A buffered handle. It must be flushed before the commit, since dropping it hides errors.
-    pub fn writer(&self) -> Result<BufWriter<fs::File>> {
-        Ok(BufWriter::with_capacity(1 << 18, self.file.as_file().try_clone().map_err(Error::writing(&self.path))?))
+    /// Writes the contents through `write`, all the way to the disk.
+    pub fn fill(&self, write: impl FnOnce(&mut BufWriter<fs::File>) -> io::Result<()>) -> Result<()> {
+        let fill = || {
+            let mut writer = BufWriter::with_capacity(BUFFER_BYTES, self.file.as_file().try_clone()?);
+            write(&mut writer)?;
+            writer.flush()?;
+            writer.get_ref().sync_all()
+        };
+        fill().map_err(Error::writing(&self.path))
+    }
+
+    /// Whether the destination already holds the same bytes.
+    pub fn equals_destination(&self) -> Result<bool> {
+        let compare = || {
+            let mut new = BufReader::with_capacity(BUFFER_BYTES, self.file.reopen()?);
+            let mut old = BufReader::with_capacity(BUFFER_BYTES, fs::File::open(&self.path)?);
+            loop {
+                let new_bytes = new.fill_buf()?;
+                let old_bytes = old.fill_buf()?;
+                let length = new_bytes.len().min(old_bytes.len());
+                if length == 0 || new_bytes[..length] != old_bytes[..length] {
+                    return Ok(new_bytes.is_empty() && old_bytes.is_empty());
+                }
+                new.consume(length);
+                old.consume(length);
+            }
+        };
+        compare().map_err(Error::writing(&self.path))
     }
 
     pub fn commit(self) -> Result<()> {
-        self.file
-            .as_file()
-            .sync_all()
-            .and_then(|()| Ok(self.file.persist(&self.path).map(drop)?))
-            .map_err(Error::writing(&self.path))
+        let mut partial = self.file.into_temp_path();
+        // Not tempfile's `persist`, which on Windows cannot replace a file that an editor or an engine has open.
+        fs::rename(&partial, &self.path).map_err(Error::writing(&self.path))?;
+        partial.disable_cleanup(true);
+        Ok(())
     }
 }
 
 /// Writes a file through `write`. If anything fails, an older file of that name is left as it was.
 pub fn write_whole(path: &Path, write: impl FnOnce(&mut BufWriter<fs::File>) -> io::Result<()>) -> Result<()> {
     let pending = Pending::new(path)?;
-    let mut writer = pending.writer()?;
-    write(&mut writer).and_then(|()| writer.flush()).map_err(Error::writing(path))?;
-    drop(writer);
+    pending.fill(write)?;
     pending.commit()
 }

@@ -4,7 +4,9 @@ mod atomic;
 pub(crate) mod exr;
 pub(crate) mod glb;
 pub(crate) mod png;
+mod spool;
 pub(crate) mod vox;
 
 pub use atomic::write_whole;
 pub(crate) use atomic::{PARTIAL_SUFFIX, Pending};
+pub(crate) use spool::Spool;

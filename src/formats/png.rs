@@ -20,6 +20,16 @@ pub(crate) fn write(
     pixel: Pixel,
     parts: impl IntoIterator<Item = impl AsRef<[u8]>>,
 ) -> io::Result<()> {
+    write_with(file, size, pixel, |rows| parts.into_iter().try_for_each(|part| rows.write_all(part.as_ref())))
+}
+
+/// The same, with the bytes that `fill` writes.
+pub(crate) fn write_with(
+    file: impl Write,
+    size: [u32; 2],
+    pixel: Pixel,
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
     let mut encoder = png::Encoder::new(file, size[0], size[1]);
     encoder.set_color(match pixel {
         Pixel::Grey | Pixel::Grey16 => ColorType::Grayscale,
@@ -31,7 +41,7 @@ pub(crate) fn write(
     encoder.set_compression(png::Compression::Fastest);
     let mut writer = encoder.write_header()?;
     let mut rows = writer.stream_writer_with_size(1 << 16)?;
-    parts.into_iter().try_for_each(|part| rows.write_all(part.as_ref()))?;
+    fill(&mut rows)?;
     rows.finish()?;
     Ok(writer.finish()?)
 }

@@ -1,16 +1,22 @@
 //! MagicaVoxel scenes: columns of voxels, split into placed models of at most 256 a side.
+//!
+//! A column's voxels are made as they are written, since a library would hold them all twice over.
 
 use std::{
-    io::{self, Write},
+    io::{self, Seek, SeekFrom, Write},
     ops::Range,
 };
 
-use dot_vox::{Dict, DotVoxData, Frame, Model, SceneNode, ShapeModel, Size, Voxel};
 use glam::IVec3;
 
 use crate::recipe::Color;
 
 const MODEL_SIDE: i32 = 256;
+/// The magic word, the version, and the header of the `MAIN` chunk, which ends in the length of all the rest.
+const HEADER_BYTES: u64 = 20;
+/// An unused id, and the count of an empty dictionary.
+const NO_ID: i32 = -1;
+const NO_ATTRIBUTES: i32 = 0;
 
 /// A run of voxels along the scene's z, which is up.
 pub(crate) struct Column {
@@ -21,7 +27,7 @@ pub(crate) struct Column {
 
 /// `columns` are rows of `size[0]` along the scene's x, and the rows follow its y. The first lies at `corner`.
 pub(crate) fn write(
-    mut file: impl Write,
+    file: &mut (impl Write + Seek),
     corner: [i32; 2],
     size: [u32; 2],
     columns: &[Column],
@@ -29,55 +35,69 @@ pub(crate) fn write(
 ) -> io::Result<()> {
     let filled = || columns.iter().filter(|column| !column.span.is_empty());
     let bottom = filled().map(|column| column.span.start).min().unwrap_or(0);
-    let extent =
-        IVec3::new(size[0] as i32, size[1] as i32, filled().map(|column| column.span.end - bottom).max().unwrap_or(1));
+    let height = filled().map(|column| column.span.end - bottom).max().unwrap_or(1);
+    let extent = IVec3::new(size[0] as i32, size[1] as i32, height);
     let starts = |axis: usize| (0..extent[axis]).step_by(MODEL_SIDE as usize);
-    let transform = |child: usize, layer_id: u32, attributes: Dict| SceneNode::Transform {
-        attributes: Dict::default(),
-        frames: vec![Frame { attributes }],
-        child: child as u32,
-        layer_id,
-    };
 
-    let (mut models, mut placed) = (Vec::new(), Vec::new());
+    file.write_all(b"VOX ")?;
+    file.write_all(&words(&[150]))?;
+    chunk(file, b"MAIN", &[])?;
+    let mut centres = Vec::new();
     for first in starts(2).flat_map(|z| starts(1).flat_map(move |y| starts(0).map(move |x| IVec3::new(x, y, z)))) {
         let side = (extent - first).min(IVec3::splat(MODEL_SIDE));
-        let mut voxels = Vec::new();
-        for (x, y) in (0..side.y).flat_map(|y| (0..side.x).map(move |x| (x, y))) {
-            let Column { span, colors } = &columns[((first.y + y) * extent.x + first.x + x) as usize];
-            let (start, end) = (span.start - bottom - first.z, span.end - bottom - first.z);
-            voxels.extend((start.max(0)..end.min(side.z)).map(|z| Voxel {
-                x: x as u8,
-                y: y as u8,
-                z: z as u8,
-                i: colors[usize::from(z + 1 < end)],
-            }));
-        }
+        let places = || (0..side.y).flat_map(|y| (0..side.x).map(move |x| (x, y)));
+        let column = |x: i32, y: i32| &columns[((first.y + y) * extent.x + first.x + x) as usize];
+        let floor = bottom + first.z;
+        let inside = |column: &Column| (column.span.start - floor).max(0)..(column.span.end - floor).min(side.z);
+        let count: usize = places().map(|(x, y)| inside(column(x, y)).len()).sum();
         // The format needs one model, even if it is empty.
-        if !voxels.is_empty() || first == IVec3::ZERO && filled().next().is_none() {
-            let centre = IVec3::new(corner[0], corner[1], bottom) + first + side / 2;
-            placed.push(transform(
-                placed.len() + 3,
-                0,
-                Dict::from_iter([("_t".into(), format!("{} {} {}", centre.x, centre.y, centre.z))]),
-            ));
-            placed.push(SceneNode::Shape {
-                attributes: Dict::default(),
-                models: vec![ShapeModel { model_id: models.len() as u32, attributes: Dict::default() }],
-            });
-            models.push(Model { size: Size { x: side.x as u32, y: side.y as u32, z: side.z as u32 }, voxels });
+        if count == 0 && (first != IVec3::ZERO || filled().next().is_some()) {
+            continue;
         }
+        chunk(file, b"SIZE", &words(&side.to_array()))?;
+        file.write_all(b"XYZI")?;
+        file.write_all(&words(&[4 + 4 * count as i32, 0, count as i32]))?;
+        for (x, y) in places() {
+            let column = column(x, y);
+            for z in inside(column) {
+                let is_covered = floor + z + 1 < column.span.end;
+                // Colour 0 is air, so entry i is colour i + 1.
+                file.write_all(&[x as u8, y as u8, z as u8, column.colors[usize::from(is_covered)] + 1])?;
+            }
+        }
+        centres.push(IVec3::new(corner[0], corner[1], bottom) + first + side / 2);
     }
-    let group = SceneNode::Group {
-        attributes: Dict::default(),
-        children: (0..models.len() as u32).map(|model| 2 + 2 * model).collect(),
-    };
-    let palette = (0..256)
-        .map(|i| colors.get(i).map_or([128; 3], |color| color.0))
-        .map(|[r, g, b]| dot_vox::Color { r, g, b, a: 255 })
-        .collect();
-    let scenes = [transform(1, u32::MAX, Dict::default()), group].into_iter().chain(placed).collect();
-    let layers = vec![dot_vox::Layer { attributes: Dict::default() }];
-    DotVoxData { version: 150, index_map: Vec::new(), models, palette, materials: Vec::new(), scenes, layers }
-        .write_vox(&mut file)
+    write_scene(file, &centres)?;
+    let palette = (0..256).map(|i| colors.get(i).map_or([128; 3], |color| color.0));
+    chunk(file, b"RGBA", &palette.flat_map(|[r, g, b]| [r, g, b, 255]).collect::<Vec<u8>>())?;
+    chunk(file, b"LAYR", &words(&[0, NO_ATTRIBUTES, NO_ID]))?;
+
+    let children = file.stream_position()? - HEADER_BYTES;
+    file.seek(SeekFrom::Start(HEADER_BYTES - 4))?;
+    file.write_all(&words(&[children as i32]))
+}
+
+/// A root, a group, and under that a transform and a shape for each model.
+fn write_scene(file: &mut impl Write, centres: &[IVec3]) -> io::Result<()> {
+    let transform = |id: i32, layer: i32| words(&[id, NO_ATTRIBUTES, id + 1, NO_ID, layer, 1]);
+    let text = |text: &str| [words(&[text.len() as i32]), text.into()].concat();
+    let ids: Vec<i32> = (0..centres.len() as i32).map(|model| 2 + 2 * model).collect();
+    chunk(file, b"nTRN", &[transform(0, NO_ID), words(&[NO_ATTRIBUTES])].concat())?;
+    chunk(file, b"nGRP", &[words(&[1, NO_ATTRIBUTES, ids.len() as i32]), words(&ids)].concat())?;
+    for (model, (id, centre)) in ids.into_iter().zip(centres).enumerate() {
+        let place = text(&format!("{} {} {}", centre.x, centre.y, centre.z));
+        chunk(file, b"nTRN", &[transform(id, 0), words(&[1]), text("_t"), place].concat())?;
+        chunk(file, b"nSHP", &words(&[id + 1, NO_ATTRIBUTES, 1, model as i32, NO_ATTRIBUTES]))?;
+    }
+    Ok(())
+}
+
+fn words(numbers: &[i32]) -> Vec<u8> {
+    numbers.iter().flat_map(|number| number.to_le_bytes()).collect()
+}
+
+fn chunk(file: &mut impl Write, id: &[u8; 4], content: &[u8]) -> io::Result<()> {
+    file.write_all(id)?;
+    file.write_all(&words(&[content.len() as i32, 0]))?;
+    file.write_all(content)
 }

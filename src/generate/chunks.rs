@@ -2,7 +2,7 @@
 //!
 //! Every slot has room for the worst terrain, so there is no allocator and nothing can overflow.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 
 use bytemuck::Zeroable;
 use glam::{I64Vec2, IVec4};
@@ -11,7 +11,7 @@ use wgpu::BufferUsages;
 use super::{Generator, Shape, heights::job};
 use crate::{
     error::{Error, Result},
-    gpu::{self, Readback},
+    gpu::{self, PipelineCache, PipelineKey, Readback},
     recipe::Style,
     shaders::{
         generate::{mesh, scatter, surface},
@@ -58,7 +58,7 @@ pub(crate) struct ChunkPool {
     pub slots: Slots,
     /// Whether chunks get trees and rocks.
     pub props: bool,
-    pipelines: HashMap<(Shape, Stage), wgpu::ComputePipeline>,
+    pipelines: PipelineCache<ChunkKernel>,
     reports: VecDeque<(Vec<ChunkKey>, Readback)>,
 }
 
@@ -73,7 +73,7 @@ impl ChunkPool {
             ground: shape.ground(world),
             slots: Slots::new(device, shape, false, 1),
             props: false,
-            pipelines: HashMap::new(),
+            pipelines: PipelineCache::new(device),
             reports: VecDeque::new(),
         }
     }
@@ -90,6 +90,14 @@ impl ChunkPool {
         (self.world, self.shape, self.ground) = (world.clone(), shape, shape.ground(world));
         self.props = props;
         self.reports.clear();
+    }
+
+    /// Starts compiling what [`Self::generate`] needs, and says whether it is all ready.
+    pub fn compile(&mut self) -> bool {
+        let smooth = self.shape == Shape::Patches;
+        let kernels =
+            [ChunkKernel::Items(self.shape)].into_iter().chain(self.props.then_some(ChunkKernel::Props { smooth }));
+        self.pipelines.start(kernels) & self.generator.compile_for_chunks(smooth)
     }
 
     pub fn grid(&self) -> Grid {
@@ -139,11 +147,7 @@ impl ChunkPool {
             gpu::buffer(device, "chunk reports", report_bytes, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
         let mut pass =
             encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some("mesh"), timestamp_writes: None });
-        pass.set_pipeline(
-            self.pipelines
-                .entry((self.shape, Stage::Items))
-                .or_insert_with(|| compile(device, self.shape, Stage::Items)),
-        );
+        pass.set_pipeline(self.pipelines.get(ChunkKernel::Items(self.shape)));
         let Slots { samples, cells, items, headers, paint, .. } = &self.slots;
         let [ground, jobs, samples, cells, items, headers, paint, written] =
             [&ground, &jobs, samples, cells, items, headers, paint, &reports]
@@ -176,11 +180,7 @@ impl ChunkPool {
         }
         pass.dispatch_workgroups(requests.len() as u32, 1, 1);
         if let Some(bindings) = scatter_bindings {
-            pass.set_pipeline(
-                self.pipelines
-                    .entry((self.shape, Stage::Props))
-                    .or_insert_with(|| compile(device, self.shape, Stage::Props)),
-            );
+            pass.set_pipeline(self.pipelines.get(ChunkKernel::Props { smooth }));
             bindings.set(&mut pass);
             pass.dispatch_workgroups(requests.len() as u32, 1, 1);
         }
@@ -208,27 +208,30 @@ impl ChunkPool {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Stage {
-    Items,
-    Props,
+enum ChunkKernel {
+    Items(Shape),
+    Props { smooth: bool },
 }
 
-fn compile(device: &wgpu::Device, shape: Shape, stage: Stage) -> wgpu::ComputePipeline {
-    let smooth = shape == Shape::Patches;
-    let (source, layout, constants) = match stage {
-        Stage::Props => (
-            scatter::SOURCE,
-            scatter::create_pipeline_layout(device),
-            scatter::OverrideConstants { SMOOTH: smooth }.constants(),
-        ),
-        Stage::Items if smooth => (surface::SOURCE, surface::create_pipeline_layout(device), Vec::new()),
-        Stage::Items => (
-            mesh::SOURCE,
-            mesh::create_pipeline_layout(device),
-            mesh::OverrideConstants { SHAPE: shape as u32 }.constants(),
-        ),
-    };
-    gpu::compute_pipeline(device, &(gpu::shader_module(device, "chunks", source), layout), "main", &constants)
+impl PipelineKey for ChunkKernel {
+    type Pipeline = wgpu::ComputePipeline;
+
+    fn compile(&self, device: &wgpu::Device) -> Self::Pipeline {
+        let (source, layout, constants) = match *self {
+            Self::Props { smooth } => (
+                scatter::SOURCE,
+                scatter::create_pipeline_layout(device),
+                scatter::OverrideConstants { SMOOTH: smooth }.constants(),
+            ),
+            Self::Items(Shape::Patches) => (surface::SOURCE, surface::create_pipeline_layout(device), Vec::new()),
+            Self::Items(shape) => (
+                mesh::SOURCE,
+                mesh::create_pipeline_layout(device),
+                mesh::OverrideConstants { SHAPE: shape as u32 }.constants(),
+            ),
+        };
+        gpu::compute_pipeline(device, &(gpu::shader_module(device, "chunks", source), layout), "main", &constants)
+    }
 }
 
 fn chunk_job(request: &Request, size: Option<[u32; 2]>) -> ChunkJob {

@@ -8,7 +8,7 @@ use wgpu::BufferUsages;
 use crate::{
     city::{City, Limits, Surveyor},
     field::join,
-    gpu,
+    gpu::{self, PipelineCache, PipelineKey},
     shaders::{
         generate::earthworks::{self, FourLimits, bind_groups},
         shared::field::{HEIGHT_THREADS, Job},
@@ -21,9 +21,19 @@ const COARSEST_DRAWN: f64 = 16.0;
 /// How many of the GPU's threads one CPU task surveys for.
 const TASK: usize = 2048;
 
-#[derive(Default)]
 pub(super) struct Earthworks {
-    pipeline: Option<wgpu::ComputePipeline>,
+    pipeline: PipelineCache<Clamp>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Clamp;
+
+impl PipelineKey for Clamp {
+    type Pipeline = wgpu::ComputePipeline;
+
+    fn compile(&self, device: &wgpu::Device) -> Self::Pipeline {
+        earthworks::compute::create_main_pipeline(device)
+    }
 }
 
 /// Jobs that have just been run, in a uniform buffer too, and where their samples went.
@@ -36,6 +46,14 @@ pub(super) struct Generated<'a> {
 }
 
 impl Earthworks {
+    pub fn new(device: &wgpu::Device) -> Self {
+        Self { pipeline: PipelineCache::new(device) }
+    }
+
+    pub fn compile(&mut self) -> bool {
+        self.pipeline.start([Clamp])
+    }
+
     pub fn record(&mut self, device: &wgpu::Device, pass: &mut wgpu::ComputePass, city: &City, generated: &Generated) {
         let threads = generated
             .jobs
@@ -54,7 +72,7 @@ impl Earthworks {
         let limits = gpu::buffer_with(device, "earthworks", &limits, BufferUsages::STORAGE);
         let [grids, limits, words] =
             [generated.uniform, &limits, generated.samples].map(wgpu::Buffer::as_entire_buffer_binding);
-        pass.set_pipeline(self.pipeline.get_or_insert_with(|| earthworks::compute::create_main_pipeline(device)));
+        pass.set_pipeline(self.pipeline.get(Clamp));
         bind_groups::BindGroup0::from_bindings(device, bind_groups::BindGroupLayout0 { grids, limits, words })
             .set(pass);
         pass.dispatch_workgroups(threads / HEIGHT_THREADS, generated.jobs.len() as u32, 1);

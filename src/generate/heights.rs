@@ -1,7 +1,5 @@
 //! Heights and layers, from the seed into GPU buffers.
 
-use std::collections::HashMap;
-
 use bytemuck::Zeroable;
 use glam::I64Vec2;
 use wgpu::BufferUsages;
@@ -14,7 +12,7 @@ use super::{
 use crate::{
     error::{Error, Result},
     field::{Detail, gradient_table, split},
-    gpu::{self, Readback},
+    gpu::{self, PipelineCache, Readback},
     shaders::{
         generate::{pointwise, range, tiled},
         shared::field::{HEIGHT_THREADS, JOBS_PER_DISPATCH, Job, Range},
@@ -40,7 +38,7 @@ struct Output<'a> {
 pub struct Generator {
     device: wgpu::Device,
     world: World,
-    pipelines: HashMap<Kernel, wgpu::ComputePipeline>,
+    pipelines: PipelineCache<Kernel>,
     range_pipeline: Option<wgpu::ComputePipeline>,
     earthworks: Earthworks,
     pub(crate) constants: wgpu::Buffer,
@@ -70,9 +68,9 @@ impl Generator {
         Self {
             device: device.clone(),
             world: world.clone(),
-            pipelines: HashMap::new(),
+            pipelines: PipelineCache::new(device),
             range_pipeline: None,
-            earthworks: Earthworks::default(),
+            earthworks: Earthworks::new(device),
             constants: gpu::buffer_with(
                 device,
                 "field",
@@ -100,12 +98,19 @@ impl Generator {
 
     /// Changes the world, and keeps the compiled kernels.
     pub fn set_world(&mut self, world: &World) {
-        *self = Self {
-            pipelines: std::mem::take(&mut self.pipelines),
-            range_pipeline: self.range_pipeline.take(),
-            earthworks: std::mem::take(&mut self.earthworks),
-            ..Self::new(&self.device, world)
-        };
+        let old = std::mem::replace(self, Self::new(&self.device, world));
+        self.pipelines = old.pipelines;
+        self.range_pipeline = old.range_pipeline;
+        self.earthworks = old.earthworks;
+    }
+
+    /// Starts compiling what chunks need, with or without their paint, and says whether it is all ready.
+    pub(crate) fn compile_for_chunks(&mut self, paint: bool) -> bool {
+        let field = self.world.field();
+        let mut kernels = Kernel::all_for_chunks(field, if paint { Extra::Paint } else { Extra::None });
+        let measuring = |part| Kernel::choose(field, &self.jobs_for(part, 0), tiled::MAX_TILE, true, Extra::None);
+        kernels.extend(self.unmeasured.iter().map(measuring));
+        self.pipelines.start(kernels) & (self.world.city().is_none() || self.earthworks.compile())
     }
 
     /// Records one short step of finding the range of a world with `normalize = "map"`, and says whether the
@@ -214,7 +219,7 @@ impl Generator {
         let largest = jobs.iter().map(|job| u64::from(job.size.x + 4) * u64::from(job.size.y) + 256).max().unwrap_or(1);
         let room = if self.world.city().is_some() { gpu::max_storage_bytes(device) / 8 / largest } else { u64::MAX };
         for jobs in jobs.chunks(room.clamp(1, JOBS_PER_DISPATCH.into()) as usize) {
-            pass.set_pipeline(self.pipelines.entry(kernel).or_insert_with(|| kernel.compile(device)));
+            pass.set_pipeline(self.pipelines.get(kernel));
             let mut padded: Vec<Job> = jobs
                 .iter()
                 .map(|job| Job { broad_octaves: self.world.field().broad_octaves(job, width), ..*job })

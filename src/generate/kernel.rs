@@ -2,7 +2,7 @@
 
 use crate::{
     field::{Features, Field},
-    gpu,
+    gpu::{self, PipelineKey},
     recipe::Normalize,
     shaders::{
         generate::{pointwise, tiled},
@@ -38,16 +38,35 @@ impl Kernel {
         let features = field.features;
         let is_plain = features.has_plain_sum() && (measure || features.has_plain_finish()) && extra == Extra::None;
         if !is_plain || jobs.iter().any(|job| field.may_be_mirrored(job, largest_tile)) {
-            // The general kernel takes layers in fours, so one pipeline serves four counts.
-            let features = Features { layers: features.layers.next_multiple_of(4), ..features };
-            return Self { features, tile: None, fine: false, measure, extra };
+            return Self::general(features, measure, extra);
         }
         let is_broad = |side: u32| jobs.iter().all(|job| field.broad_octaves(job, side) == job.octaves);
         let side = if is_broad(largest_tile) { largest_tile } else { SMALLEST_TILE };
         Self { features, tile: Some(side), fine: !is_broad(side), measure, extra }
     }
 
-    pub fn compile(&self, device: &wgpu::Device) -> wgpu::ComputePipeline {
+    fn general(features: Features, measure: bool, extra: Extra) -> Self {
+        // It takes layers in fours, so one pipeline serves four counts.
+        let features = Features { layers: features.layers.next_multiple_of(4), ..features };
+        Self { features, tile: None, fine: false, measure, extra }
+    }
+
+    /// Every kernel that [`Self::choose`] may give for chunks.
+    pub fn all_for_chunks(field: &Field, extra: Extra) -> Vec<Self> {
+        let usual = Self::choose(field, &[], SMALLEST_TILE, false, extra);
+        let mut kernels = vec![usual];
+        if usual.tile.is_some() {
+            kernels.push(Self { fine: true, ..usual });
+            kernels.extend(field.features.unity.then(|| Self::general(field.features, false, extra)));
+        }
+        kernels
+    }
+}
+
+impl PipelineKey for Kernel {
+    type Pipeline = wgpu::ComputePipeline;
+
+    fn compile(&self, device: &wgpu::Device) -> wgpu::ComputePipeline {
         let Features {
             unity,
             swap_axes,

@@ -2,7 +2,7 @@
 
 use std::{
     panic::{self, AssertUnwindSafe},
-    sync::{Arc, Mutex},
+    sync::{Arc, Mutex, RwLock},
     time::Duration,
 };
 
@@ -21,6 +21,8 @@ pub struct Gpu {
     /// Its queue.
     pub queue: wgpu::Queue,
     failure: Arc<Mutex<Option<String>>>,
+    /// Read while submitting, and written while a surface is configured.
+    submitting: Arc<RwLock<()>>,
 }
 
 impl Gpu {
@@ -94,7 +96,7 @@ impl Gpu {
         device.set_device_lost_callback(move |reason, message| {
             on_loss(format!("the GPU device was lost ({reason:?}) {message}").trim_end().into())
         });
-        Ok(Self { adapter, device, queue, failure })
+        Ok(Self { adapter, device, queue, failure, submitting: Arc::default() })
     }
 
     /// Whether the adapter is a software driver.
@@ -131,8 +133,17 @@ impl Gpu {
     ) -> Result<(T, wgpu::SubmissionIndex)> {
         self.guarded(|| {
             let mut encoder = self.device.create_command_encoder(&Default::default());
-            Ok((record(&mut encoder)?, self.queue.submit([encoder.finish()])))
+            let recorded = record(&mut encoder)?;
+            let commands = encoder.finish();
+            let _submitting = self.submitting.read();
+            Ok((recorded, self.queue.submit([commands])))
         })
+    }
+
+    /// Configures a surface for this device. Submits from other threads wait meanwhile, or wgpu would fail.
+    pub fn configure(&self, surface: &wgpu::Surface, configuration: &wgpu::SurfaceConfiguration) {
+        let _alone = self.submitting.write();
+        surface.configure(&self.device, configuration);
     }
 
     /// Waits until the GPU has finished a submission.

@@ -7,7 +7,7 @@ mod scratch;
 mod timer;
 
 pub use device::Gpu;
-pub(crate) use pipeline::{compute_pipeline, shader_module};
+pub(crate) use pipeline::{PipelineCache, PipelineKey, compute_pipeline, shader_module};
 pub(crate) use readback::Readback;
 pub(crate) use scratch::Scratch;
 pub use timer::Timer;

@@ -9,6 +9,8 @@ const MAX_MARKS: u32 = 8;
 pub struct Timer {
     queries: wgpu::QuerySet,
     resolved: wgpu::Buffer,
+    /// Does nothing. Metal gives a pass with no work in it a timestamp of 0.
+    idle: wgpu::ComputePipeline,
     milliseconds_per_tick: f64,
     names: Vec<&'static str>,
     waiting: Option<(Vec<&'static str>, Readback)>,
@@ -30,6 +32,7 @@ impl Timer {
                 u64::from(MAX_MARKS) * 8,
                 wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC,
             ),
+            idle: idle_pipeline(device),
             milliseconds_per_tick: f64::from(queue.get_timestamp_period()) / 1e6,
             names: Vec::new(),
             waiting: None,
@@ -40,14 +43,16 @@ impl Timer {
     /// Ends the part that was running, if any, and starts one called `name`.
     pub fn mark(&mut self, encoder: &mut wgpu::CommandEncoder, name: &'static str) {
         if self.names.len() < MAX_MARKS as usize {
-            // In an empty pass, because a mark between passes needs a further optional feature.
+            // In a pass of its own, because a mark between passes needs a further optional feature.
             let writes = wgpu::ComputePassTimestampWrites {
                 query_set: &self.queries,
                 beginning_of_pass_write_index: None,
                 end_of_pass_write_index: Some(self.names.len() as u32),
             };
-            encoder
+            let mut pass = encoder
                 .begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(name), timestamp_writes: Some(writes) });
+            pass.set_pipeline(&self.idle);
+            pass.dispatch_workgroups(1, 1, 1);
             self.names.push(name);
         }
     }
@@ -76,4 +81,9 @@ impl Timer {
     pub fn times(&self) -> &[(&'static str, f64)] {
         &self.times
     }
+}
+
+fn idle_pipeline(device: &wgpu::Device) -> wgpu::ComputePipeline {
+    let module = super::shader_module(device, "timer", "@compute @workgroup_size(1) fn main() {}");
+    super::compute_pipeline(device, &(module, device.create_pipeline_layout(&Default::default())), "main", &[])
 }

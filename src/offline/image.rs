@@ -1,6 +1,6 @@
 //! Pictures in memory.
 
-use std::path::Path;
+use std::{io, path::Path};
 
 use crate::{
     error::Result,
@@ -19,8 +19,11 @@ pub struct Image {
 impl Image {
     /// Writes a PNG file, whole or not at all.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        formats::write_whole(path.as_ref(), |file| {
-            png::write(file, self.size, png::Pixel::Rgb, [self.pixels.as_flattened()])
-        })
+        formats::write_whole(path.as_ref(), |file| self.write_png(file))
+    }
+
+    /// Writes the bytes of a PNG file.
+    pub fn write_png(&self, output: impl io::Write) -> io::Result<()> {
+        png::write(output, self.size, png::Pixel::Rgb, [self.pixels.as_flattened()])
     }
 }

@@ -7,7 +7,7 @@ use super::{Image, Sampler};
 use crate::{
     city::Painter,
     error::{Error, Result},
-    recipe::Color,
+    recipe::{Color, Style},
     space::Region,
     world::World,
 };
@@ -59,7 +59,7 @@ impl Shading<'_> {
         let rgb = |color: Color| Vec3::from(color.0.map(f32::from));
         let colors: Vec<Vec3> = recipe.layers.iter().map(|layer| rgb(layer.color)).collect();
         let (water, sea_level) =
-            (rgb(recipe.water.color), self.world.water_level().map_or(f32::MIN, |level| level as f32));
+            (rgb(recipe.water.color), self.world.water_surface(Style::Smooth).map_or(f32::MIN, |level| level as f32));
         let shallows = recipe.terrain.height as f32 * 0.015;
         let run = (2.0 * self.region.step * recipe.blocks.spacing) as f32;
         let land = |at: usize| {

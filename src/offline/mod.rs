@@ -2,6 +2,7 @@
 
 mod canvas;
 mod export;
+mod framing;
 mod image;
 mod map;
 mod mesher;
@@ -10,7 +11,8 @@ mod sampler;
 mod samples;
 
 pub use canvas::Canvas;
-pub use export::{Export, Exported, Format};
+pub use export::{Export, Exported, Format, HeightRange};
+pub use framing::Framing;
 pub use image::Image;
 pub use mesher::{Face, Mesher};
 pub use photographer::Photographer;

@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// The most samples in one submit: 50 ms on a software driver with every landform on.
-const BAND_SAMPLES: u64 = 1 << 20;
+pub(super) const BAND_SAMPLES: u64 = 1 << 20;
 /// How many parts the GPU works ahead of the caller.
 const PARTS_IN_FLIGHT: usize = 3;
 /// The most samples that are returned as arrays.
@@ -72,10 +72,6 @@ impl Sampler {
                 region.count()
             )));
         }
-        self.gather(&region)
-    }
-
-    pub(crate) fn gather(&mut self, &region: &Region) -> Result<Samples> {
         let mut whole = Samples {
             region,
             world: self.world.clone(),

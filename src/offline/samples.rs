@@ -2,12 +2,7 @@
 
 use glam::I64Vec2;
 
-use crate::{
-    recipe::MAX_LAYERS,
-    shaders::shared::sample::{HOLE, LAYER_BITS},
-    space::Region,
-    world::World,
-};
+use crate::{recipe::MAX_LAYERS, shaders::shared::sample::LAYER_BITS, space::Region, world::World};
 
 /// A region's samples in memory, row after row from the north-west.
 #[derive(Clone)]
@@ -30,11 +25,6 @@ impl Samples {
         let (offset, step) = (position - self.region.position([0, 0]), i64::from(self.region.step_units()));
         let word = self.words[(offset.y / step * i64::from(self.region.size[0]) + offset.x / step) as usize];
         (offset % step == I64Vec2::ZERO).then_some((word as i32 >> LAYER_BITS, word as u8 % MAX_LAYERS as u8))
-    }
-
-    /// Whether the ground is left open at a sample, for a tunnel's mouth.
-    pub(crate) fn is_hole(&self, index: usize) -> bool {
-        self.world.city().is_some() && self.words[index] as i32 >> LAYER_BITS & HOLE != 0
     }
 
     /// The unrounded heights, in metres.

@@ -49,8 +49,9 @@ fn find_preset(name: &str) -> Option<(&'static str, &'static str)> {
 }
 
 fn unknown_preset(name: &str) -> String {
-    let names: Vec<String> = PRESETS.iter().map(|(name, _)| name.to_string()).collect();
-    format!("`{name}` is not a preset; did you mean `{}`? The presets are {}", nearest(name, &names), names.join(", "))
+    let names: Vec<&str> = PRESETS.iter().map(|(name, _)| *name).collect();
+    let guess = near(&name.to_lowercase(), &names).map_or(".".into(), |near| format!("; did you mean `{near}`?"));
+    format!("`{name}` is not a preset{guess} The presets are {}", names.join(", "))
 }
 
 fn read_file(path: &Path) -> Result<String> {
@@ -70,13 +71,14 @@ fn read_file(path: &Path) -> Result<String> {
     }
 }
 
-/// The known key most like `key`. One that ends in the same word wins, as it was only put in the wrong table.
-fn nearest<'a>(key: &str, known: &'a [String]) -> &'a str {
-    let leaf = |key: &str| key.rsplit('.').next().unwrap_or_default().to_owned();
-    let likeness = |other: &String| {
-        2.0 * strsim::jaro_winkler(&leaf(key), &leaf(other)) + strsim::normalized_damerau_levenshtein(key, other)
-    };
-    known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).map_or("", String::as_str)
+/// The known key that `key` is a slip for, if any: the same word in another table, or one that is a letter off, or
+/// two in a long word.
+fn near<'a>(key: &str, known: &[&'a str]) -> Option<&'a str> {
+    let word = |key: &str| key.rsplit('.').next().unwrap_or_default().to_owned();
+    let allowed = if word(key).len() < 8 { 1 } else { 2 };
+    let slips = |other: &str| strsim::damerau_levenshtein(&word(key), &word(other));
+    let near = known.iter().copied().filter(|other| slips(other) <= allowed);
+    near.min_by_key(|other| (slips(other), strsim::damerau_levenshtein(key, other)))
 }
 
 /// A recipe being read, and where each key was last written.
@@ -216,7 +218,17 @@ fn check_version(value: &Value) -> Result<(), String> {
 }
 
 fn unknown_key(key: &str, settings: Vec<(String, Setting)>) -> String {
-    let others = ["version", "preset", "layers", "terrain", "blocks", "water", "city", "view"].map(String::from);
-    let known: Vec<String> = settings.into_iter().map(|(key, _)| key).chain(others).collect();
-    format!("unknown key; did you mean `{}`?", nearest(key, &known))
+    let top_level = ["version", "preset", "layers", "terrain", "blocks", "water", "city", "view"];
+    let known: Vec<&str> = settings.iter().map(|(key, _)| key.as_str()).chain(top_level).collect();
+    if let Some(near) = near(key, &known) {
+        return format!("unknown key; did you mean `{near}`?");
+    }
+    let in_table = |table: &str| -> Vec<&str> {
+        let split = known.iter().map(|known| known.rsplit_once('.').unwrap_or(("", known)));
+        split.filter(|(own, _)| *own == table).map(|(_, name)| name).collect()
+    };
+    match key.rsplit_once('.').map(|(table, _)| (table, in_table(table))) {
+        Some((table, names)) if !names.is_empty() => format!("unknown key; `{table}` has {}", names.join(", ")),
+        _ => format!("unknown key; the top level has {}", in_table("").join(", ")),
+    }
 }

@@ -33,7 +33,7 @@ pub struct CityChunkInfo {
 
 pub(super) struct StreamedCity {
     world: World,
-    pass: CityPass,
+    pub pass: CityPass,
     /// Each chunk, and whether it came as a shadow caster.
     streamer: CityStreamer<(CityChunk, bool)>,
     pub cast: Cast,

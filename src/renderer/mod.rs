@@ -9,7 +9,10 @@ use terrain::StreamedTerrain;
 
 use crate::{
     city::Car,
-    draw::{Change, DebugView, Look, Scene, Settings, Shadows, SkyPass, Target, TerrainFrame, TerrainPass, View},
+    draw::{
+        Change, DebugView, Look, Quality, Scene, Settings, Shadows, SkyPass, Target, TerrainFrame, TerrainPass, View,
+        is_dark,
+    },
     error::{Error, Result},
     generate::Shape,
     gpu::Timer,
@@ -41,6 +44,26 @@ impl<'a> Shot<'a> {
     /// A shot at time 0, with no car.
     pub fn new(world: &'a World, camera: Camera, size: [u32; 2], settings: &'a Settings) -> Self {
         Self { world, camera, size, settings, time: 0.0, car: None, frozen: None }
+    }
+
+    fn check(&self) -> Result<()> {
+        [self.camera].iter().chain(&self.frozen).try_for_each(Camera::check)?;
+        self.settings.check()?;
+        if self.size.contains(&0) {
+            return Err(Error::Input("the picture's size must be at least 1 x 1".into()));
+        }
+        Ok(())
+    }
+
+    fn look(&self, target: Target) -> Look {
+        Look {
+            target: Some(target),
+            quality: self.settings.quality,
+            shape: Shape::of(self.world, self.settings.style),
+            holes: self.world.city().is_some(),
+            night: is_dark(self.settings.time_of_day),
+            debug: self.settings.debug != DebugView::Off,
+        }
     }
 
     /// A cell is fine enough at this many times its own width from the eye.
@@ -108,12 +131,31 @@ impl Renderer {
             terrain: None,
             terrain_pass: TerrainPass::new(device),
             city: None,
-            sky: SkyPass::new(),
+            sky: SkyPass::new(device),
             shadows: Shadows::new(device),
             scene: None,
             counted: Stats::default(),
             last: None,
         }
+    }
+
+    /// Starts compiling, on other threads, the shaders that `shot` needs, and says whether they are all ready.
+    ///
+    /// [`Self::prepare`] compiles what is missing itself, which with some compilers takes seconds. To keep frames
+    /// coming, call this first and skip `prepare` until it is true: [`Self::draw`] then repeats the last frame.
+    pub fn compile(&mut self, shot: &Shot, target: Target) -> Result<bool> {
+        shot.check()?;
+        let look = shot.look(target);
+        let looks = if look.quality == Quality::Low { vec![look] } else { vec![look, look.for_shadows()] };
+        let mut is_ready = !shot.settings.sky || self.sky.compile(look);
+        if shot.world.has_terrain() {
+            let pool = &mut StreamedTerrain::fit(&mut self.terrain, &self.device, shot)?.pool;
+            is_ready &= pool.compile() & self.terrain_pass.compile(pool, &looks);
+        }
+        if shot.world.city().is_some() {
+            is_ready &= StreamedCity::fit(&mut self.city, &self.device, shot.world).pass.compile(&looks);
+        }
+        Ok(is_ready)
     }
 
     /// Records one frame's streaming, culling and shadows. `encoder` must be submitted, even on an error.
@@ -122,14 +164,7 @@ impl Renderer {
         let cut = self.stream_chunks(encoder, shot)?;
         self.timer.iter_mut().for_each(|timer| timer.mark(encoder, "shadows"));
         let (device, settings, eye) = (&self.device, shot.settings, shot.camera.position);
-        let look = Look {
-            target: Some(target),
-            quality: settings.quality,
-            shape: Shape::of(shot.world, settings.style),
-            holes: shot.world.city().is_some(),
-            night: false,
-            debug: settings.debug != DebugView::Off,
-        };
+        let look = shot.look(target);
         let reach =
             if self.terrain.is_some() { settings.view_distance } else { settings.view_distance.min(MAX_CITY_REACH) };
         let mut camera = View::of_camera(
@@ -169,7 +204,7 @@ impl Renderer {
             if view.texel.is_some() {
                 self.shadows.draw(encoder, view, &scene);
             } else {
-                scene.calls.extend(settings.sky.then(|| self.sky.prepare(device, look)));
+                scene.calls.extend(settings.sky.then(|| self.sky.prepare(look)));
                 self.counted.draw_calls = scene.calls.iter().map(|call| call.draws()).sum();
                 self.scene = Some(scene);
             }
@@ -213,11 +248,7 @@ impl Renderer {
     /// Returns the terrain's chunks, if it has any to draw.
     fn stream_chunks(&mut self, encoder: &mut wgpu::CommandEncoder, shot: &Shot) -> Result<Option<Cut>> {
         self.scene = None;
-        [shot.camera].iter().chain(&shot.frozen).try_for_each(Camera::check)?;
-        shot.settings.check()?;
-        if shot.size.contains(&0) {
-            return Err(Error::Input("the picture's size must be at least 1 x 1".into()));
-        }
+        shot.check()?;
         self.terrain_pass.collect()?;
         let (mut cut, mut new_share) = (None, 0.0);
         if shot.world.has_terrain() {

@@ -58,6 +58,14 @@ fn shifts_unmasked(_: &Module, function: &Function, _: &FunctionInfo) -> bool {
     function.expressions.iter().any(|(_, expression)| matches!(expression, Expression::Binary { op: BinaryOperator::ShiftLeft | BinaryOperator::ShiftRight, right, .. } if !is_safe_count(function, *right)))
 }
 
+/// naga makes every other signed operation wrap on Metal, but not this one.
+fn takes_signed_dot(module: &Module, function: &Function, info: &FunctionInfo) -> bool {
+    function.expressions.iter().any(|(handle, expression)| {
+        matches!(expression, Expression::Math { fun: naga::MathFunction::Dot, .. })
+            && info[handle].ty.inner_with(&module.types).scalar_kind() == Some(ScalarKind::Sint)
+    })
+}
+
 fn stores_into_vector_by_index(module: &Module, function: &Function, info: &FunctionInfo) -> bool {
     fn any_store(block: &naga::Block, is_fault: &dyn Fn(Handle<Expression>) -> bool) -> bool {
         block.iter().any(|statement| match statement {
@@ -81,6 +89,7 @@ fn stores_into_vector_by_index(module: &Module, function: &Function, info: &Func
 #[test]
 fn the_lints_find_what_they_look_for() {
     assert_eq!(faults("fn a(x: u32) -> u32 { return u32(f32(x)); }", uses_float), ["a"]);
+    assert_eq!(faults("fn e(x: vec2i) -> i32 { return dot(x, x); }", takes_signed_dot), ["e"]);
     assert_eq!(
         faults(
             "fn b(x: u32) -> u32 { return 1u << x; } fn c(x: u32) -> u32 { return 1u << (x & 31u); }",
@@ -102,9 +111,10 @@ fn no_generator_uses_a_float() {
 }
 
 #[test]
-fn shift_counts_are_masked_and_nothing_upsets_fxc() {
+fn shift_counts_are_masked_and_nothing_upsets_fxc_or_metal() {
     for (name, source) in SOURCES {
         assert_eq!(faults(source, shifts_unmasked), [""; 0], "{name}");
+        assert_eq!(faults(source, takes_signed_dot), [""; 0], "{name}");
         assert_eq!(faults(source, stores_into_vector_by_index), [""; 0], "{name}");
     }
 }

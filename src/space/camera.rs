@@ -19,8 +19,9 @@ pub struct Camera {
 }
 
 impl Camera {
-    /// The distance to the near plane, in metres. There is no far plane.
-    pub const NEAR: f32 = 0.1;
+    /// The distance to the near plane, in metres. There is no far plane, and reversed depth in floats is as fine
+    /// however near this one is.
+    pub const NEAR: f32 = 0.002;
     /// How far above or below y = 0 it can be, in metres.
     pub const MAX_ALTITUDE: f64 = 1e6;
 

@@ -116,7 +116,7 @@ fn other_failures_exit_1_without_a_panic() {
     let folder = tempfile::tempdir().unwrap();
     let cases = [
         ("VK_DRIVER_FILES=/none VK_ICD_FILENAMES=/none farland map -o a.png", "no GPU adapter"),
-        ("unset WAYLAND_DISPLAY; farland", "farland render"),
+        ("unset WAYLAND_DISPLAY; farland view", "farland render"),
         ("farland new > /dev/full", "standard output"),
         ("farland map --size 9x9 -o /proc/a.png", "cannot write /proc/a.png"),
         ("touch file; farland export --format npy --size 9x9 -o file", "cannot write"),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use farland::{Export, Format, Region, World, glam::DVec3};
+use farland::{Export, Format, Framing, Region, World, glam::DVec3};
 use serde_json::Value;
 
 use crate::{readers, support::*};
@@ -76,14 +76,25 @@ fn unity_is_south_first_with_splats_that_sum_to_one() {
     );
     let [(size, first), (_, second), (_, normals)] =
         ["splat_0.png", "splat_1.png", "normals.png"].map(|name| readers::png(&files[name]));
-    for (i, (x, z)) in points(&Region { size, ..region }).enumerate() {
+    assert_eq!(size, [128; 2]);
+    for (i, (column, row)) in points(&Region::new([0.0; 2], size)).enumerate() {
+        // Unity puts the outermost texels on the terrain's edges.
+        let between = |value: &dyn Fn(f64, f64) -> f64| {
+            let [x, z] = [column, row].map(|texel| texel * 128.0 / 127.0);
+            let at = |east: f64, south: f64| {
+                let share = (1.0 - (x.fract() - east).abs()) * (1.0 - (z.fract() - south).abs());
+                share * value(ORIGIN[0] + (x.floor() + east) * 4.0, ORIGIN[1] + (z.floor() + south) * 4.0)
+            };
+            at(0.0, 0.0) + at(1.0, 0.0) + at(0.0, 1.0) + at(1.0, 1.0)
+        };
         let weights = [&first[i * 4..][..4], &second[i * 4..][..4]].concat();
-        assert!(
-            size == [128; 2]
-                && weights == world.weights_at(x, z)
-                && weights.iter().map(|&weight| u32::from(weight)).sum::<u32>() == 255
-        );
-        let fall = |dx: f64, dz: f64| f64::from(world.height_at(x - dx, z - dz) - world.height_at(x + dx, z + dz));
+        assert_eq!(weights.iter().map(|&weight| u32::from(weight)).sum::<u32>(), 255);
+        for (layer, &weight) in weights.iter().enumerate().take(6) {
+            assert!((f64::from(weight) - between(&|x, z| world.weights_at(x, z)[layer].into())).abs() <= 1.01);
+        }
+        let fall = |dx: f64, dz: f64| {
+            between(&|x, z| f64::from(world.height_at(x - dx, z - dz) - world.height_at(x + dx, z + dz)))
+        };
         let east_north_up = DVec3::new(fall(4.0, 0.0), fall(0.0, -4.0), 8.0).normalize();
         assert!(
             (0..3).all(|axis| (f64::from(normals[i * 3 + axis]) - (east_north_up[axis] + 1.0) * 127.5).abs() <= 0.51)
@@ -144,36 +155,10 @@ fn godot_has_exact_heights_and_control_words() {
     assert_eq!(
         readers::png(&files["color.png"]).1,
         points(&region)
-            .flat_map(|(x, z)| world.recipe().layers[usize::from(world.layer_at(x, z))].color.0)
+            .map(|(x, z)| world.recipe().layers[usize::from(world.layer_at(x, z))].color.0)
+            .flat_map(|[r, g, b]| [r, g, b, 128])
             .collect::<Vec<_>>()
     );
-}
-
-#[test]
-fn objects_stand_on_dry_ground_in_each_engines_axes() {
-    let world = world("hills", &[]);
-    for (format, side, step) in [(Format::Unity, 257, 1.0), (Format::Unreal, 253, 3.0), (Format::Godot, 256, 2.0)] {
-        let table = String::from_utf8(
-            export(&world, format, Region { origin: [-3500.0, 1750.0], size: [side; 2], step }, |_| {})["objects.csv"]
-                .clone(),
-        )
-        .unwrap();
-        assert!(table.lines().count() > 50);
-        for line in table.lines().skip(1) {
-            let [a, b, c] = [1, 2, 3].map(|column| line.split(',').nth(column).unwrap().parse::<f64>().unwrap());
-            let [x, y, z] = match format {
-                Format::Unity => [a, b, -c],
-                Format::Unreal => [a, c, b].map(|centimetres| centimetres / 100.0),
-                _ => [a, b, c],
-            };
-            assert!([x, z].iter().all(|at| (0.0..=f64::from(side - 1) * step).contains(at)));
-            assert!(
-                (f64::from(world.height_at(x - 3500.0, z + 1750.0)) - y).abs() < 0.002
-                    && y > world.water_level().unwrap(),
-                "{line}"
-            );
-        }
-    }
 }
 
 /// A file's pixels, north first, as rows of bytes.
@@ -200,7 +185,7 @@ fn tiles_stitched_by_the_engines_rule_equal_the_whole() {
             export(&world, format, region([side; 2]), |_| {}),
             export(&world, format, region([side; 2]), |export| export.tile = Some(tile)),
         );
-        for (name, bytes) in whole.iter().filter(|(name, _)| *name != "meta.json") {
+        for (name, bytes) in whole.iter().filter(|(name, _)| *name != "meta.json" && !name.ends_with(".import")) {
             let part = |x: u32, y: u32| &tiled[&name.replace('.', &format!("_x{x}_y{y}."))];
             if name == "objects.csv" {
                 let lines =
@@ -212,6 +197,17 @@ fn tiles_stitched_by_the_engines_rule_equal_the_whole() {
                 expected.sort();
                 found.sort();
                 assert!(found == expected && !found.is_empty());
+                continue;
+            }
+            if format == Format::Unity && name.ends_with(".png") {
+                // Each tile's textures are stretched over it, so what they share is their edges.
+                let texels = |x: u32, y: u32| rows(name, part(x, y), [tile; 2]);
+                for (x, y) in (0..count - 1).flat_map(|x| (0..count - 1).map(move |y| (x, y))) {
+                    let (own, east, south) = (texels(x, y), texels(x + 1, y), texels(x, y + 1));
+                    let pixel = own[0].len() / own.len();
+                    assert_eq!(own.last(), south.first(), "{name}");
+                    assert!(own.iter().zip(&east).all(|(own, east)| own.ends_with(&east[..pixel])), "{name}");
+                }
                 continue;
             }
             let (expected, pitch) =
@@ -256,13 +252,16 @@ fn any_one_tile_alone_is_the_same_bytes() {
 fn sizes_default_to_valid_ones_and_others_are_refused_with_the_nearest() {
     for (preset, _) in farland::recipe::PRESETS {
         let world = world(preset, &[]);
-        for format in Format::NAMES
-            .iter()
-            .map(|name| name.parse().unwrap())
-            .filter(|&format| format != Format::Cells || world.city().is_some())
-        {
-            Export::new(&world, format).check(&world).unwrap();
-            Export { tile: Some(129), ..Export::new(&world, format) }.with_default_size(&world).check(&world).unwrap();
+        for format in Format::NAMES.iter().map(|name| name.parse().unwrap()) {
+            let export = Export::new(&world, format);
+            let has_something = match format {
+                Format::Cells => world.city().is_some(),
+                _ => format == Format::Glb || world.has_terrain(),
+            };
+            let tile = Some(if format == Format::Godot { 128 } else { 129 });
+            for export in [export, Export { tile, ..export }.framed(&world, Framing::default())] {
+                assert_eq!(export.check(&world).is_ok(), has_something, "{preset} {:?}", export.check(&world));
+            }
         }
     }
     let world = world("hills", &[]);

@@ -121,3 +121,53 @@ fn parallel_jobs_make_the_same_folder_as_one() {
     assert!(shell(folder.path(), &jobs).status.success());
     assert!(contents(&folder.path().join("jobs")) == contents(&folder.path().join("out")));
 }
+
+#[test]
+fn a_file_that_the_user_has_changed_is_replaced_only_with_force() {
+    for tiles in ["", "--tile 32", "--tile 32 --only-tile 1,0"] {
+        let folder = tempfile::tempdir().unwrap();
+        let (export, out) = (format!("{SMALL} {tiles}"), folder.path().join("out"));
+        run(folder.path(), &export);
+        let pristine = contents(&out);
+        let name = if tiles.is_empty() { "layers.npy" } else { "layers_x1_y0.npy" };
+        // One byte, and the same length.
+        let mut edited = pristine.clone();
+        *edited.get_mut(name).unwrap().last_mut().unwrap() ^= 1;
+        fs::write(out.join(name), &edited[name]).unwrap();
+        assert!(refusal(folder.path(), &export).contains(name) && contents(&out) == edited);
+        fs::remove_file(out.join(name.replace("layers", "heights"))).unwrap();
+        assert!(refusal(folder.path(), &export).contains(name) && contents(&out) == edited);
+        run(folder.path(), &format!("{export} --force"));
+        assert!(contents(&out) == pristine);
+    }
+}
+
+#[test]
+fn a_running_export_keeps_its_folder_from_a_forced_one() {
+    let reference = tempfile::tempdir().unwrap();
+    run(reference.path(), TILED);
+    let folder = tempfile::tempdir().unwrap();
+    let mut child = command(folder.path(), TILED).stdout(Stdio::null()).spawn().unwrap();
+    while !folder.path().join("out/heights_x1_y0.raw").exists() {
+        assert!(child.try_wait().unwrap().is_none());
+        thread::sleep(Duration::from_millis(1));
+    }
+    let script =
+        format!("kill -STOP {0}; farland {TILED} --seed 9 --force; code=$?; kill -CONT {0}; exit $code", child.id());
+    let forced = shell(folder.path(), &script);
+    assert!(child.wait().unwrap().success());
+    assert!(forced.status.code() == Some(2) && stderr(&forced).contains("is running"), "{}", stderr(&forced));
+    assert!(contents(&folder.path().join("out")) == contents(&reference.path().join("out")));
+}
+
+#[test]
+fn identical_exports_at_once_all_succeed() {
+    let folder = tempfile::tempdir().unwrap();
+    let export = "farland export plain --format unity --size 513 --tile 129";
+    for flags in ["", "--seed 9 --force"] {
+        let script = format!("set -e; seq 4 | xargs -P 4 -I @ {export} {flags} -o out; {export} {flags} -o alone");
+        let output = shell(folder.path(), &script);
+        assert!(output.status.success(), "{}", stderr(&output));
+        assert!(contents(&folder.path().join("out")) == contents(&folder.path().join("alone")));
+    }
+}

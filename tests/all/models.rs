@@ -1,6 +1,10 @@
 //! `glb`, `vox` and `cells`.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{HashMap, HashSet},
+    process::Stdio,
+    time::Duration,
+};
 
 use farland::{
     Format, Region, Style,
@@ -27,7 +31,7 @@ fn all_triangles(files: &crate::exports::Files) -> Vec<(String, [DVec3; 3])> {
 }
 
 #[test]
-fn block_meshes_are_closed_and_hold_the_blocks_volume() {
+fn block_meshes_have_no_gap_and_hold_the_blocks_volume() {
     let region = Region::new([-21.0, -8.0], [50, 37]);
     for (option, tile) in [
         ("seed=1", None),
@@ -176,5 +180,43 @@ fn cells_describe_the_plan_and_on_hills_the_decks() {
                 (open.is_empty(), preset == "hill-city" && !open.is_empty())
             );
         }
+    }
+}
+
+#[test]
+fn a_mesh_far_out_counts_from_its_corner() {
+    let world = world("mountains", &[]);
+    for (x, flag, offset) in [(1e8, "", 1e8), (-3e5, "", -3e5), (2e5, "", 0.0), (500.0, "--local", 500.0)] {
+        let (files, _) = exported(&format!("mountains --format glb --origin {x},0 --size 33 --tile 17 {flag}"));
+        let corners: Vec<DVec3> = all_triangles(&files).into_iter().flat_map(|(_, corners)| corners).collect();
+        // As a program that holds them in f32 has them.
+        let held = corners.iter().map(|corner| corner.as_vec3().as_dvec3());
+        assert!(held.clone().all(|at| at.y == f64::from(world.height_at(at.x + offset, at.z))), "{x}");
+        assert_eq!(held.map(|at| at.x).fold(f64::MIN, f64::max), x - offset + 32.0);
+    }
+}
+
+/// The rough blocks are 300 MB as a file, the smooth surface 90 and the voxels 250.
+#[test]
+fn models_are_streamed_out_in_flat_memory() {
+    for (arguments, small, large) in [
+        ("plain --format glb --set terrain.scale=0.4", 200, 750),
+        ("plain --format glb --style smooth --max-error 0", 400, 1300),
+        ("plain --format vox", 128, 480),
+    ] {
+        let peak_mib = |side: u32| {
+            let folder = tempfile::tempdir().unwrap();
+            let mut export = command(folder.path(), &format!("export {arguments} --size {side} -o ."));
+            let mut child = export.env("RAYON_NUM_THREADS", "2").stdout(Stdio::null()).spawn().unwrap();
+            let mut peak = 0;
+            while child.try_wait().unwrap().is_none() {
+                peak = peak.max(resident_mib(child.id()));
+                std::thread::sleep(Duration::from_millis(5));
+            }
+            assert!(child.wait().unwrap().success());
+            peak
+        };
+        let [small, large] = [small, large].map(peak_mib);
+        assert!(large < small + 80, "{arguments}: {small} and {large} MiB");
     }
 }

@@ -24,7 +24,7 @@ pub fn sample(world: &World, origin: [f64; 2], size: [u32; 2], step: f64) -> Sam
     Sampler::new(&GPU, world).unwrap().sample(&Region { origin, size, step }).unwrap()
 }
 
-pub fn points(region: &Region) -> impl Iterator<Item = (f64, f64)> + use<> {
+pub fn points(region: &Region) -> impl Iterator<Item = (f64, f64)> + Clone + use<> {
     let Region { origin, size, step } = *region;
     (0..size[1]).flat_map(move |z| {
         (0..size[0]).map(move |x| (origin[0] + f64::from(x) * step, origin[1] + f64::from(z) * step))
@@ -70,6 +70,22 @@ pub fn run(folder: &Path, arguments: &str) -> String {
     let output = command(folder, arguments).output().unwrap();
     assert!(output.status.success(), "`farland {arguments}` failed: {}", stderr(&output));
     String::from_utf8(output.stdout).unwrap()
+}
+
+/// What the program says when it refuses its arguments.
+pub fn refusal(folder: &Path, arguments: &str) -> String {
+    let output = command(folder, arguments).output().unwrap();
+    assert_eq!(output.status.code(), Some(2), "`farland {arguments}`: {}", stderr(&output));
+    stderr(&output)
+}
+
+/// The files of `farland export`, and its `meta.json`.
+pub fn exported(arguments: &str) -> (BTreeMap<String, Vec<u8>>, serde_json::Value) {
+    let folder = tempfile::tempdir().unwrap();
+    run(folder.path(), &format!("export {arguments} -o ."));
+    let files = contents(folder.path());
+    let meta = serde_json::from_slice(&files["meta.json"]).unwrap();
+    (files, meta)
 }
 
 /// A shell script, in which `farland` is the program.

@@ -173,6 +173,42 @@ fn editing_undoing_saving_reloading_and_exporting() {
 }
 
 #[test]
+fn unsaved_changes_survive_a_reload_and_a_kill() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, text) = (folder.path().join("mine.toml"), "preset = \"unity-blocks\"\nseed = 5\n");
+    fs::write(&path, text).unwrap();
+    let mut window = Window::open(folder.path(), "mine.toml --size 400x300", "1");
+    let before_reload = window.send("key r", |title| title.contains('*'));
+    fs::write(&path, text.replace('5', "6")).unwrap();
+    window.send("sleep 0", |title| title.starts_with("mine.toml - seed 6 "));
+    let before_kill = window.send("key r", |title| title.contains('*'));
+    window.program.0.kill().unwrap();
+    for (name, title) in [("mine.unsaved.toml", before_reload), ("mine.unsaved-2.toml", before_kill)] {
+        let rescued = Recipe::open(folder.path().join(name), &[""; 0]).unwrap();
+        assert!(title.contains(&format!("seed {} ", rescued.seed)));
+    }
+}
+
+#[test]
+fn an_export_outlasts_resizing() {
+    let folder = tempfile::tempdir().unwrap();
+    // With this many octaves the GPU is seldom idle.
+    let window = Window::open(
+        folder.path(),
+        "hills --size 300x200 --set terrain.size=[2000,2000] --set terrain.octaves=16",
+        "1",
+    );
+    window.xdotool("key ctrl+e");
+    let mut width = 300;
+    wait_for("the export", || {
+        width = 300 + (width + 7) % 50;
+        window.xdotool(&format!("windowsize {} {width} 200", window.id));
+        folder.path().join("export/meta.json").exists()
+    });
+    window.close();
+}
+
+#[test]
 fn random_input_and_resizing_end_with_no_crash_and_level_memory() {
     let (folder, mut random) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(14));
     let mut window = Window::open(folder.path(), "hill-city --size 640x400 --view-distance 1500", "1");

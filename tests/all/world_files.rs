@@ -68,6 +68,19 @@ fn mistakes_are_named_with_their_line() {
 }
 
 #[test]
+fn a_name_is_suggested_only_for_a_slip() {
+    for (text, expected) in [
+        ("blocks.caves = true", "`blocks` has spacing, depth, fill, round"),
+        ("[rivers]\nwidth = 3", "the top level has seed, version"),
+        ("preset = 'desert'", "The presets are hills"),
+    ] {
+        let problem = problem(text);
+        assert!(problem.contains(expected) && !problem.contains("did you mean"), "{problem}");
+    }
+    assert!(problem("terrain.lacunarty = 2").contains("did you mean `terrain.lacunarity`?"));
+}
+
+#[test]
 fn the_file_set_and_the_library_share_every_range() {
     let mut base = Recipe::preset("plain").unwrap();
     let numbers: Vec<_> = base

@@ -6,7 +6,7 @@ use clap::{
     Args, Parser, Subcommand,
     builder::{PossibleValuesParser, TypedValueParser},
 };
-use farland::{Camera, DebugView, Format, Quality, Recipe, Region, Settings, Style, World};
+use farland::{Camera, DebugView, Format, Framing, HeightRange, Quality, Recipe, Region, Settings, Style, World};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -185,7 +185,7 @@ pub struct ViewArgs {
 pub struct RenderArgs {
     #[command(flatten)]
     pub world: WorldArgs,
-    /// The PNG file
+    /// The PNG file, or - for standard output
     #[arg(short, long, value_name = "FILE")]
     pub output: PathBuf,
     /// Write a fly-through of this many frames, at 30 a second, numbered as in FILE_0000.png
@@ -201,24 +201,20 @@ pub struct RenderArgs {
 #[derive(Args)]
 #[command(next_help_heading = "Region")]
 pub struct RegionArgs {
-    /// The north-west sample, in metres
+    /// The north-west sample, in metres [default: 0,0; with an island, so that it is in the middle]
     #[arg(long, value_name = "X,Z", value_parser = numbers::<2>, allow_hyphen_values = true)]
     pub origin: Option<[f64; 2]>,
-    /// In samples
+    /// In samples [default: all of an island or a finite map]
     #[arg(long, value_name = "WxH", value_parser = size, allow_hyphen_values = true)]
     pub size: Option<[u32; 2]>,
-    /// Metres between samples, rounded to 1/256
+    /// Metres between samples, rounded to 1/256 [default: 1, or what fits all of an island or a finite map]
     #[arg(long, value_name = "M", allow_hyphen_values = true)]
     pub step: Option<f64>,
 }
 
 impl RegionArgs {
-    pub fn or(&self, default: Region) -> Region {
-        Region {
-            origin: self.origin.unwrap_or(default.origin),
-            size: self.size.unwrap_or(default.size),
-            step: self.step.unwrap_or(default.step),
-        }
+    pub fn framing(&self) -> Framing {
+        Framing { origin: self.origin, size: self.size, step: self.step }
     }
 }
 
@@ -226,7 +222,7 @@ impl RegionArgs {
 pub struct MapArgs {
     #[command(flatten)]
     pub world: WorldArgs,
-    /// The PNG file
+    /// The PNG file, or - for standard output
     #[arg(short, long, value_name = "FILE")]
     pub output: PathBuf,
     #[command(flatten)]
@@ -252,7 +248,16 @@ pub struct ExportArgs {
     /// For smooth glb: the most that the mesh may differ from a sample [default: 0.25]
     #[arg(long, value_name = "M", allow_hyphen_values = true)]
     pub max_error: Option<f64>,
-    /// Replace a different export in the folder
+    /// For glb: count coordinates from the region's corner [default: where an f32 would be over 1 cm out]
+    #[arg(long)]
+    pub local: bool,
+    /// For unity and unreal, the heights that the codes span: the world's, those that fit the region, or LOW,HIGH
+    #[arg(long, value_name = "world|fit|LOW,HIGH", default_value = "world", allow_hyphen_values = true)]
+    pub range: HeightRange,
+    /// Keep one tree or rock in N x N
+    #[arg(long, value_name = "N", default_value_t = 1, allow_hyphen_values = true)]
+    pub thin: u32,
+    /// Replace a different export in the folder, or files of this one that have been changed
     #[arg(long)]
     pub force: bool,
     /// The folder

@@ -35,18 +35,26 @@ impl Console {
     }
 
     pub fn result(&self, text: &str, json: Value) -> Result<()> {
-        let mut stdout = io::stdout().lock();
-        let written = if self.json { writeln!(stdout, "{json:#}") } else { writeln!(stdout, "{text}") };
-        match written.and_then(|()| stdout.flush()) {
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-            other => other.context("cannot write to standard output"),
-        }
+        to_stdout(|stdout| if self.json { writeln!(stdout, "{json:#}") } else { writeln!(stdout, "{text}") })
+    }
+
+    pub fn is_json(&self) -> bool {
+        self.json
     }
 
     pub fn exit_code(&self, outcome: Result<()>) -> ExitCode {
         let Err(error) = outcome else { return ExitCode::SUCCESS };
         note(&format!("error: {error:#}"));
         ExitCode::from(if error.downcast_ref::<Error>().is_some_and(Error::is_input) { 2 } else { 1 })
+    }
+}
+
+/// A reader that has had enough, such as `head`, is no error.
+pub fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let mut stdout = io::stdout().lock();
+    match write(&mut stdout).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        other => other.context("cannot write to standard output"),
     }
 }
 

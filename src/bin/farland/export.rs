@@ -1,12 +1,15 @@
 //! `farland export`.
 
+use std::path::Path;
+
 use anyhow::Result;
-use farland::{Export, Region};
+use farland::{Export, Exported};
 use serde_json::json;
 
 use crate::{
     args::ExportArgs,
     console::{self, Console},
+    output::Output,
 };
 
 const BAR_STEPS: f64 = 1000.0;
@@ -15,17 +18,18 @@ pub fn run(args: &ExportArgs, console: &Console) -> Result<()> {
     let world = args.world.open()?;
     let defaults = Export::new(&world, args.format);
     let export = Export {
-        // The default size depends on the step, so that is checked first.
-        region: args.region.or(Region::new([0.0; 2], [1; 2])),
         tile: args.tile,
         only_tile: args.only_tile,
         style: args.style.unwrap_or(defaults.style),
         max_error: args.max_error.unwrap_or(defaults.max_error),
+        local: args.local,
+        range: args.range,
+        thin: args.thin,
         force: args.force,
         ..defaults
     };
-    export.region.checked()?;
-    let export = if args.region.size.is_some() { export } else { export.with_default_size(&world) };
+    let export = export.framed(&world, args.region.framing());
+    Output::check_folder(&args.output)?;
     export.check(&world)?;
 
     let gpu = console.gpu()?;
@@ -36,16 +40,24 @@ pub fn run(args: &ExportArgs, console: &Console) -> Result<()> {
         !console::is_interrupted()
     })?;
     drop(bar);
-    let kept = if exported.tiles_kept > 0 {
-        format!(" ({} tiles were already done)", exported.tiles_kept)
-    } else {
-        String::new()
-    };
-    let text = [format!("wrote {} files to {}{kept}", exported.files.len(), args.output.display())]
-        .into_iter()
-        .chain(exported.instructions)
-        .collect::<Vec<_>>();
-    let report =
-        json!({ "output": args.output.to_string_lossy(), "files": exported.files, "tiles_kept": exported.tiles_kept });
-    console.result(&text.join("\n"), console::merged(exported.meta, report))
+    let report = json!({
+        "output": args.output.to_string_lossy(),
+        "files": exported.files,
+        "tiles_kept": exported.tiles_kept,
+        "samples_clipped": exported.samples_clipped,
+    });
+    console.result(&summary(&exported, &args.output), console::merged(exported.meta, report))
+}
+
+/// What was written, and how to import it.
+pub fn summary(exported: &Exported, folder: &Path) -> String {
+    let mut text = format!("wrote {} files to {}", exported.files.len(), folder.display());
+    if exported.tiles_kept > 0 {
+        text += &format!(" ({} tiles were already done)", exported.tiles_kept);
+    }
+    text.extend(exported.instructions.iter().map(|step| format!("\n{step}")));
+    if exported.samples_clipped > 0 {
+        text += &format!("\n{} samples lay beyond that range, and were cut off flat", exported.samples_clipped);
+    }
+    text
 }

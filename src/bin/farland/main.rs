@@ -4,17 +4,19 @@ mod args;
 mod bench;
 mod console;
 mod export;
+mod output;
 mod pictures;
 mod verify;
 mod viewer;
 
-use std::process::ExitCode;
+use std::{path::Path, process::ExitCode};
 
 use anyhow::Result;
-use args::{Cli, Command, NewArgs, ViewArgs};
+use args::{Cli, Command, NewArgs, RenderArgs, ViewArgs};
 use clap::{CommandFactory, Parser};
 use console::Console;
 use farland::{Error, Gpu};
+use output::Output;
 use serde_json::json;
 
 fn main() -> ExitCode {
@@ -39,7 +41,8 @@ fn run(cli: Cli, console: &Console) -> Result<()> {
     if cli.command.is_some() && cli.view != ViewArgs::default() {
         return Err(Error::Input("the command comes first, as in `farland render hills --seed 3`".into()).into());
     }
-    match cli.command.unwrap_or(Command::View(cli.view)) {
+    let Some(command) = cli.command else { return view_or_render(&cli.view, console) };
+    match command {
         Command::View(args) => viewer::run(&args, console),
         Command::Render(args) => pictures::render(&args, console),
         Command::Map(args) => pictures::map(&args, console),
@@ -57,14 +60,36 @@ fn run(cli: Cli, console: &Console) -> Result<()> {
     }
 }
 
+/// With no command, the world is shown in whatever way it can be.
+fn view_or_render(args: &ViewArgs, console: &Console) -> Result<()> {
+    match viewer::run(args, console) {
+        Err(error) if error.is::<viewer::NoDisplay>() => {
+            console::note("there is no display to open a window on, so this draws one picture of the world");
+            let output = std::path::absolute(viewer::screenshot_path())?;
+            let (world, picture) = (args.world.clone(), args.picture.clone());
+            pictures::render(&RenderArgs { world, output, frames: None, speed: 0.0, picture }, console)
+        }
+        outcome => outcome,
+    }
+}
+
 fn new(args: &NewArgs, console: &Console) -> Result<()> {
     let text = args.world.open()?.recipe().to_toml();
-    let Some(path) = &args.output else { return console.result(text.trim_end(), json!({ "world_file": text })) };
-    if !args.force && std::fs::read(path).is_ok_and(|old| !old.is_empty() && old != text.as_bytes()) {
-        return Err(Error::Input(format!("{} exists; add --force to replace it", path.display())).into());
+    let output = args.output.as_deref().map_or(Ok(Output::Stdout), Output::for_world_file)?;
+    match &output {
+        Output::Stdout => return console.result(text.trim_end(), json!({ "world_file": text })),
+        Output::File(path) if !args.force && holds_something_else(path, &text) => {
+            return Err(Error::Input(format!("{} exists; add --force to replace it", path.display())).into());
+        }
+        _ => output.write(|file| file.write_all(text.as_bytes()))?,
     }
-    farland::write_whole(path, |file| std::io::Write::write_all(file, text.as_bytes()))?;
+    let path = output.path();
     console.result(&format!("wrote {}", path.display()), json!({ "output": path.to_string_lossy() }))
+}
+
+fn holds_something_else(path: &Path, text: &str) -> bool {
+    path.metadata().is_ok_and(|old| old.is_file() && old.len() > 0)
+        && !std::fs::read(path).is_ok_and(|old| old == text.as_bytes())
 }
 
 fn adapters(console: &Console) -> Result<()> {

@@ -1,10 +1,8 @@
 //! `farland render` and `farland map`.
 
-use std::path::{Path, PathBuf};
-
 use anyhow::Result;
 use farland::{
-    Camera, Error, Photographer, Region, Sampler, Settings, Shot, Style, World,
+    Camera, Error, Photographer, Sampler, Settings, Shot, Style, World,
     city::Car,
     glam::{DVec2, DVec3},
     recipe::CityStreaming,
@@ -14,10 +12,10 @@ use serde_json::json;
 use crate::{
     args::{MapArgs, RenderArgs},
     console::{self, Console},
+    output::Output,
 };
 
 const FRAMES_PER_SECOND: f64 = 30.0;
-const MAP_SIDE: u32 = 1024;
 
 pub fn render(args: &RenderArgs, console: &Console) -> Result<()> {
     let world = args.world.open()?;
@@ -25,6 +23,7 @@ pub fn render(args: &RenderArgs, console: &Console) -> Result<()> {
     if !(0.0..=1e5).contains(&args.speed) {
         return Err(Error::Input(format!("--speed must be from 0 to 100000 m/s, not {}", args.speed)).into());
     }
+    let output = Output::for_picture(&args.output, args.world.file(), console)?;
     let gpu = console.gpu()?;
     // Measures a finite map on the GPU, before anything asks the CPU for a height.
     Sampler::new(&gpu, &world)?;
@@ -43,16 +42,16 @@ pub fn render(args: &RenderArgs, console: &Console) -> Result<()> {
             if console::is_interrupted() {
                 return Err(Error::Cancelled.into());
             }
-            photographer.take(&shot)?.save(numbered(&args.output, frame))?;
-            shot.camera = flown(&world, shot.camera, args.speed / FRAMES_PER_SECOND);
+            output.numbered(frame).write_picture(&photographer.take(&shot)?)?;
+            shot.camera = flown(&world, settings.style, shot.camera, args.speed / FRAMES_PER_SECOND);
             shot.time += 1.0 / FRAMES_PER_SECOND;
         }
         written =
-            format!("{} to {}", numbered(&args.output, 0).display(), numbered(&args.output, frames - 1).display());
+            format!("{} to {}", output.numbered(0).path().display(), output.numbered(frames - 1).path().display());
     } else {
         let image = photographer.take(&shot)?;
         console::catch_interrupts()?;
-        image.save(&args.output)?;
+        output.write_picture(&image)?;
     }
     let report = json!({
         "output": args.output.to_string_lossy(),
@@ -60,18 +59,13 @@ pub fn render(args: &RenderArgs, console: &Console) -> Result<()> {
         "camera": first.position.to_array(),
         "look": [first.yaw, first.pitch],
     });
-    console.result(&format!("wrote {written}"), console::merged(report, json!(photographer.stats()?)))
-}
-
-fn numbered(path: &Path, frame: u32) -> PathBuf {
-    let mut name = path.file_stem().unwrap_or_default().to_owned();
-    name.push(format!("_{frame:04}.png"));
-    path.with_file_name(name)
+    output.report(console, &format!("wrote {written}"), console::merged(report, json!(photographer.stats()?)))
 }
 
 /// The camera moved level along its heading, climbing in time for ground ahead.
-fn flown(world: &World, camera: Camera, distance: f64) -> Camera {
+fn flown(world: &World, style: Style, camera: Camera, distance: f64) -> Camera {
     const CLEARANCE: f64 = 12.0;
+    const LEAST_CLEARANCE: f64 = 2.0;
     const CLIMB: f64 = 0.5;
     let heading = Camera { pitch: 0.0, ..camera }.axes()[2];
     let next = camera.position + heading * distance;
@@ -80,21 +74,17 @@ fn flown(world: &World, camera: Camera, distance: f64) -> Camera {
         world.ground_at(at.x, at.z, Style::Smooth).map_or(f64::MIN, |ground| ground + CLEARANCE - ahead * CLIMB)
     };
     let lowest = (0..60).map(|step| needed(f64::from(step) * 5.0)).fold(next.y, f64::max);
-    Camera { position: next.with_y(lowest.min(next.y + distance * 2.0)), ..camera }
+    let floor = world.ground_at(next.x, next.z, style).map_or(f64::MIN, |ground| ground + LEAST_CLEARANCE);
+    Camera { position: next.with_y(lowest.min(next.y + distance * 2.0).max(floor)), ..camera }
 }
 
 pub fn map(args: &MapArgs, console: &Console) -> Result<()> {
     let world = args.world.open()?;
-    let region = args.region.or(default_map(&world, args.region.step.unwrap_or(1.0))).checked()?;
+    let region = args.region.framing().map_region(&world).checked()?;
+    let output = Output::for_picture(&args.output, args.world.file(), console)?;
     let image = Sampler::new(&console.gpu()?, &world)?.map(&region)?;
     console::catch_interrupts()?;
-    image.save(&args.output)?;
+    output.write_picture(&image)?;
     let report = json!({ "output": args.output.to_string_lossy(), "origin": region.origin, "size": region.size, "step": region.step });
-    console.result(&format!("wrote {}", args.output.display()), report)
-}
-
-/// A finite map whole, up to 4096 pixels a side; else 1024 pixels from the origin.
-fn default_map(world: &World, step: f64) -> Region {
-    let whole = |samples: u32| ((f64::from(samples - 1) / step) as u32).min(4 * MAP_SIDE - 1) + 1;
-    Region { step, ..Region::new([0.0; 2], world.recipe().terrain.size.map_or([MAP_SIDE; 2], |size| size.map(whole))) }
+    output.report(console, &format!("wrote {}", args.output.display()), report)
 }

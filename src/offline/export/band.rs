@@ -1,21 +1,73 @@
 //! Rows of samples on their way into files.
 
-use crate::{offline::Samples, recipe::MAX_LAYERS};
+use glam::{Vec3, Vec4};
+
+use super::{Format, Job};
+use crate::{
+    city::Clearance,
+    error::Result,
+    offline::{Sampler, Samples, sampler::BAND_SAMPLES},
+    recipe::MAX_LAYERS,
+    space::Region,
+};
+
+/// The most ground in one band, in square metres. Its objects take about a second.
+const BAND_AREA: f64 = 64e6;
 
 /// Whole rows of a tile, with one more sample on every side.
 pub(super) struct Band {
     pub samples: Samples,
+    /// In metres, and kept clear of the roads.
     pub heights: Vec<f32>,
     layers: Vec<u8>,
+    /// Empty where no roads are to be kept clear.
+    clearances: Vec<Clearance>,
     /// Its first row's number in the tile.
     pub first_row: u32,
 }
 
-impl Band {
-    pub fn new(samples: Samples, first_row: u32) -> Self {
-        Self { heights: samples.heights(), layers: samples.layers(), samples, first_row }
+impl Job<'_> {
+    /// Hands all of `region` to `take`, in bands of a size to stream.
+    pub(super) fn stream(
+        &self,
+        sampler: &mut Sampler,
+        region: &Region,
+        take: impl FnMut(Band) -> Result<()>,
+    ) -> Result<()> {
+        let samples = (BAND_SAMPLES as f64).min(BAND_AREA / (region.step * region.step));
+        let rows = (samples as u32 / region.size[0]).max(4);
+        self.stream_rows(sampler, region, rows, 0, take)
     }
 
+    /// The same in bands that start `pitch` rows apart, and share `shared` rows with the next.
+    pub(super) fn stream_rows(
+        &self,
+        sampler: &mut Sampler,
+        region: &Region,
+        pitch: u32,
+        shared: u32,
+        mut take: impl FnMut(Band) -> Result<()>,
+    ) -> Result<()> {
+        let [width, depth] = region.size;
+        let band =
+            |first: u32| region.part([-1, i64::from(first) - 1], [width + 2, (pitch + shared).min(depth - first) + 2]);
+        // Arrays and voxels are point samples; the others are joined up into a surface.
+        let city = self.world.city().filter(|_| !matches!(self.export.format, Format::Npy | Format::Vox));
+        let mut first_row = 0;
+        sampler.stream((0..depth - shared).step_by(pitch as usize).map(band), |samples| {
+            let clearances = city.map_or(Vec::new(), |city| city.clearances(&samples.region));
+            let mut heights = samples.heights();
+            for (height, clearance) in heights.iter_mut().zip(&clearances) {
+                *height = clearance.limit.apply(*height);
+            }
+            take(Band { heights, layers: samples.layers(), clearances, samples, first_row })?;
+            first_row += pitch;
+            Ok(())
+        })
+    }
+}
+
+impl Band {
     pub fn stride(&self) -> usize {
         self.samples.region.size[0] as usize
     }
@@ -24,62 +76,97 @@ impl Band {
         self.samples.region.size[1] - 2
     }
 
+    /// The index of a sample, by its column and its row in the tile.
+    pub fn index(&self, column: i32, row: i32) -> usize {
+        (row - self.first_row as i32 + 1) as usize * self.stride() + (column + 1) as usize
+    }
+
+    /// The index of the first sample of each of its rows that is among the tile's first `depth`.
+    fn row_starts(&self, depth: u32) -> impl ExactSizeIterator<Item = usize> {
+        (self.first_row..depth.min(self.first_row + self.rows())).map(|row| self.index(0, row as i32))
+    }
+
     /// A value for each sample that lies within the tile's first `size` columns and rows, given its index.
     pub fn map<T>(&self, size: [u32; 2], value: impl Fn(usize) -> T) -> Vec<T> {
-        let rows = self.rows().min(size[1].saturating_sub(self.first_row)) as usize;
-        let mut values = Vec::with_capacity(rows * size[0] as usize);
-        for start in (1..=rows).map(|row| row * self.stride() + 1) {
+        let starts = self.row_starts(size[1]);
+        let mut values = Vec::with_capacity(starts.len() * size[0] as usize);
+        for start in starts {
             values.extend((start..start + size[0] as usize).map(&value));
         }
         values
+    }
+
+    /// A value for each texel of a texture that is one smaller than the tile, and has its outermost texels on the
+    /// tile's edges, as Unity's have. Texel `i` of `side` lies `i / (side - 1)` of the way from sample `i` to the
+    /// next. `value` is given the indices of the four samples round it, and the share of each.
+    pub fn map_stretched<T>(&self, side: u32, value: impl Fn([usize; 4], Vec4) -> T) -> Vec<T> {
+        let stride = self.stride();
+        let along: Vec<f32> = (0..side).map(|texel| texel as f32 / (side - 1) as f32).collect();
+        let starts = self.row_starts(side);
+        let mut values = Vec::with_capacity(starts.len() * side as usize);
+        for (start, &south) in starts.zip(&along[self.first_row.min(side) as usize..]) {
+            let by_row = Vec4::new(1.0 - south, 1.0 - south, south, south);
+            values.extend((start..).zip(&along).map(|(at, &east)| {
+                value(
+                    [at, at + 1, at + stride, at + stride + 1],
+                    Vec4::new(1.0 - east, east, 1.0 - east, east) * by_row,
+                )
+            }));
+        }
+        values
+    }
+
+    /// The heights of its own samples.
+    pub fn own_heights(&self) -> impl Iterator<Item = f32> {
+        self.row_starts(u32::MAX).flat_map(|start| &self.heights[start..start + self.stride() - 2]).copied()
     }
 
     pub fn layer(&self, at: usize) -> u8 {
         self.layers[at]
     }
 
+    pub fn clearance(&self, at: usize) -> Clearance {
+        self.clearances.get(at).copied().unwrap_or_default()
+    }
+
     pub fn weights(&self, at: usize) -> [u8; MAX_LAYERS] {
         self.samples.weights().get(at).copied().unwrap_or_else(|| (255u64 << (8 * self.layers[at])).to_le_bytes())
+    }
+
+    /// The weights between four samples. They sum to 255 too.
+    pub fn blended_weights(&self, corners: [usize; 4], shares: Vec4) -> [u8; MAX_LAYERS] {
+        let weights = corners.map(|at| self.weights(at));
+        if weights[1..].iter().all(|other| *other == weights[0]) {
+            return weights[0];
+        }
+        // Rounding the running total, and not each weight, keeps the sum.
+        let mut total = 0.0;
+        let mut given = 0;
+        std::array::from_fn(|layer| {
+            total += shares.dot(weights.map(|weights| f32::from(weights[layer])).into());
+            let weight = (total + 0.5) as u8 - given;
+            given += weight;
+            weight
+        })
     }
 
     pub fn color(&self, at: usize, palette: &[[u8; 3]]) -> [u8; 3] {
         let weights = self.weights(at);
         [0, 1, 2].map(|part| {
-            ((palette
-                .iter()
-                .zip(weights)
-                .map(|(color, weight)| u32::from(color[part]) * u32::from(weight))
-                .sum::<u32>()
-                + 127)
-                / 255) as u8
+            let shares = palette.iter().zip(weights).map(|(color, weight)| u32::from(color[part]) * u32::from(weight));
+            ((shares.sum::<u32>() + 127) / 255) as u8
         })
     }
 
     /// The unit normal, from the neighbours `spacing` metres away.
-    pub fn normal(&self, at: usize, spacing: f32) -> glam::Vec3 {
+    pub fn normal(&self, at: usize, spacing: f32) -> Vec3 {
         let (heights, stride) = (&self.heights, self.stride());
         normal(heights[at - 1] - heights[at + 1], heights[at - stride] - heights[at + stride], spacing).into()
     }
-
-    /// A normal map: red to the east, green to the north times `north`, and blue up.
-    pub fn normal_map(&self, size: [u32; 2], spacing: f32, north: f32) -> Vec<u8> {
-        let (width, stride) = (size[0] as usize, self.stride());
-        let mut bytes = vec![[0; 3]; self.rows().min(size[1].saturating_sub(self.first_row)) as usize * width];
-        for (row, bytes) in bytes.chunks_mut(width).enumerate() {
-            // Whole rows, so that the compiler can work on many samples at once.
-            let [above, left, right, below] =
-                [1, stride, stride + 2, 2 * stride + 1].map(|shift| &self.heights[row * stride + shift..][..width]);
-            for (i, bytes) in bytes.iter_mut().enumerate() {
-                let [x, y, z] = normal(left[i] - right[i], above[i] - below[i], spacing);
-                // Adding 2^23 leaves the rounded number in the low bits.
-                *bytes = [x, -z * north, y].map(|part| (part * 127.5 + 127.5 + 8_388_608.0).to_bits() as u8);
-            }
-        }
-        bytes.into_flattened()
-    }
 }
 
-fn normal(fall_east: f32, fall_south: f32, spacing: f32) -> [f32; 3] {
+/// The unit normal of ground that falls by this much over two `spacing`s.
+pub(super) fn normal(fall_east: f32, fall_south: f32, spacing: f32) -> [f32; 3] {
     let run = 2.0 * spacing;
     let scale = 1.0 / (fall_east * fall_east + fall_south * fall_south + run * run).sqrt();
     [fall_east * scale, run * scale, fall_south * scale]

@@ -1,48 +1,58 @@
-//! Blocks as a closed mesh. Faces are not merged, and walls are cut wherever a neighbour's corner touches them,
+//! The faces of blocks as a mesh. They are not merged, and walls are cut wherever a neighbour's corner touches them,
 //! because an edge that ends in the middle of another sparkles in renderers that do not overlap faces as ours does.
 
-use std::ops::Range;
+use std::io;
 
 use glam::{IVec2, Vec2, Vec3};
 use rayon::prelude::*;
 
-use super::{Job, Tile, band::Band};
+use super::{Job, Tile, Writer, band::Band};
 use crate::{
     city::Side,
-    formats::glb::{Primitive, Vertex},
+    error::Error,
+    formats::glb::{Glb, Material, Piece, Vertex},
 };
 
-/// Few enough that welding their vertices stays in the cache.
-const ROWS_PER_TASK: i32 = 32;
+/// The columns along the side of one task's square: few enough that welding their vertices stays in the cache.
+const TASK_SIDE: u32 = 96;
 
 impl Job<'_> {
-    /// Each layer's tops, then each layer's sides.
-    pub(super) fn block_mesh(&self, band: &Band, tile: &Tile) -> Vec<Primitive> {
-        let rows = tile.region.size[1] as i32;
-        let firsts: Vec<i32> = (0..rows).step_by(ROWS_PER_TASK as usize).collect();
-        let parts: Vec<_> = firsts
-            .par_iter()
-            .map(|&first| self.block_rows(band, tile, first..rows.min(first + ROWS_PER_TASK)))
-            .collect();
-        (0..parts[0].len())
-            .into_par_iter()
-            .map(|material| Primitive::joined(parts.iter().map(|part| &part[material])))
-            .collect()
+    pub(super) fn add_blocks(&self, glb: &mut Glb, tile: &Tile, writer: &mut Writer) -> io::Result<()> {
+        let layers = &self.world.recipe().layers;
+        let tops = layers.iter().map(|layer| Material::matte(layer.name.clone(), layer.color));
+        let sides = layers
+            .iter()
+            .map(|layer| Material::matte(format!("{} side", layer.name), layer.side_color.unwrap_or(layer.color)));
+        let materials: Vec<Material> = tops.chain(sides).collect();
+        let width = tile.region.size[0];
+        let firsts: Vec<u32> = (0..width).step_by(TASK_SIDE as usize).collect();
+        let Writer { sampler, folder, advance, .. } = writer;
+        let streamed = self.stream_rows(sampler, &tile.region, TASK_SIDE, 0, |band| {
+            for batch in firsts.chunks(rayon::current_num_threads() * 2) {
+                let square = |&first: &u32| {
+                    let end = IVec2::new(width.min(first + TASK_SIDE) as i32, (band.first_row + band.rows()) as i32);
+                    self.block_faces(&band, tile, IVec2::new(first as i32, band.first_row as i32), end)
+                };
+                let squares: Vec<Vec<Piece>> = batch.par_iter().map(square).collect();
+                for (material, piece) in squares.into_iter().flat_map(|pieces| materials.iter().zip(pieces)) {
+                    glb.add(material, piece).map_err(Error::writing(&folder.path))?;
+                }
+            }
+            advance(u64::from(band.rows() * width))
+        });
+        streamed.map_err(io::Error::other)
     }
 
-    fn block_rows(&self, band: &Band, tile: &Tile, rows: Range<i32>) -> Vec<Primitive> {
-        let (layers, blocks) = (&self.world.recipe().layers, &self.world.recipe().blocks);
-        let tops = layers.iter().map(|layer| Primitive::new(layer.name.clone(), layer.color));
-        let mut primitives: Vec<Primitive> = tops
-            .chain(
-                layers.iter().map(|layer| {
-                    Primitive::new(format!("{} side", layer.name), layer.side_color.unwrap_or(layer.color))
-                }),
-            )
-            .collect();
-        let (depth, step, is_flush) =
-            (blocks.depth as f32, tile.region.step as f32, blocks.fill && blocks.spacing == 1.0);
-        let index = |column: IVec2| (column.y + 1) as usize * band.stride() + (column.x + 1) as usize;
+    /// Each layer's tops, then each layer's sides, for the columns from `first` up to `end`.
+    fn block_faces(&self, band: &Band, tile: &Tile, first: IVec2, end: IVec2) -> Vec<Piece> {
+        let layer_count = self.world.recipe().layers.len();
+        let blocks = &self.world.recipe().blocks;
+        let mut pieces: Vec<Piece> = (0..2 * layer_count).map(|_| Piece::default()).collect();
+        let depth = blocks.depth as f32;
+        let step = tile.region.step as f32;
+        let is_flush = blocks.fill && blocks.spacing == 1.0;
+        let index = |column: IVec2| band.index(column.x, column.y);
+        let is_hole = |column: IVec2| band.clearance(index(column)).is_hole();
         let height = |column: IVec2| {
             if blocks.round { band.heights[index(column)].round_ties_even() } else { band.heights[index(column)] }
         };
@@ -56,11 +66,10 @@ impl Job<'_> {
         let top_of = |column: IVec2| if is_flush && is_exported(column) { height(column).max(depth) } else { depth };
 
         let (mut left, mut right) = (Vec::new(), Vec::new());
-        let width = tile.region.size[0] as i32;
-        for column in rows.flat_map(|z| (0..width).map(move |x| IVec2::new(x, z))) {
+        for column in (first.y..end.y).flat_map(|z| (first.x..end.x).map(move |x| IVec2::new(x, z))) {
             let (bottom, top) =
                 if blocks.fill { (depth, height(column)) } else { (height(column), height(column) + step) };
-            if top <= bottom || band.samples.is_hole(index(column)) {
+            if top <= bottom || is_hole(column) {
                 continue;
             }
             let layer = usize::from(band.layer(index(column)));
@@ -75,21 +84,19 @@ impl Job<'_> {
             let [north_west, south_west, south_east, north_east] =
                 [(-1, -1), (-1, 1), (1, 1), (1, -1)].map(|toward| corner(toward.into()));
             strip(
-                &mut primitives[layer],
+                &mut pieces[layer],
                 Vec3::Y,
                 &[at(south_west, top), at(north_west, top)],
                 &[at(south_east, top), at(north_east, top)],
             );
-            let sides = &mut primitives[layers.len() + layer];
+            let sides = &mut pieces[layer_count + layer];
             strip(
                 sides,
                 Vec3::NEG_Y,
                 &[at(north_west, bottom), at(south_west, bottom)],
                 &[at(north_east, bottom), at(south_east, bottom)],
             );
-            for outward in
-                Side::ALL.map(Side::step).into_iter().filter(|&outward| !band.samples.is_hole(index(column + outward)))
-            {
+            for outward in Side::ALL.map(Side::step).into_iter().filter(|&outward| !is_hole(column + outward)) {
                 let foot = if blocks.fill { top_of(column + outward) } else { bottom };
                 let edge = |points: &mut Vec<Vec3>, sideways: IVec2| {
                     let [a, b] = [column + sideways, column + sideways + outward].map(top_of);
@@ -108,7 +115,7 @@ impl Job<'_> {
                 }
             }
         }
-        primitives.into_iter().map(Primitive::welded).collect()
+        pieces.into_iter().map(Piece::welded).collect()
     }
 }
 
@@ -117,10 +124,10 @@ fn at(point: Vec2, y: f32) -> Vec3 {
 }
 
 /// Fills a rectangle between its left and right edges, as seen from the front, each a run of points upward.
-fn strip(primitive: &mut Primitive, normal: Vec3, left: &[Vec3], right: &[Vec3]) {
-    let first = primitive.vertices.len() as u32;
+fn strip(piece: &mut Piece, normal: Vec3, left: &[Vec3], right: &[Vec3]) {
+    let first = piece.vertices.len() as u32;
     let (left_top, right_top) = (first + left.len() as u32 - 1, first + (left.len() + right.len()) as u32 - 1);
-    primitive.vertices.extend(left.iter().chain(right).map(|&position| Vertex { position, normal }));
-    primitive.indices.extend((left_top + 1..right_top).flat_map(|low| [first, low, low + 1]));
-    primitive.indices.extend((first..left_top).flat_map(|low| [low, right_top, low + 1]));
+    piece.vertices.extend(left.iter().chain(right).map(|&position| Vertex { position, normal }));
+    piece.indices.extend((left_top + 1..right_top).flat_map(|low| [first, low, low + 1]));
+    piece.indices.extend((first..left_top).flat_map(|low| [low, right_top, low + 1]));
 }

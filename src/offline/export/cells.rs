@@ -1,6 +1,6 @@
 //! `cells.json`: the city's plan.
 
-use std::io::Write;
+use std::io::{self, Write};
 
 use glam::IVec2;
 use rayon::prelude::*;
@@ -10,13 +10,12 @@ use super::{Job, Tile, Writer};
 use crate::{
     city::{Cell, CellKind, City, Side},
     error::{Error, Result, check_range},
-    formats::write_whole,
     space::{Region, WORLD_EDGE},
     world::World,
 };
 
 /// Between two reports of progress.
-const ROWS_AT_ONCE: usize = 64;
+const CELLS_AT_ONCE: u32 = 1 << 14;
 
 pub(super) fn check(world: &World, region: &Region) -> Result<()> {
     let city = world.city().ok_or_else(|| {
@@ -34,16 +33,20 @@ pub(super) fn check(world: &World, region: &Region) -> Result<()> {
 impl Job<'_> {
     pub(super) fn write_cells(&self, tile: &Tile, Writer { folder, advance, .. }: &mut Writer) -> Result<()> {
         let city = self.world.city().expect("the export was checked");
-        let ([width, depth], first) = (tile.region.size, IVec2::from(tile.region.origin.map(|origin| origin as i32)));
-        let row =
-            |z: i32| (0..width as i32).map(move |x| describe(city, &city.cell(first + IVec2::new(x, z))).to_string());
-        let mut lines: Vec<String> = Vec::new();
-        for rows in Vec::from_iter(0..depth as i32).chunks(ROWS_AT_ONCE) {
-            lines.par_extend(rows.par_iter().map(|&z| row(z).collect::<Vec<_>>().join(",\n")));
-            advance(u64::from(width) * rows.len() as u64)?;
-        }
-        write_whole(&folder.file(&self.file_names(tile)[0]), |file| {
-            writeln!(file, "{{\"cell_m\": {}, \"cells\": [\n{}\n]}}", json!(city.cell_size()), lines.join(",\n"))
+        let [width, depth] = tile.region.size;
+        let first = IVec2::from(tile.region.origin.map(|origin| origin as i32));
+        let line = |index: u32| {
+            let place = first + IVec2::new((index % width) as i32, (index / width) as i32);
+            format!("{}\n{}", if index == 0 { "" } else { "," }, describe(city, &city.cell(place)))
+        };
+        folder.write(&self.file_names(tile)[0], |file| {
+            write!(file, "{{\"cell_m\": {}, \"cells\": [", json!(city.cell_size()))?;
+            for start in (0..width * depth).step_by(CELLS_AT_ONCE as usize) {
+                let indices = start..(start + CELLS_AT_ONCE).min(width * depth);
+                file.write_all(indices.clone().into_par_iter().map(line).collect::<String>().as_bytes())?;
+                advance(indices.len() as u64).map_err(io::Error::other)?;
+            }
+            writeln!(file, "\n]}}")
         })
     }
 }

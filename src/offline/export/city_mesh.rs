@@ -1,27 +1,37 @@
 //! The city as a mesh: every instance baked in, with a material for each colour.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, io};
 
 use glam::{DVec2, DVec3, IVec2, Vec3};
 
-use super::{Job, Tile};
+use super::{Advance, Job, Tile};
 use crate::{
     city::{City, Instances, Mesh, Prefab, Refinement},
-    formats::glb::{Primitive, Vertex},
+    formats::glb::{Glb, Material, Piece, Vertex},
     recipe::Color,
     shaders::shared::city::{ASPHALT, FACADE, GLASS, LAMP, LANES, LAWN, LEAVES, PAVING, TINTED},
     space::Region,
 };
 
+const LOTS_AT_ONCE: usize = 64;
+
 #[derive(Default)]
 struct Baker {
     prefabs: BTreeMap<Prefab, Mesh>,
-    materials: BTreeMap<(&'static str, [u8; 3]), Primitive>,
+    /// By the material's name and colour.
+    pieces: BTreeMap<(&'static str, [u8; 3]), Piece>,
 }
 
 impl Job<'_> {
     /// The lots that the export touches. Each goes whole into the tile that holds its middle, or is nearest to it.
-    pub(super) fn city_mesh(&self, city: &City, tile: &Tile, origin: DVec3) -> Vec<Primitive> {
+    pub(super) fn add_city(
+        &self,
+        glb: &mut Glb,
+        city: &City,
+        tile: &Tile,
+        origin: DVec3,
+        advance: Advance,
+    ) -> io::Result<()> {
         let corners = |region: &Region| {
             let first = DVec2::from(region.origin);
             (first, first + (DVec2::from(region.size.map(f64::from)) - f64::from(self.export.overlap())) * region.step)
@@ -35,16 +45,24 @@ impl Job<'_> {
             city.lot_at(nearest) == *place && nearest.cmpge(tile_first).all() && nearest.cmplt(tile_end).all()
         };
         let places = (low.y..=high.y).flat_map(|z| (low.x..=high.x).map(move |x| IVec2::new(x, z)));
-        let instances = city.instances(places.filter(is_ours), Refinement::Exported);
 
         let mut baker = Baker::default();
-        for (prefab, rigid) in &instances.rigid {
-            baker.add(*prefab, rigid.tint, origin, |place, normal| Instances::place_rigid(rigid, place, normal));
+        for lots in places.filter(is_ours).collect::<Vec<_>>().chunks(LOTS_AT_ONCE) {
+            let instances = city.instances(lots.iter().copied(), Refinement::Exported);
+            for (prefab, rigid) in &instances.rigid {
+                baker.add(*prefab, rigid.tint, origin, |place, normal| Instances::place_rigid(rigid, place, normal));
+            }
+            for (prefab, bent) in &instances.bent {
+                baker.add(*prefab, 0, origin, |place, normal| Instances::place_bent(bent, place, normal));
+            }
+            for ((name, color), piece) in std::mem::take(&mut baker.pieces) {
+                let roughness = if name == "glass" { 0.15 } else { 0.9 };
+                let color = Color(color);
+                glb.add(&Material { name: format!("{name} {color}"), color, roughness }, piece.welded())?;
+            }
+            advance(0).map_err(io::Error::other)?;
         }
-        for (prefab, bent) in &instances.bent {
-            baker.add(*prefab, 0, origin, |place, normal| Instances::place_bent(bent, place, normal));
-        }
-        baker.materials.into_values().map(Primitive::welded).collect()
+        Ok(())
     }
 }
 
@@ -71,15 +89,11 @@ impl Baker {
                 LAWN => "lawn",
                 _ => "paint",
             };
-            let create = || Primitive {
-                roughness: if material == GLASS { 0.15 } else { 0.9 },
-                ..Primitive::new(format!("{name} {}", Color(color)), Color(color))
-            };
-            let primitive = self.materials.entry((name, color)).or_insert_with(create);
+            let piece = self.pieces.entry((name, color)).or_default();
             for corner in triangle.iter().map(|&index| mesh.vertices[usize::from(index)]) {
                 let (position, normal) = put(corner.place, corner.normal);
-                primitive.indices.push(primitive.vertices.len() as u32);
-                primitive.vertices.push(Vertex { position: (position - origin).as_vec3(), normal });
+                piece.indices.push(piece.vertices.len() as u32);
+                piece.vertices.push(Vertex { position: (position - origin).as_vec3(), normal });
             }
         }
     }

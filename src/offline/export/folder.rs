@@ -1,152 +1,236 @@
-//! An export's folder, which never holds parts of two exports.
+//! An export's folder, which never holds parts of two exports, and never loses a file that its user has changed.
 //!
 //! `meta.json` says whose files they are. It is written last; until then a hidden copy stands in for it, so
 //! that an unfinished export does not look finished and can still be resumed. A forced replacement is built in
 //! a hidden folder and moved in at the end, so that a failure leaves the old export whole.
 
 use std::{
-    fs,
-    io::{self, Write},
+    fs::{self, File},
+    io::{self, BufWriter, Write},
     path::{Path, PathBuf},
+    thread,
+    time::Duration,
 };
 
 use serde_json::Value;
 
+use super::lock::Turn;
 use crate::{
     error::{Error, Result},
-    formats::{PARTIAL_SUFFIX, write_whole},
+    formats::{PARTIAL_SUFFIX, Pending, write_whole},
+    recipe::FORMAT_VERSION,
 };
 
 pub(super) const META: &str = "meta.json";
 const UNFINISHED: &str = ".farland-unfinished.json";
 const STAGING: &str = ".farland-staging";
+/// Between two looks at a folder in which the same export is running.
+const PAUSE: Duration = Duration::from_millis(25);
+
+/// What an export asks of its folder.
+#[derive(Clone, Copy)]
+pub(super) struct Claim<'a> {
+    pub path: &'a Path,
+    pub meta: &'a Value,
+    pub force: bool,
+    /// Whether other processes may write other tiles of the same export there meanwhile.
+    pub shared: bool,
+}
 
 pub(super) struct Folder<'a> {
-    /// Where files are written.
-    path: PathBuf,
-    /// Where they go in the end, if that holds something to replace.
-    replaces: Option<PathBuf>,
-    meta: &'a Value,
+    claim: Claim<'a>,
+    /// Where files are written: the folder itself, or the hidden one within it.
+    pub path: PathBuf,
+    /// The lock that shows the export to be running.
+    running: Option<File>,
+    /// The files that were left as they are because they differ from what the export makes.
+    changed: Vec<PathBuf>,
 }
 
 /// The export that a folder's files belong to. A `meta.json` that is not ours reads as null.
 fn owner(folder: &Path) -> Option<Value> {
-    // In this order, since another job may finish in between.
     let bytes = fs::read(folder.join(UNFINISHED)).or_else(|_| fs::read(folder.join(META))).ok()?;
     Some(serde_json::from_slice(&bytes).unwrap_or_default())
 }
 
 /// The names that a `meta.json` lists, and never one that leads out of its folder.
 fn listed(meta: &Value) -> impl Iterator<Item = &str> {
-    let names = meta["files"]
-        .as_array()
-        .filter(|_| meta["generator"] == "farland")
-        .into_iter()
-        .flatten()
-        .filter_map(Value::as_str);
+    let files = meta["files"].as_array().filter(|_| meta["generator"] == "farland");
+    let names = files.into_iter().flatten().filter_map(Value::as_str);
     names.filter(|name| Path::new(name).file_name().is_some_and(|last| last == *name))
 }
 
-fn remove(path: &Path) -> Result<()> {
-    fs::remove_file(path)
-        .or_else(|cause| if cause.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(cause) })
-        .map_err(Error::writing(path))
+fn unless_missing(removal: io::Result<()>) -> io::Result<()> {
+    removal.or_else(|cause| if cause.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(cause) })
 }
 
-impl<'a> Folder<'a> {
-    /// With `shared`, other processes may be writing other tiles of the same export here.
-    pub fn claim(path: &Path, meta: &'a Value, force: bool, shared: bool) -> Result<Self> {
-        // Files first: whoever made one had claimed the folder before that.
-        let existing = listed(meta).find(|name| path.join(name).symlink_metadata().is_ok());
-        let obstacle = match owner(path) {
-            // Parsing may round the last digit of a number, so both sides go through it.
-            Some(other) if serde_json::from_str::<Value>(&meta.to_string()).is_ok_and(|own| own == other) => None,
-            Some(other) => Some(
-                match other["version"].as_u64().filter(|&version| version > crate::recipe::FORMAT_VERSION.into()) {
-                    Some(version) => format!("an export in format version {version}, which is newer than this farland"),
-                    None => "a different export".into(),
-                },
-            ),
-            None => existing.map(|name| format!("a file named {name}")),
-        };
-        let folder = match obstacle {
-            None => Self { path: path.into(), replaces: None, meta },
-            Some(obstacle) if !force || shared => {
-                let advice = if shared {
+fn remove(path: &Path) -> Result<()> {
+    unless_missing(fs::remove_file(path)).map_err(Error::writing(path))
+}
+
+fn remove_partial_files(folder: &Path) -> Result<()> {
+    let entries = fs::read_dir(folder).map_err(Error::writing(folder))?.flatten();
+    entries
+        .filter(|entry| entry.file_name().to_string_lossy().ends_with(PARTIAL_SUFFIX))
+        .try_for_each(|entry| remove(&entry.path()))
+}
+
+impl<'a> Claim<'a> {
+    /// Takes the folder. While the same export is running there, it calls `wait`, whose error ends the wait.
+    pub fn take(self, mut wait: impl FnMut() -> Result<()>) -> Result<Folder<'a>> {
+        loop {
+            if let Some(folder) = self.try_take()? {
+                return Ok(folder);
+            }
+            wait()?;
+            thread::sleep(PAUSE);
+        }
+    }
+
+    fn try_take(self) -> Result<Option<Folder<'a>>> {
+        let turn = Turn::take(self.path).map_err(Error::writing(self.path))?;
+        let is_idle = turn.is_idle().map_err(Error::writing(self.path))?;
+        let staging = self.path.join(STAGING);
+        let path = match self.obstacle() {
+            None => self.path.to_owned(),
+            Some(_) if !is_idle && self.owns(&staging) => return Ok(None),
+            Some(_) if !is_idle => {
+                return Err(Error::Input(format!(
+                    "a different export is running in {}; use another folder, or wait until it has ended",
+                    self.path.display()
+                )));
+            }
+            Some(_) if self.force && !self.shared => staging.clone(),
+            Some(obstacle) => {
+                let advice = if self.shared {
                     "a single tile cannot replace it, so use another folder"
                 } else {
                     "use another folder, or add --force to replace it"
                 };
-                return Err(Error::Input(format!("{} holds {obstacle}; {advice}", path.display())));
-            }
-            Some(_) => {
-                let staging = path.join(STAGING);
-                let mut folder = Self::claim(&staging, meta, false, false)
-                    .or_else(|error| if error.is_input() { Self::claim_afresh(&staging, meta) } else { Err(error) })?;
-                folder.replaces = Some(path.into());
-                return Ok(folder);
+                return Err(Error::Input(format!("{} holds {obstacle}; {advice}", self.path.display())));
             }
         };
-        folder.write_meta(&folder.path.join(UNFINISHED))?;
-        if !shared {
-            let entries = fs::read_dir(path).map_err(Error::writing(path))?.flatten();
-            entries
-                .filter(|entry| entry.file_name().to_string_lossy().ends_with(PARTIAL_SUFFIX))
-                .try_for_each(|entry| remove(&entry.path()))?;
+        let Some(running) = turn.start(self.shared).map_err(Error::writing(self.path))? else { return Ok(None) };
+        if is_idle {
+            // What exports that were killed have left behind.
+            if path != staging || !self.owns(&staging) {
+                unless_missing(fs::remove_dir_all(&staging)).map_err(Error::writing(&staging))?;
+            }
+            remove_partial_files(self.path)?;
         }
-        Ok(folder)
+        if let Err(error) = self.write_meta(&path.join(UNFINISHED)) {
+            let _ = fs::remove_dir(&staging);
+            return Err(error);
+        }
+        Ok(Some(Folder { claim: self, path, running: Some(running), changed: Vec::new() }))
     }
 
-    fn claim_afresh(staging: &Path, meta: &'a Value) -> Result<Self> {
-        fs::remove_dir_all(staging).map_err(Error::writing(staging))?;
-        Self::claim(staging, meta, false, false)
+    fn owns(&self, folder: &Path) -> bool {
+        // Parsing may round the last digit of a number, so both sides go through it.
+        owner(folder)
+            .is_some_and(|other| serde_json::from_str(&self.meta.to_string()).is_ok_and(|own: Value| own == other))
     }
 
-    pub fn file(&self, name: &str) -> PathBuf {
-        self.path.join(name)
-    }
-
-    pub fn holds(&self, names: &[String]) -> bool {
-        names.iter().all(|name| self.file(name).is_file())
+    /// What the folder holds that the export would have to replace.
+    fn obstacle(&self) -> Option<String> {
+        let Some(other) = owner(self.path) else {
+            let existing = listed(self.meta).find(|name| self.path.join(name).symlink_metadata().is_ok());
+            return existing.map(|name| format!("a file named {name}"));
+        };
+        match other["version"].as_u64() {
+            _ if self.owns(self.path) => None,
+            Some(version) if version > FORMAT_VERSION.into() => {
+                Some(format!("an export in format version {version}, which is newer than this farland"))
+            }
+            _ => Some("a different export".into()),
+        }
     }
 
     fn write_meta(&self, path: &Path) -> Result<()> {
         write_whole(path, |file| writeln!(file, "{:#}", self.meta))
     }
+}
+
+impl Folder<'_> {
+    fn is_staging(&self) -> bool {
+        self.path != self.claim.path
+    }
+
+    /// Whether these files need not be made again. Forcing a finished export makes all of it again.
+    pub fn holds(&self, names: &[String]) -> bool {
+        let is_remade = self.claim.force && self.path.join(META).exists();
+        !is_remade && names.iter().all(|name| self.path.join(name).is_file())
+    }
+
+    pub fn begin(&self, name: &str) -> Result<Pending> {
+        Pending::new(&self.path.join(name))
+    }
+
+    /// Puts a file in its place. An export always makes the same bytes, so any other there are the user's.
+    pub fn commit(&mut self, file: Pending) -> Result<()> {
+        if self.claim.force || !file.path.exists() {
+            return file.commit();
+        }
+        if !file.equals_destination()? {
+            self.changed.push(file.path);
+        }
+        Ok(())
+    }
+
+    pub fn write(&mut self, name: &str, write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>) -> Result<()> {
+        let file = self.begin(name)?;
+        file.fill(write)?;
+        self.commit(file)
+    }
 
     pub fn finish(&self) -> Result<()> {
-        let home = self.replaces.as_ref().unwrap_or(&self.path);
-        if self.replaces.is_some() {
-            let old = owner(home).unwrap_or_default();
-            // The old meta.json stops vouching for its files first, and owns them until they are gone.
-            if home.join(META).exists() {
-                fs::rename(home.join(META), home.join(UNFINISHED)).map_err(Error::writing(home))?;
-            }
-            listed(&old).chain(listed(self.meta)).try_for_each(|name| remove(&home.join(name)))?;
-            self.write_meta(&home.join(UNFINISHED))?;
-            listed(self.meta)
-                .try_for_each(|name| fs::rename(self.file(name), home.join(name)))
-                .and_then(|()| fs::remove_dir_all(&self.path))
-                .map_err(Error::writing(home))?;
+        let home = self.claim.path;
+        let _turn = Turn::take(home).map_err(Error::writing(home))?;
+        if self.is_staging() {
+            self.move_in()?;
         }
-        self.write_meta(&home.join(META))?;
-        remove(&home.join(UNFINISHED))
+        self.claim.write_meta(&home.join(META))?;
+        remove(&home.join(UNFINISHED))?;
+        if self.changed.is_empty() {
+            return Ok(());
+        }
+        let names: Vec<_> =
+            self.changed.iter().map(|path| path.file_name().unwrap_or_default().to_string_lossy()).collect();
+        Err(Error::Input(format!(
+            "{} holds files that have changed since they were exported, and they were left as they are: {}. \
+             Use another folder, or add --force to replace them",
+            home.display(),
+            names.join(", ")
+        )))
+    }
+
+    /// Replaces the old export's files with those of the hidden folder.
+    fn move_in(&self) -> Result<()> {
+        let Claim { path: home, meta, .. } = self.claim;
+        let old = owner(home).unwrap_or_default();
+        // The old meta.json stops vouching for its files first, and owns them until they are gone.
+        if home.join(META).exists() {
+            fs::rename(home.join(META), home.join(UNFINISHED)).map_err(Error::writing(home))?;
+        }
+        listed(&old).chain(listed(meta)).try_for_each(|name| remove(&home.join(name)))?;
+        self.claim.write_meta(&home.join(UNFINISHED))?;
+        listed(meta)
+            .try_for_each(|name| fs::rename(self.path.join(name), home.join(name)))
+            .and_then(|()| fs::remove_dir_all(&self.path))
+            .map_err(Error::writing(home))
     }
 }
 
 impl Drop for Folder<'_> {
     /// An attempt that finished no file leaves nothing behind, and nothing in the way of the next.
     fn drop(&mut self) {
-        let is_alone = fs::read_dir(&self.path).is_ok_and(|entries| {
-            entries.flatten().all(|entry| !entry.file_name().to_string_lossy().ends_with(PARTIAL_SUFFIX))
-        });
-        let is_finished = self.file(META).exists();
-        if is_alone
-            && (is_finished || !listed(self.meta).any(|name| self.file(name).exists()))
-            && remove(&self.file(UNFINISHED)).is_ok()
-            && self.replaces.is_some()
-        {
-            let _ = fs::remove_dir(&self.path);
+        let Ok(turn) = Turn::take(self.claim.path) else { return };
+        self.running = None;
+        let is_finished = self.path.join(META).exists();
+        let is_empty = || !listed(self.claim.meta).any(|name| self.path.join(name).exists());
+        if turn.is_idle().unwrap_or(false) && (is_finished || is_empty()) {
+            let _ = remove(&self.path.join(UNFINISHED));
+            let _ = fs::remove_dir(self.claim.path.join(STAGING));
         }
     }
 }

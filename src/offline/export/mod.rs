@@ -5,19 +5,28 @@ mod block_mesh;
 mod cells;
 mod city_mesh;
 mod folder;
+mod instructions;
+mod layouts;
+mod limits;
+mod lock;
+mod mesh;
 mod meta;
-mod models;
+mod normal_map;
 mod objects;
 mod rasters;
 mod sizes;
 mod smooth_mesh;
 mod streaming;
+mod survey;
+mod voxels;
 
 use std::path::Path;
 
-use folder::Folder;
+use folder::{Claim, Folder};
+use layouts::Regions;
+pub use survey::HeightRange;
 
-use super::Sampler;
+use super::{Framing, Sampler};
 use crate::{
     error::{Error, Result, check_range},
     gpu::Gpu,
@@ -46,6 +55,18 @@ choice! {
     }
 }
 
+impl Format {
+    /// Whether its heights are 16-bit codes, and so have a [`HeightRange`].
+    pub fn has_height_codes(self) -> bool {
+        matches!(self, Self::Unity | Self::Unreal)
+    }
+
+    /// Whether it lists the trees and rocks.
+    pub fn has_objects(self) -> bool {
+        matches!(self, Self::Unity | Self::Unreal | Self::Godot)
+    }
+}
+
 /// What to export. Any tile is a pure function of the world and these settings.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Export {
@@ -61,7 +82,13 @@ pub struct Export {
     pub style: Style,
     /// For smooth `glb`: the most metres that the mesh may lie above or below a sample.
     pub max_error: f64,
-    /// Replace a different export in the folder.
+    /// For `glb`: count coordinates from the region's corner. That is done anyway where an `f32` would be over 1 cm out.
+    pub local: bool,
+    /// For `unity` and `unreal`: the heights that the codes span.
+    pub range: HeightRange,
+    /// Keep the trees and rocks of one site in every this many each way: 1 keeps all, and 2 a quarter.
+    pub thin: u32,
+    /// Replace a different export in the folder, or files of this one that have been changed.
     pub force: bool,
 }
 
@@ -73,6 +100,8 @@ pub struct Exported {
     pub files: Vec<String>,
     /// The tiles that an interrupted run had already finished.
     pub tiles_kept: usize,
+    /// The samples that lay beyond a chosen [`HeightRange`], and were cut off.
+    pub samples_clipped: u64,
     /// The steps to import it, with the values to type.
     pub instructions: Vec<String>,
     /// What `meta.json` holds.
@@ -93,6 +122,10 @@ struct Job<'a> {
     world: &'a World,
     export: Export,
     tiles: Vec<Tile>,
+    /// The heights of the lowest and the highest code.
+    height_range: [f64; 2],
+    /// The level of a voxel scene's floor, where that is not `blocks.depth`.
+    vox_floor: Option<i32>,
 }
 
 /// Told of samples as they are done; an error stops the export.
@@ -101,12 +134,13 @@ type Advance<'a> = &'a mut dyn FnMut(u64) -> Result<()>;
 /// What tiles are written with.
 struct Writer<'a> {
     sampler: Sampler,
-    folder: &'a Folder<'a>,
+    folder: Folder<'a>,
     advance: Advance<'a>,
+    clipped: u64,
 }
 
 impl Export {
-    /// An untiled export in the world's own style, of a size that the format takes, from the origin.
+    /// An untiled export in the world's own style, over the default region of [`Self::framed`].
     pub fn new(world: &World, format: Format) -> Self {
         let export = Self {
             format,
@@ -115,12 +149,15 @@ impl Export {
             only_tile: None,
             style: world.recipe().view.style,
             max_error: 0.25,
+            local: false,
+            range: HeightRange::World,
+            thin: 1,
             force: false,
         };
-        export.with_default_size(world)
+        export.framed(world, Framing::default())
     }
 
-    /// Refuses what cannot be exported, without touching the GPU or the disk.
+    /// Refuses what cannot be exported, as far as that is known without touching the GPU or the disk.
     pub fn check(&self, world: &World) -> Result<()> {
         self.job(world).map(drop)
     }
@@ -128,6 +165,7 @@ impl Export {
     /// Writes the files into `folder`. `progress` is told the share that is done, and returns false to cancel.
     ///
     /// Each file appears whole or not at all, and `meta.json` last. A tiled export that was interrupted carries on.
+    /// Files that have been changed since an earlier run are left as they are, and named in an error.
     pub fn write(
         &self,
         gpu: &Gpu,
@@ -135,22 +173,27 @@ impl Export {
         folder: impl AsRef<Path>,
         mut progress: impl FnMut(f64) -> bool,
     ) -> Result<Exported> {
-        let job = self.job(world)?;
+        let mut job = self.job(world)?;
+        let mut report = |share: f64| if progress(share) { Ok(()) } else { Err(Error::Cancelled) };
+        let mut sampler = Sampler::new(gpu, world)?;
+        job.survey(&mut sampler, &mut |_| report(0.0))?;
         let meta = job.meta();
-        let folder = Folder::claim(folder.as_ref(), &meta, self.force, self.only_tile.is_some())?;
+        let claim = Claim { path: folder.as_ref(), meta: &meta, force: self.force, shared: self.only_tile.is_some() };
+        let folder = claim.take(|| report(0.0))?;
         let chosen: Vec<&Tile> =
             job.tiles.iter().filter(|tile| self.only_tile.is_none_or(|only| only == tile.index)).collect();
         let mut missing = chosen.clone();
         missing.retain(|tile| !folder.holds(&job.file_names(tile)));
-        // Asking again for a finished export mends it.
+        // Asking again for a finished export checks it.
         let due = if missing.is_empty() { &chosen } else { &missing };
 
-        let (total, mut done) = (due.iter().map(|tile| tile.region.count()).sum::<u64>(), 0);
+        let total: u64 = due.iter().map(|tile| tile.region.count()).sum();
+        let mut done = 0;
         let mut advance = |samples: u64| {
             done += samples;
-            if progress(done as f64 / total as f64) { Ok(()) } else { Err(Error::Cancelled) }
+            report(done as f64 / total as f64)
         };
-        let writer = &mut Writer { sampler: Sampler::new(gpu, world)?, folder: &folder, advance: &mut advance };
+        let writer = &mut Writer { sampler, folder, advance: &mut advance, clipped: 0 };
         for tile in due {
             (writer.advance)(0)?;
             match self.format {
@@ -160,11 +203,12 @@ impl Export {
                 _ => job.write_rasters(tile, writer),
             }?;
         }
-        folder.finish()?;
+        writer.folder.finish()?;
         let files = chosen.iter().flat_map(|tile| job.file_names(tile)).chain([folder::META.into()]).collect();
         Ok(Exported {
             files,
             tiles_kept: chosen.len() - due.len(),
+            samples_clipped: writer.clipped,
             instructions: job.instructions(),
             meta: meta.clone(),
         })
@@ -172,19 +216,29 @@ impl Export {
 
     fn job<'a>(&self, world: &'a World) -> Result<Job<'a>> {
         check_range("max error", self.max_error, 0.0, 1000.0)?;
+        check_range("thin", self.thin.into(), 1.0, Region::MAX_SIDE.into())?;
         let export = Self { region: world.checked_region(&self.region)?, ..*self };
         if self.format == Format::Cells {
             cells::check(world, &self.region)?;
         }
-        let tiles = export.tiles(world)?;
-        match (self.only_tile, self.tile, tiles.last()) {
-            (Some(_), None, _) => Err(Error::Input("--only-tile needs --tile".into())),
-            (Some([x, y]), _, Some(last)) if x > last.index[0] || y > last.index[1] => Err(Error::Input(format!(
-                "there is no tile {x},{y}; they run from 0,0 to {},{}",
-                last.index[0], last.index[1]
-            ))),
-            _ => Ok(Job { world, export, tiles }),
+        export.check_limits(world)?;
+        let tiles = export.tiles()?;
+        if let (Some([x, y]), Some(last)) = (self.only_tile, tiles.last()) {
+            let [last_x, last_y] = last.index;
+            if self.tile.is_none() {
+                return Err(Error::Input("--only-tile needs --tile".into()));
+            } else if x > last_x || y > last_y {
+                return Err(Error::Input(format!("there is no tile {x},{y}; they run from 0,0 to {last_x},{last_y}")));
+            }
         }
+        let job = Job { world, export, tiles, height_range: self.range.known(world, self.format)?, vox_floor: None };
+        if self.range != HeightRange::Fit {
+            job.check_height_range()?;
+        }
+        if self.format.has_objects() {
+            job.check_objects()?;
+        }
+        Ok(job)
     }
 }
 
@@ -209,13 +263,13 @@ impl Job<'_> {
         self.export.region.step * self.world.recipe().blocks.spacing
     }
 
-    /// The heights that integer codes span. They depend on the world alone, so that all its exports fit together.
-    fn height_range(&self) -> [f64; 2] {
-        let height = self.world.recipe().terrain.height;
-        // Cuts and fills may pass the terrain's own extremes.
-        let earthworks = self.world.city().and_then(|city| city.ground_heights()).unwrap_or([f64::MAX, f64::MIN]);
-        let [low, high] = self.world.field().value_bounds.map(|value| value * height);
-        let [low, high] = [low.min(earthworks[0]), high.max(earthworks[1])];
-        [(low * 100.0 + 1e-6).floor() / 100.0 + 0.0, (high * 100.0 - 1e-6).ceil() / 100.0]
+    /// Terrain3D's regions, for a Godot export.
+    fn regions(&self) -> Option<Regions> {
+        Regions::holding(self.export.region.size, self.export.tile).filter(|_| self.export.format == Format::Godot)
+    }
+
+    /// How far east and south of the engine's origin the first sample lies, in metres.
+    fn corner(&self) -> f64 {
+        self.regions().map_or(0.0, |regions| f64::from(regions.corner) * self.spacing())
     }
 }

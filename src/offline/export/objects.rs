@@ -1,16 +1,73 @@
 //! The trees and rocks of a tile, as a table in the engine's own axes and units.
 
 use std::{
+    fmt::Write as _,
     io::{self, Write},
     sync::Arc,
 };
 
-use glam::DVec3;
+use glam::{DVec2, DVec3, I64Vec2};
+use rayon::prelude::*;
 
 use super::{Format, Job, Tile, band::Band};
-use crate::field::ObjectKind;
+use crate::{
+    error::{Error, Result},
+    field::{Field, Object, ObjectKind},
+    space::UNITS_PER_METRE,
+};
+
+/// The most objects in one file, and the most sites that are searched for them: 65 km a side.
+const MAX_OBJECTS: f64 = 5e6;
+const MAX_SITES: f64 = (1 << 28) as f64;
+/// The sites along a side of the export that are tried, to count its objects to within a few percent.
+const PROBES_ACROSS: f64 = 64.0;
+/// The parts that a band's ground is searched in, side by side.
+const STRIPS: i64 = 32;
+
+/// Keeps Godot from importing the table as translations.
+pub(super) const GODOT_KEEP: &str = "[remap]\n\nimporter=\"keep\"\n";
 
 impl Job<'_> {
+    /// Refuses an export whose files would each hold too many objects.
+    pub(super) fn check_objects(&self) -> Result<()> {
+        let whole = &self.export.region;
+        let span = DVec2::from(whole.size.map(|side| f64::from(side - 1))) * whole.step;
+        let sites = (span / Field::SITE as f64).element_product();
+        let sites_per_file = sites / self.tiles.len() as f64;
+        if self.world.field().scatter.is_none() || sites_per_file <= MAX_OBJECTS {
+            return Ok(());
+        }
+        let thin = (sites.sqrt() / PROBES_ACROSS) as u32;
+        let probed = self.world.objects_between(whole.position([0, 0]), self.objects_end(), thin, |_| None).count();
+        let objects = probed as f64 * f64::from(thin).powi(2) / self.tiles.len() as f64;
+        let least_thin = (objects / MAX_OBJECTS).max(sites_per_file / MAX_SITES).sqrt().ceil();
+        if f64::from(self.export.thin) >= least_thin {
+            return Ok(());
+        }
+        let problem = if objects > MAX_OBJECTS {
+            format!(
+                "that is about {:.1} million trees and rocks, and a file holds {} million",
+                objects / 1e6,
+                MAX_OBJECTS / 1e6
+            )
+        } else {
+            format!(
+                "a file holds the trees and rocks of {:.0} km a side",
+                MAX_SITES.sqrt() * Field::SITE as f64 / 1000.0 - 0.5
+            )
+        };
+        Err(Error::Input(format!(
+            "{problem}; add --thin {least_thin} to keep one in {}, or split it with --tile",
+            least_thin * least_thin
+        )))
+    }
+
+    /// Just past the last sample: no object lies beyond the exported surface.
+    fn objects_end(&self) -> I64Vec2 {
+        let whole = &self.export.region;
+        whole.position(whole.size.map(|side| i64::from(side) - 1)) + 1
+    }
+
     pub(super) fn write_objects(
         &self,
         tile: &Tile,
@@ -18,33 +75,75 @@ impl Job<'_> {
         bands: impl Iterator<Item = Arc<Band>>,
     ) -> io::Result<()> {
         writeln!(file, "kind,x,y,z,yaw,scale")?;
-        let (field, whole) = (self.world.field(), &self.export.region);
-        // Widely spaced samples keep an even subset, so that there are never more objects than samples.
-        let thinning = i64::from((whole.step.ceil() as u32).next_power_of_two());
-        // A tile has the objects from its first sample up to the next tile's, and none lies beyond the last sample.
-        let owned = tile.region.size.map(|side| i64::from(side - self.export.overlap()));
-        let last = whole.position(whole.size.map(|side| i64::from(side) - 1));
-        for band in bands.filter(|_| field.scatter.is_some()) {
-            let rows = [band.first_row, band.first_row + band.rows()].map(|row| i64::from(row).min(owned[1]));
-            let (start, end) =
-                (tile.region.position([0, rows[0]]), tile.region.position([owned[0], rows[1]]).min(last + 1));
-            for object in self.world.objects_between(start, end, thinning, |at| band.samples.at(at)) {
-                let [x, z] = [0, 1]
-                    .map(|axis| (object.column[axis] as f64 - whole.origin[axis]) * self.world.recipe().blocks.spacing);
-                let place = match self.export.format {
-                    Format::Unity => DVec3::new(x, object.height.into(), -z),
-                    Format::Unreal => DVec3::new(x, z, object.height.into()) * 100.0,
-                    _ => DVec3::new(x, object.height.into(), z),
-                };
-                let kind = match object.kind {
-                    ObjectKind::Conifer => "conifer",
-                    ObjectKind::Broadleaf => "broadleaf",
-                    ObjectKind::Rock => "rock",
-                };
-                let [x, y, z] = place.to_array().map(|length| (length * 1000.0).round() / 1000.0 + 0.0);
-                writeln!(file, "{kind},{x},{y},{z},{},{}", object.yaw, object.scale)?;
-            }
+        // A tile has the objects from its first sample up to the next tile's.
+        let pitch = tile.region.size.map(|side| i64::from(side - self.export.overlap()));
+        let is_last = [0, 1].map(|axis| tile.first[axis] + tile.region.size[axis] == self.export.region.size[axis]);
+        let tile_end = I64Vec2::select(is_last.into(), self.objects_end(), tile.region.position(pitch));
+        for band in bands.filter(|_| self.world.field().scatter.is_some()) {
+            let start = tile.region.position([0, band.first_row.into()]);
+            let end = tile.region.position([0, (band.first_row + band.rows()).into()]).with_x(tile_end.x).min(tile_end);
+            // Cut at whole sites, so that the order of the lines does not depend on the strips.
+            let site = Field::SITE * UNITS_PER_METRE as i64 * i64::from(self.export.thin);
+            let strip = ((end.y - start.y) / STRIPS / site + 1) * site;
+            let strips = start.y.div_euclid(strip)..end.y.div_euclid(strip) + 1;
+            let lines = |index: i64| {
+                let from = start.with_y(start.y.max(index * strip));
+                let to = end.with_y(end.y.min((index + 1) * strip));
+                let mut text = String::new();
+                for object in self.world.objects_between(from, to, self.export.thin, |at| band.samples.at(at)) {
+                    self.describe_object(&object, &band, &mut text);
+                }
+                text
+            };
+            let texts: Vec<String> = strips.into_par_iter().map(lines).collect();
+            texts.iter().try_for_each(|text| file.write_all(text.as_bytes()))?;
         }
         Ok(())
+    }
+
+    fn describe_object(&self, object: &Object, band: &Band, text: &mut String) {
+        let column = I64Vec2::from(object.column).as_dvec2();
+        let spacing = self.world.recipe().blocks.spacing;
+        let [east, south] = ((column - DVec2::from(self.export.region.origin)) * spacing + self.corner()).to_array();
+        let up = self.surface_height(band, column);
+        // Unity and Unreal are left-handed, so their yaw is clockwise from above, as ours is.
+        let (place, yaw) = match self.export.format {
+            Format::Unity => (DVec3::new(east, up, -south), object.yaw),
+            Format::Unreal => (DVec3::new(east, south, up) * 100.0, object.yaw),
+            _ => (DVec3::new(east, up, south), (360.0 - object.yaw) % 360.0),
+        };
+        let kind = match object.kind {
+            ObjectKind::Conifer => "conifer",
+            ObjectKind::Broadleaf => "broadleaf",
+            ObjectKind::Rock => "rock",
+        };
+        let [x, y, z] = place.to_array().map(|length| (length * 1000.0).round() / 1000.0 + 0.0);
+        writeln!(text, "{kind},{x},{y},{z},{yaw},{}", object.scale).expect("a string takes any text");
+    }
+
+    /// The height at a point of the two triangles that the engine makes of the exported cell there.
+    fn surface_height(&self, band: &Band, column: DVec2) -> f64 {
+        let region = &band.samples.region;
+        let in_samples = (column - DVec2::from(region.origin)) / region.step;
+        let cell = in_samples.floor();
+        let first = cell.y as usize * band.stride() + cell.x as usize;
+        let [low, high] = self.height_range;
+        let corners = [first, first + 1, first + band.stride(), first + band.stride() + 1];
+        let [north_west, north_east, south_west, south_east] =
+            corners.map(|at| f64::from(band.heights[at]).clamp(low, high));
+        // On a cell split along the diagonal from `start` to `end`, whose other corners lie at u = 1 and at v = 1.
+        let on_triangles = |[start, along_u, along_v, end]: [f64; 4], u: f64, v: f64| {
+            if u > v {
+                start + (along_u - start) * u + (end - along_u) * v
+            } else {
+                start + (along_v - start) * v + (end - along_v) * u
+            }
+        };
+        let DVec2 { x: east, y: south } = in_samples - cell;
+        if self.export.format == Format::Unreal {
+            on_triangles([north_west, north_east, south_west, south_east], east, south)
+        } else {
+            on_triangles([south_west, south_east, north_west, north_east], east, 1.0 - south)
+        }
     }
 }

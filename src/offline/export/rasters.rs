@@ -8,11 +8,14 @@ use std::{
 
 use npyz::WriterBuilder;
 
-use super::{Format, Job, Tile, band::Band};
+use super::{Format, Job, Tile, band::Band, objects::GODOT_KEEP};
 use crate::{
     formats::{exr, png, png::Pixel},
     recipe::MAX_LAYERS,
 };
+
+/// The alpha of Terrain3D's colour map that leaves the ground's roughness as it is.
+const NEUTRAL_ROUGHNESS: u8 = 128;
 
 /// One file of a tile.
 #[derive(Clone, Copy)]
@@ -29,7 +32,13 @@ pub(super) enum Raster {
     Control,
     Color,
     Normals,
+    /// White where the ground is left open for a tunnel's mouth.
+    Holes,
+    /// White where there is a road in the open.
+    Roads,
     Objects,
+    /// Tells Godot what to do with the objects' table.
+    ObjectsImport,
 }
 
 impl Job<'_> {
@@ -41,7 +50,10 @@ impl Job<'_> {
             Format::Godot => vec![Raster::ExrHeights, Raster::Control, Raster::Color],
             _ => return vec![Raster::NpyHeights, Raster::NpyBlocks, Raster::NpyLayers],
         };
-        [own, vec![Raster::Normals, Raster::Objects]].concat()
+        let masks = if self.world.city().is_some() { vec![Raster::Holes, Raster::Roads] } else { Vec::new() };
+        let sidecar = if self.export.format == Format::Godot { vec![Raster::ObjectsImport] } else { Vec::new() };
+        // The sidecar comes before its table, which an open editor would otherwise import at once.
+        [own, vec![Raster::Normals], masks, sidecar, vec![Raster::Objects]].concat()
     }
 
     pub(super) fn raster_name(&self, tile: &Tile, raster: Raster) -> String {
@@ -59,7 +71,10 @@ impl Job<'_> {
             Raster::Control => ("control".into(), "exr"),
             Raster::Color => ("color".into(), "png"),
             Raster::Normals => ("normals".into(), "png"),
+            Raster::Holes => ("holes".into(), "png"),
+            Raster::Roads => ("roads".into(), "png"),
             Raster::Objects => ("objects".into(), "csv"),
+            Raster::ObjectsImport => ("objects".into(), "csv.import"),
         };
         self.name(tile, &stem, extension)
     }
@@ -76,9 +91,9 @@ impl Job<'_> {
         bands: impl Iterator<Item = Arc<Band>>,
     ) -> io::Result<()> {
         let size = tile.region.size;
-        // Unity's textures are a power of two, and so leave out the row and column that tiles share.
+        // Unity's textures are a power of two, one smaller than its heightmap.
         let painted = size.map(|side| side - self.export.overlap());
-        let [low, high] = self.height_range();
+        let [low, high] = self.height_range;
         let code = |height: f32| ((f64::from(height) - low) * (65535.0 / (high - low)) + 0.5) as u16;
         match raster {
             Raster::NpyHeights => npy(file, size, bands.map(|band| band.map(size, |at| band.heights[at]))),
@@ -112,7 +127,10 @@ impl Job<'_> {
                     file,
                     painted,
                     Pixel::Rgba,
-                    bands.map(|band| band.map(painted, |at| four(band.weights(at))).into_flattened()),
+                    bands.map(|band| {
+                        band.map_stretched(painted[0], |at, shares| four(band.blended_weights(at, shares)))
+                            .into_flattened()
+                    }),
                 )
             }
             Raster::Weight(layer) => {
@@ -122,27 +140,44 @@ impl Job<'_> {
                 file,
                 size,
                 &["R"],
-                bands.map(|band| band.map(size, |at| control_word(band.weights(at), band.samples.is_hole(at)))),
+                bands.map(|band| band.map(size, |at| control_word(band.weights(at), band.clearance(at).is_hole()))),
             ),
             Raster::Color => {
                 let palette = self.palette();
-                png::write(
-                    file,
-                    size,
-                    Pixel::Rgb,
-                    bands.map(|band| band.map(size, |at| band.color(at, &palette)).into_flattened()),
-                )
+                let pixel = |[r, g, b]: [u8; 3]| [r, g, b, NEUTRAL_ROUGHNESS];
+                let pixels = bands.map(|band| band.map(size, |at| pixel(band.color(at, &palette))).into_flattened());
+                png::write(file, size, Pixel::Rgba, pixels)
             }
-            Raster::Normals => {
-                let north = if self.export.format == Format::Unreal { -1.0 } else { 1.0 };
-                png::write(
-                    file,
-                    painted,
-                    Pixel::Rgb,
-                    bands.map(|band| band.normal_map(painted, self.spacing() as f32, north)),
-                )
-            }
+            Raster::Normals => png::write(file, painted, Pixel::Rgb, self.normal_rows(bands)),
+            Raster::Holes => png::write(file, painted, Pixel::Grey, bands.map(|band| self.hole_mask(&band, painted))),
+            Raster::Roads => png::write(file, painted, Pixel::Grey, bands.map(|band| self.road_mask(&band, painted))),
             Raster::Objects => self.write_objects(tile, file, bands),
+            Raster::ObjectsImport => {
+                bands.for_each(drop);
+                file.write_all(GODOT_KEEP.as_bytes())
+            }
+        }
+    }
+
+    fn hole_mask(&self, band: &Band, size: [u32; 2]) -> Vec<u8> {
+        band.map(size, |at| {
+            let is_hole = match self.export.format {
+                // A texel is a cell.
+                Format::Unity => band.clearance(at).cell_is_hole,
+                // The mask is blended between samples, so a cell is open only if all its corners are.
+                Format::Unreal => band.clearance(at).touches_hole,
+                _ => band.clearance(at).is_hole(),
+            };
+            255 * u8::from(is_hole)
+        })
+    }
+
+    fn road_mask(&self, band: &Band, size: [u32; 2]) -> Vec<u8> {
+        let paved = |at: usize| band.clearance(at).paved;
+        if self.export.format == Format::Unity {
+            band.map_stretched(size[0], |at, shares| (shares.dot(at.map(paved).map(f32::from).into()) + 0.5) as u8)
+        } else {
+            band.map(size, paved)
         }
     }
 }

@@ -4,15 +4,19 @@
 //! triangle, until none is off by more than the stated error. Square parts are done apart, each with all of
 //! its border, so parts and tiles meet exactly.
 
+use std::io;
+
 use glam::{IVec2, IVec3, UVec2, Vec3};
 use rayon::prelude::*;
 use spade::{DelaunayTriangulation, Point2, Triangulation};
 
-use super::{Advance, Job, band::Band};
+use super::{Job, Tile, Writer, band::Band};
 use crate::{
-    error::{Error, Result},
+    city::Limit,
+    error::Error,
     formats::{
-        glb::{Primitive, Vertex},
+        Spool,
+        glb::{Glb, Material, Piece, Vertex},
         png,
     },
     recipe::Color,
@@ -20,41 +24,76 @@ use crate::{
 
 /// The cells along a part's side.
 const PART: u32 = 128;
+/// The most that the mesh is off under a road or over a tunnel, in metres: less than the room that they leave.
+const ROAD_ERROR: f32 = 0.25;
+const NO_VERTEX: u32 = u32::MAX;
+
+/// Gives numbers to the samples that become vertices, band by band.
+#[derive(Default)]
+struct Numbering {
+    count: u32,
+    /// The number of each sample of the last band.
+    vertices: Vec<u32>,
+}
 
 impl Job<'_> {
-    pub(super) fn smooth_mesh(&self, band: &Band, advance: Advance) -> Result<Primitive> {
-        let (size, spacing) = (UVec2::from(band.samples.region.size) - 2, self.spacing() as f32);
-        let parts: Vec<UVec2> = (0..size.y - 1)
-            .step_by(PART as usize)
-            .flat_map(|z| (0..size.x - 1).step_by(PART as usize).map(move |x| UVec2::new(x, z)))
-            .collect();
-        let mut indices = Vec::new();
-        for batch in parts.chunks(rayon::current_num_threads() * 8) {
-            let simplify = |first: &UVec2| {
-                Part { band, first: first.as_ivec2(), size: (size - *first).min(UVec2::splat(PART + 1)).as_ivec2() }
-                    .simplified(self.export.max_error as f32)
-            };
-            indices.par_extend(batch.par_iter().flat_map_iter(simplify));
-            advance(u64::from(size.element_product()) * batch.len() as u64 / parts.len() as u64)?;
-        }
+    pub(super) fn add_smooth_ground(&self, glb: &mut Glb, tile: &Tile, writer: &mut Writer) -> io::Result<()> {
+        let Writer { sampler, folder, advance, .. } = writer;
+        sampler.weights = self.world.recipe().terrain.blend > 0.0;
+        let size = tile.region.size;
+        let material = Material::matte("terrain".into(), Color([255; 3]));
+        let palette = self.palette();
+        let mut numbering = Numbering::default();
+        let mut texture = Spool::new(&folder.path)?;
+        png::write_with(&mut texture, size, png::Pixel::Rgb, |pixels| {
+            let streamed = self.stream_rows(sampler, &tile.region, PART, 1, |band| {
+                // The next band paints the row that the two share.
+                let end = band.first_row + band.rows();
+                let painted = if end == size[1] { end } else { end - 1 };
+                let colors = band.map([size[0], painted], |at| band.color(at, &palette));
+                let piece = self.smooth_piece(&band, size.into(), &mut numbering);
+                let written = pixels.write_all(colors.as_flattened()).and_then(|()| glb.extend(&material, &piece));
+                written.map_err(Error::writing(&folder.path))?;
+                advance(colors.len() as u64)
+            });
+            streamed.map_err(io::Error::other)
+        })?;
+        glb.texture = Some(texture);
+        Ok(())
+    }
 
-        let used = meshopt::optimize_vertex_fetch(&mut indices, &(0..band.heights.len() as u32).collect::<Vec<_>>());
-        let sample = |at: u32| UVec2::new(at % band.stride() as u32 - 1, at / band.stride() as u32 - 1).as_vec2();
-        let vertex = |&at: &u32| Vertex {
-            position: Vec3::new(sample(at).x * spacing, band.heights[at as usize], sample(at).y * spacing),
-            normal: band.normal(at as usize, spacing),
+    /// The triangles of a band that is one part deep.
+    fn smooth_piece(&self, band: &Band, size: UVec2, numbering: &mut Numbering) -> Piece {
+        let simplify = |first: u32| {
+            let first = UVec2::new(first, band.first_row);
+            let part =
+                Part { band, first: first.as_ivec2(), size: (size - first).min(UVec2::splat(PART + 1)).as_ivec2() };
+            part.simplified(self.export.max_error as f32)
         };
-        let (mut texture, palette) = (Vec::new(), self.palette());
-        let colors = band.map(size.into(), |at| band.color(at, &palette));
-        png::write(&mut texture, size.into(), png::Pixel::Rgb, [colors.as_flattened()])
-            .map_err(Error::writing("the terrain's texture"))?;
-        let places = used.iter().map(|&at| ((sample(at) + 0.5) / size.as_vec2()).into()).collect();
-        Ok(Primitive {
-            vertices: used.iter().map(vertex).collect(),
-            indices,
-            texture: Some((texture, places)),
-            ..Primitive::new("terrain".into(), Color([255; 3]))
-        })
+        let firsts = (0..size.x - 1).into_par_iter().step_by(PART as usize);
+        let mut piece = Piece { indices: firsts.flat_map_iter(simplify).collect(), ..Piece::default() };
+
+        // This band's first row was the last one's last, and keeps its vertices.
+        let stride = band.stride();
+        let mut vertices = vec![NO_VERTEX; band.heights.len()];
+        if let Some(shared) = numbering.vertices.rchunks(stride).nth(1) {
+            vertices[stride..][..stride].copy_from_slice(shared);
+        }
+        let spacing = self.spacing() as f32;
+        for index in &mut piece.indices {
+            let at = *index as usize;
+            if vertices[at] == NO_VERTEX {
+                vertices[at] = numbering.count;
+                numbering.count += 1;
+                let sample = UVec2::new((at % stride) as u32 - 1, (at / stride) as u32 - 1 + band.first_row).as_vec2();
+                let position = Vec3::new(sample.x * spacing, band.heights[at], sample.y * spacing);
+                piece.vertices.push(Vertex { position, normal: band.normal(at, spacing) });
+                piece.places.push(((sample + 0.5) / size.as_vec2()).into());
+            }
+            *index = vertices[at];
+        }
+        numbering.vertices = vertices;
+        piece
     }
 }
 
@@ -72,15 +111,21 @@ fn square(low: IVec2, high: IVec2) -> impl Iterator<Item = IVec2> {
 impl Part<'_> {
     /// A sample's index in the band.
     fn index(&self, at: IVec2) -> usize {
-        (self.first.y + at.y + 1) as usize * self.band.stride() + (self.first.x + at.x + 1) as usize
+        self.band.index(self.first.x + at.x, self.first.y + at.y)
+    }
+
+    /// Whether a sample is a vertex whatever the error: on the part's border, round a hole, or on the outline of the
+    /// ground under a road or over a tunnel, which no triangle may then cross.
+    fn is_fixed(&self, at: IVec2) -> bool {
+        let kind = |at: IVec2| std::mem::discriminant(&self.band.clearance(self.index(at)).limit);
+        let own = self.band.clearance(self.index(at));
+        let is_outline = own.limit != Limit::Free && square(at - 1, at + 1).any(|other| kind(other) != kind(at));
+        at.min_element() == 0 || at.cmpeq(self.size - 1).any() || own.touches_hole || is_outline
     }
 
     /// Triangles of the band's samples.
     fn simplified(&self, max_error: f32) -> Vec<u32> {
-        let is_hole = |at: IVec2| self.band.samples.is_hole(self.index(at));
-        let is_fixed =
-            |at: &IVec2| at.min_element() == 0 || at.cmpeq(self.size - 1).any() || square(at - 1, at + 1).any(is_hole);
-        let mut missing: Vec<IVec2> = square(IVec2::ZERO, self.size - 1).filter(is_fixed).collect();
+        let mut missing: Vec<IVec2> = square(IVec2::ZERO, self.size - 1).filter(|&at| self.is_fixed(at)).collect();
         let mut mesh = DelaunayTriangulation::<Point2<f64>>::new();
         let mut triangles = Vec::new();
         while !missing.is_empty() {
@@ -98,7 +143,12 @@ impl Part<'_> {
             // Each insertion starts its search from the last.
             missing.sort_unstable_by_key(|at| (at.y / 8, at.x, at.y));
         }
-        let whole = triangles.into_iter().filter(|corners: &[IVec2; 3]| !corners.iter().any(|&at| is_hole(at)));
+        // All four corners of a hole are vertices, so it is two triangles of its own.
+        let is_in_hole = |&[a, b, c]: &[IVec2; 3]| {
+            let first = a.min(b).min(c);
+            a.max(b).max(c) - first == IVec2::ONE && self.band.clearance(self.index(first)).cell_is_hole
+        };
+        let whole = triangles.into_iter().filter(|corners| !is_in_hole(corners));
         // Anticlockwise in x and z is clockwise from above.
         whole.flat_map(|[a, b, c]| [a, c, b]).map(|at| self.index(at) as u32).collect()
     }
@@ -107,6 +157,8 @@ impl Part<'_> {
     fn worst_sample(&self, [a, b, c]: [IVec2; 3], max_error: f32) -> Option<IVec2> {
         let height = |at: IVec2| self.band.heights[self.index(at)];
         let (heights, area) = (Vec3::from([a, b, c].map(height)), (b - a).perp_dot(c - a) as f32);
+        let is_by_road = [a, b, c].iter().all(|&at| self.band.clearance(self.index(at)).limit != Limit::Free);
+        let max_error = if is_by_road { max_error.min(ROAD_ERROR) } else { max_error };
         // A hair under, for the rounding of whoever checks.
         let mut worst = (max_error * 0.999 * area, None);
         let (low, high, rightward) = (a.min(b).min(c), a.max(b).max(c), IVec3::new(b.y - c.y, c.y - a.y, a.y - b.y));

@@ -1,44 +1,32 @@
 //! Writes a tile's rasters together. The GPU makes bands of rows, and each file encodes them on a thread of its own.
 
 use std::{
-    io::Write,
     sync::{Arc, mpsc},
     thread,
 };
 
-use super::{Format, Job, Tile, Writer, band::Band, rasters::Raster};
-use crate::{
-    error::{Error, Result},
-    formats::Pending,
-};
+use super::{Format, Job, Tile, Writer};
+use crate::error::{Error, Result};
 
 impl Job<'_> {
-    pub(super) fn write_rasters(&self, tile: &Tile, Writer { sampler, folder, advance }: &mut Writer) -> Result<()> {
+    pub(super) fn write_rasters(&self, tile: &Tile, writer: &mut Writer) -> Result<()> {
+        let Writer { sampler, folder, advance, clipped } = writer;
         sampler.weights = self.export.format != Format::Npy && self.world.recipe().terrain.blend > 0.0;
         let rasters = self.rasters();
-        let files = rasters
-            .iter()
-            .map(|&raster| Pending::new(&folder.file(&self.raster_name(tile, raster))))
-            .collect::<Result<Vec<_>>>()?;
+        let files = self.file_names(tile).iter().map(|name| folder.begin(name)).collect::<Result<Vec<_>>>()?;
         thread::scope(|scope| {
-            let start = |(&raster, file): (&Raster, &'_ Pending)| {
+            let mut senders = Vec::new();
+            let mut encoders = Vec::new();
+            for (&raster, file) in rasters.iter().zip(&files) {
                 let (sender, bands) = mpsc::sync_channel(1);
-                let (writer, path) = (file.writer(), file.path.clone());
-                let encode = move || {
-                    let mut writer = writer?;
-                    let written = self.encode(raster, tile, &mut writer, bands.into_iter());
-                    written
-                        .and_then(|()| writer.flush())
-                        .and_then(|()| writer.get_ref().sync_all())
-                        .map_err(Error::writing(path))
-                };
-                (sender, scope.spawn(encode))
-            };
-            let (senders, encoders): (Vec<_>, Vec<_>) = rasters.iter().zip(&files).map(start).unzip();
-            let (mut first_row, mut has_failed) = (0, false);
-            let made = sampler.stream(sampler.bands(&tile.region, 1), |samples| {
-                let band = Arc::new(Band::new(samples, first_row));
-                first_row += band.rows();
+                senders.push(sender);
+                encoders
+                    .push(scope.spawn(move || file.fill(|file| self.encode(raster, tile, file, bands.into_iter()))));
+            }
+            let mut has_failed = false;
+            let made = self.stream(sampler, &tile.region, |band| {
+                *clipped += self.count_clipped(&band);
+                let band = Arc::new(band);
                 has_failed = senders.iter().any(|sender| sender.send(band.clone()).is_err());
                 if has_failed {
                     Err(Error::Cancelled)
@@ -58,6 +46,6 @@ impl Job<'_> {
                 _ => made,
             }
         })?;
-        files.into_iter().try_for_each(Pending::commit)
+        files.into_iter().try_for_each(|file| folder.commit(file))
     }
 }

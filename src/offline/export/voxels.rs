@@ -1,67 +1,89 @@
-//! The formats that are built whole in memory, a tile at a time: `glb` and `vox`.
+//! `vox`: a voxel is a sample wide, and as high. The scene's y runs north, and its z up from the floor.
 
-use glam::DVec3;
-
-use super::{Job, Tile, Writer, band::Band};
+use super::{
+    Job, Tile, Writer,
+    limits::{VOX_HIGHEST, VOX_WIDEST},
+};
 use crate::{
     error::{Error, Result},
-    formats::{glb, vox, write_whole},
-    offline::Sampler,
+    formats::vox,
 };
 
 /// The most voxels in one file: 512 MiB of them.
 const MAX_VOXELS: u64 = 1 << 27;
 
 impl Job<'_> {
-    /// All of a tile as one band.
-    fn whole(&self, sampler: &mut Sampler, tile: &Tile) -> Result<Band> {
-        Ok(Band::new(sampler.gather(&tile.region.part([-1; 2], tile.region.size.map(|side| side + 2)))?, 0))
+    /// The level that `blocks.depth` is on: the floor, unless the ground is too far from it.
+    pub(super) fn depth_level(&self) -> i32 {
+        self.block_level(self.world.recipe().blocks.depth.into()) as i32
     }
 
-    pub(super) fn write_glb(&self, tile: &Tile, Writer { sampler, folder, advance }: &mut Writer) -> Result<()> {
-        let [x, z] = tile.region.origin.map(|origin| origin * self.world.recipe().blocks.spacing);
-        let origin = DVec3::new(x, 0.0, z);
-        let mut primitives = self.world.city().map_or(Vec::new(), |city| self.city_mesh(city, tile, origin));
-        if self.world.has_terrain() && self.export.is_smooth() {
-            sampler.weights = self.world.recipe().terrain.blend > 0.0;
-            primitives.insert(0, self.smooth_mesh(&self.whole(sampler, tile)?, advance)?);
+    /// The levels from the lowest voxel that must show, a column's top one, to just above the highest.
+    fn surface_levels(&self, heights: [f64; 2]) -> [i32; 2] {
+        let [lowest, highest] = heights.map(|height| self.block_level(height) as i32);
+        if self.world.recipe().blocks.fill {
+            [(lowest - 1).max(self.depth_level()), highest]
         } else {
-            if self.world.has_terrain() {
-                primitives.splice(0..0, self.block_mesh(&self.whole(sampler, tile)?, tile));
-            }
-            advance(tile.region.count())?;
+            [lowest, highest + 1]
         }
-        write_whole(&folder.file(&self.file_names(tile)[0]), |file| glb::write(file, origin, &primitives))
     }
 
-    /// A voxel is a sample wide, and as high. The scene's y runs north, and its z = 0 is `blocks.depth`.
-    pub(super) fn write_vox(&self, tile: &Tile, Writer { sampler, folder, advance }: &mut Writer) -> Result<()> {
-        let (band, size, recipe) = (self.whole(sampler, tile)?, tile.region.size, self.world.recipe());
-        let level = |metres: f64| (metres / tile.region.step).round_ties_even() as i32;
-        let mut columns = band.map(size, |at| {
-            let (top, layer) = (level(band.heights[at].into()) - level(recipe.blocks.depth.into()), band.layer(at));
-            vox::Column {
-                span: if recipe.blocks.fill { 0..top } else { top..top + 1 },
-                colors: [layer, layer + recipe.layers.len() as u8],
-            }
-        });
+    /// Whether ground between these heights fits MagicaVoxel's world with the floor at `blocks.depth`.
+    pub(super) fn fits_above_depth(&self, heights: [f64; 2]) -> bool {
+        let [bottom, top] = self.surface_levels(heights);
+        bottom >= self.depth_level() && top - self.depth_level() <= VOX_HIGHEST
+    }
+
+    /// Moves the floor to the lowest ground, if that is what it takes to fit.
+    pub(super) fn choose_vox_floor(&mut self, heights: [f64; 2]) -> Result<()> {
+        let [bottom, top] = self.surface_levels(heights);
+        if top - bottom > VOX_HIGHEST {
+            return Err(Error::Input(format!(
+                "the ground there rises by {} voxels, and MagicaVoxel shows {VOX_HIGHEST}; use a longer --step or a smaller --size",
+                top - bottom
+            )));
+        }
+        self.vox_floor = (!self.fits_above_depth(heights)).then_some(bottom);
+        Ok(())
+    }
+
+    /// Whether the tiles fit one scene together. If not, each is centred in a scene of its own.
+    pub(super) fn is_one_vox_scene(&self) -> bool {
+        self.export.region.size.iter().all(|&side| side <= VOX_WIDEST)
+    }
+
+    pub(super) fn write_vox(&self, tile: &Tile, Writer { sampler, folder, advance, .. }: &mut Writer) -> Result<()> {
+        let size = tile.region.size;
+        let recipe = self.world.recipe();
+        let floor = self.vox_floor.unwrap_or(self.depth_level());
+        let mut columns = Vec::new();
+        self.stream(sampler, &tile.region, |band| {
+            columns.extend(band.map(size, |at| {
+                let top = self.block_level(band.heights[at].into()) as i32 - floor;
+                vox::Column {
+                    span: if recipe.blocks.fill { 0..top } else { top..top + 1 },
+                    colors: [band.layer(at), band.layer(at) + recipe.layers.len() as u8],
+                }
+            }));
+            advance(u64::from(band.rows() * size[0]))
+        })?;
         let voxels: u64 = columns.iter().map(|column| column.span.len() as u64).sum();
         if voxels > MAX_VOXELS {
             return Err(Error::Input(format!(
                 "that is {voxels} voxels, and one vox file holds {MAX_VOXELS}; use a smaller size or --tile, or raise blocks.depth"
             )));
         }
+        // The southernmost row comes first.
         columns.reverse();
         columns.chunks_mut(size[0] as usize).for_each(<[_]>::reverse);
-        let whole = self.export.region.size.map(|side| side as i32);
-        let corner = [tile.first[0] as i32 - whole[0] / 2, whole[1] - (tile.first[1] + size[1]) as i32 - whole[1] / 2];
-        let colors: Vec<_> = recipe
-            .layers
-            .iter()
-            .map(|layer| layer.color)
-            .chain(recipe.layers.iter().map(|layer| layer.side_color.unwrap_or(layer.color)))
-            .collect();
-        advance(tile.region.count())?;
-        write_whole(&folder.file(&self.file_names(tile)[0]), |file| vox::write(file, corner, size, &columns, &colors))
+
+        let (first, whole) =
+            if self.is_one_vox_scene() { (tile.first, self.export.region.size) } else { ([0; 2], size) };
+        let from_south_west = [first[0], whole[1] - first[1] - size[1]];
+        let corner = [0, 1].map(|axis| from_south_west[axis] as i32 - whole[axis] as i32 / 2);
+        let tops = recipe.layers.iter().map(|layer| layer.color);
+        let sides = recipe.layers.iter().map(|layer| layer.side_color.unwrap_or(layer.color));
+        let colors: Vec<_> = tops.chain(sides).collect();
+        folder.write(&self.file_names(tile)[0], |file| vox::write(file, corner, size, &columns, &colors))
     }
 }

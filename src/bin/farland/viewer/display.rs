@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::Context;
+use anyhow::{Context, anyhow};
 use farland::{Error, Gpu, Result};
 use wgpu::CurrentSurfaceTexture;
 use winit::{
@@ -19,14 +19,19 @@ pub struct Display {
     pub gpu: Gpu,
     instance: wgpu::Instance,
     adapter_name: Option<String>,
-    /// None only while it is being replaced.
-    surface: Option<wgpu::Surface<'static>>,
+    surface: wgpu::Surface<'static>,
     /// None until the surface has been configured for the window's size.
     configured: Option<[u32; 2]>,
     drawing: Drawing,
     ui: egui_winit::State,
     is_grabbed: bool,
     title: String,
+}
+
+/// What winit says went wrong, without the place in its own source that it starts with.
+pub fn cause(error: &dyn std::error::Error) -> String {
+    let text = error.to_string();
+    text.strip_prefix("os error at ").and_then(|rest| rest.split_once(": ")).map_or(&*text, |(_, cause)| cause).into()
 }
 
 fn ui_state(window: &Window, gpu: &Gpu) -> egui_winit::State {
@@ -52,40 +57,37 @@ impl Display {
         adapter_name: Option<&str>,
     ) -> anyhow::Result<Self> {
         let size = size.map_or(Size::from(LogicalSize::new(1280, 720)), |size| PhysicalSize::<u32>::from(size).into());
-        let window = Arc::new(
-            event_loop
-                .create_window(Window::default_attributes().with_title("farland").with_inner_size(size))
-                .context("cannot open a window")?,
-        );
-        let instance = Gpu::instance();
+        let attributes = Window::default_attributes().with_title("farland").with_inner_size(size);
+        let window =
+            event_loop.create_window(attributes).map_err(|error| anyhow!("cannot open a window: {}", cause(&error)))?;
+        Self::on(Arc::new(window), Gpu::instance(), adapter_name.map(String::from))
+    }
+
+    fn on(window: Arc<Window>, instance: wgpu::Instance, adapter_name: Option<String>) -> anyhow::Result<Self> {
         Gpu::adapters(&instance)?;
         let surface = instance.create_surface(window.clone()).context("cannot draw to the window")?;
-        let gpu = Gpu::open(&instance, adapter_name, Some(&surface))?;
-        let (drawing, ui, adapter_name) =
-            (Drawing::new(&gpu, &surface)?, ui_state(&window, &gpu), adapter_name.map(String::from));
+        let gpu = Gpu::open(&instance, adapter_name.as_deref(), Some(&surface))?;
         Ok(Self {
+            drawing: Drawing::new(&gpu, &surface)?,
+            ui: ui_state(&window, &gpu),
             window,
             gpu,
             instance,
             adapter_name,
-            surface: Some(surface),
+            surface,
             configured: None,
-            drawing,
-            ui,
             is_grabbed: false,
             title: String::new(),
         })
     }
 
-    /// Replaces the device and all that was on it.
-    pub fn recover(&mut self) -> anyhow::Result<()> {
-        // A window can have only one surface.
-        (self.surface, self.configured) = (None, None);
-        let surface = self.surface.insert(self.instance.create_surface(self.window.clone())?);
-        self.gpu = Gpu::open(&self.instance, self.adapter_name.as_deref(), Some(surface))?;
-        // A new context, because egui sends its fonts only once.
-        (self.drawing, self.ui) = (Drawing::new(&self.gpu, surface)?, ui_state(&self.window, &self.gpu));
-        Ok(())
+    /// The same window with a new device. The old one goes first, with all that was on it: DirectX 12 hands back a
+    /// lost device for as long as anything holds it, and a window can have only one surface.
+    pub fn reopen(self) -> anyhow::Result<Self> {
+        let (window, instance, adapter_name) = (self.window.clone(), self.instance.clone(), self.adapter_name.clone());
+        let is_grabbed = self.is_grabbed;
+        drop(self);
+        Ok(Self { is_grabbed, ..Self::on(window, instance, adapter_name)? })
     }
 
     pub fn handle(&mut self, event: &WindowEvent, input: &mut Input) {
@@ -104,7 +106,7 @@ impl Display {
             let Some(frame) = self.acquire()? else { return Ok(false) };
             let (gpu, drawing) = (&self.gpu, &mut self.drawing);
             let raw = self.ui.take_egui_input(&self.window);
-            let mut output = self.ui.egui_ctx().run_ui(raw, |ui| session.interact(ui));
+            let mut output = self.ui.egui_ctx().run_ui(raw, |ui| session.interact(ui, gpu));
             session.advance();
             self.ui.handle_platform_output(&self.window, output.platform_output);
             for (id, deltas) in output.textures_delta.set.drain() {
@@ -133,13 +135,16 @@ impl Display {
     fn acquire(&mut self) -> Result<Option<wgpu::SurfaceTexture>> {
         let size = <[u32; 2]>::from(self.window.inner_size())
             .map(|side| side.min(self.gpu.device.limits().max_texture_dimension_2d));
-        let Some(surface) = self.surface.as_ref().filter(|_| !size.contains(&0)) else { return Ok(None) };
+        if size.contains(&0) {
+            return Ok(None);
+        }
+        let surface = &self.surface;
         if self.configured.replace(size) != Some(size) {
             let defaults = surface
                 .get_default_config(&self.gpu.adapter, size[0], size[1])
                 .ok_or_else(|| Error::Gpu("the window's surface was lost".into()))?;
-            surface.configure(
-                &self.gpu.device,
+            self.gpu.configure(
+                surface,
                 &wgpu::SurfaceConfiguration {
                     format: self.drawing.format,
                     present_mode: wgpu::PresentMode::AutoVsync,

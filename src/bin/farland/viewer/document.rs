@@ -1,6 +1,7 @@
 //! The world being edited: its history, its file, and the last version of it that was valid.
 
 use std::{
+    collections::HashMap,
     fs,
     io::Write,
     path::{Path, PathBuf},
@@ -8,6 +9,7 @@ use std::{
 
 use farland::{Error, Recipe, Result, World, recipe::Choice, write_whole};
 
+use super::rescue::Rescue;
 use crate::args::{PictureArgs, WorldArgs};
 
 const MAX_UNDO: usize = 500;
@@ -30,6 +32,9 @@ pub struct Document {
     settled: Recipe,
     undone: Vec<Recipe>,
     redone: Vec<Recipe>,
+    rescue: Rescue,
+    /// The draft that the rescue file was last written for.
+    rescued: Option<Recipe>,
 }
 
 impl Document {
@@ -54,6 +59,8 @@ impl Document {
             file_text,
             undone: Vec::new(),
             redone: Vec::new(),
+            rescue: Rescue::default(),
+            rescued: None,
         })
     }
 
@@ -127,27 +134,36 @@ impl Document {
         }
     }
 
-    /// Switches to a preset or a file. What was there can be had back by undoing.
-    pub fn load(&mut self, name: &Path) -> Result<()> {
+    /// Switches to a preset or a file, and says where any unsaved changes went. They can also be had back by undoing.
+    pub fn load(&mut self, name: &Path) -> Result<Option<String>> {
         let opened =
             Self::open(&WorldArgs { world: Some(name.into()), ..WorldArgs::default() }, &PictureArgs::default())?;
-        (self.draft, self.saved, self.source, self.file_text, self.file_problem) =
-            (opened.draft, opened.saved, opened.source, opened.file_text, None);
-        Ok(())
+        let rescued = self.leave_changes()?;
+        self.draft = opened.draft;
+        self.saved = opened.saved;
+        self.source = opened.source;
+        self.file_text = opened.file_text;
+        self.file_problem = None;
+        Ok(rescued)
     }
 
-    /// Follows the file if something else has changed it, and says whether it did.
-    pub fn reload_if_changed(&mut self) -> bool {
-        let Some(text) = self.path().map(|path| fs::read_to_string(path).ok()) else { return false };
+    /// Follows the file if something else has changed it, and says so.
+    pub fn reload_if_changed(&mut self) -> Result<Option<String>> {
+        let Some(text) = self.path().map(|path| fs::read_to_string(path).ok()) else { return Ok(None) };
         // An editor may empty a file before it writes it.
         if text == self.file_text && text.is_some() || text.as_ref().is_some_and(String::is_empty) {
-            return false;
+            return Ok(None);
         }
         self.file_text = text;
-        let reloaded =
-            self.source.open().map(|world| (self.draft, self.saved) = (world.recipe().clone(), world.recipe().clone()));
-        self.file_problem = reloaded.err().map(|error| error.to_string());
-        self.file_problem.is_none()
+        let reloaded = self.source.open();
+        self.file_problem = reloaded.as_ref().err().map(Error::to_string);
+        let Ok(world) = reloaded else { return Ok(None) };
+        // Changes that the file now holds too are saved.
+        let rescued = if self.draft == *world.recipe() { None } else { self.leave_changes()? };
+        self.draft = world.recipe().clone();
+        self.saved = self.draft.clone();
+        let reloaded = format!("reloaded {}", self.name());
+        Ok(Some(rescued.map_or(reloaded.clone(), |rescued| format!("{reloaded}; {rescued}"))))
     }
 
     /// The present file's text with the changes made, or a new file's.
@@ -175,39 +191,67 @@ impl Document {
         Ok(())
     }
 
-    /// Writes unsaved changes to a new file beside the world's own, or failing that a temporary one.
-    pub fn rescue(&self) -> Result<Option<PathBuf>> {
-        if self.valid == self.saved {
-            return Ok(None);
+    /// Keeps the rescue file in step with the unsaved changes.
+    pub fn update_rescue(&mut self) -> Result<()> {
+        if !self.is_unsaved() {
+            self.rescue.discard();
+            self.rescued = None;
+        } else if self.rescued.as_ref() != Some(&self.draft) {
+            self.rescued = Some(self.draft.clone());
+            let valid = if World::new(self.draft.clone()).is_ok() { &self.draft } else { &self.valid };
+            let kept = self.file_text.as_ref().and_then(|text| valid.update_toml(text).ok());
+            let mut text = kept.unwrap_or_else(|| valid.to_toml());
+            // The file must open, so settings that do not yet fit together stand in it as comments.
+            for change in changes(valid, &self.draft) {
+                text += &format!("\n# not valid yet: {}", change.replace(['\r', '\n'], " "));
+            }
+            self.rescue.keep(text, &self.source.name())?;
         }
-        let text = self.text().unwrap_or_else(|_| self.valid.to_toml());
-        let write = |path: PathBuf| write_whole(&path, |file| file.write_all(text.as_bytes())).map(|()| Some(path));
-        let beside = unused_path(&self.source.name().with_extension("unsaved.toml"));
-        write(beside).or_else(|_| write(unused_path(&std::env::temp_dir().join("farland.unsaved.toml"))))
+        Ok(())
+    }
+
+    /// Leaves any unsaved changes in their file for good, and says where that is.
+    pub fn leave_changes(&mut self) -> Result<Option<String>> {
+        self.rescued = None;
+        self.update_rescue()?;
+        Ok(self.rescue.hand_over().map(|path| format!("the unsaved changes are in {}", path.display())))
+    }
+
+    pub fn discard_changes(&mut self) {
+        self.draft = self.saved.clone();
     }
 
     /// The arguments that give this world, but for its view.
     pub fn arguments(&self) -> Vec<String> {
         let name = self.source.name();
-        let (mut base, mut now) = (Recipe::open(&name, &[""; 0]).unwrap_or_default(), self.valid.clone());
-        let mut changes = Vec::new();
-        if base.layers.len() != now.layers.len() {
-            changes.push(format!("layers=[{}]", vec!["{}"; now.layers.len()].join(",")));
-            base.layers.clear();
-        }
-        let before: std::collections::HashMap<_, _> =
-            base.keyed_settings().into_iter().map(|(key, setting)| (key, setting.text())).collect();
-        let changed = now
-            .keyed_settings()
-            .into_iter()
-            .map(|(key, setting)| (key, setting.text()))
-            .filter(|(key, text)| before.get(key) != Some(text));
-        changes.extend(changed.map(|(key, text)| format!("{key}={text}")));
-        [name.display().to_string()]
-            .into_iter()
-            .chain(changes.into_iter().flat_map(|change| ["--set".into(), change]))
-            .collect()
+        let changes = changes(&Recipe::open(&name, &[""; 0]).unwrap_or_default(), &self.valid);
+        let flags = changes.into_iter().flat_map(|change| ["--set".into(), change]);
+        [name.display().to_string()].into_iter().chain(flags).collect()
     }
+}
+
+/// What `--set` takes to turn one recipe into another.
+fn changes(from: &Recipe, to: &Recipe) -> Vec<String> {
+    let mut from = from.clone();
+    let mut changes = Vec::new();
+    if from.layers.len() != to.layers.len() {
+        changes.push(format!("layers=[{}]", vec!["{}"; to.layers.len()].join(",")));
+        from.layers.clear();
+    }
+    let before: HashMap<_, _> = from.keyed_settings().into_iter().map(|(key, setting)| (key, setting.text())).collect();
+    for (key, setting) in to.clone().keyed_settings() {
+        if before.get(&key) != Some(&setting.text()) {
+            changes.push(format!("{key}={}", without_quotes(setting.text())));
+        }
+    }
+    changes
+}
+
+/// Text as a bare word, where that means the same. Shells on Windows differ on quotes within quotes.
+fn without_quotes(value: String) -> String {
+    let is_bare = |text: &&str| !text.is_empty() && text.trim() == *text && text.parse::<toml_edit::Value>().is_err();
+    let parsed = value.parse::<toml_edit::Value>().ok();
+    parsed.as_ref().and_then(|parsed| parsed.as_str()).filter(is_bare).map_or(value.clone(), String::from)
 }
 
 /// `path`, or if that is taken, the same with the first number that is free.
@@ -254,11 +298,13 @@ mod tests {
         let path = folder.path().join("a.toml");
         let mut document = open(&path);
         fs::write(&path, "[terrain]\nheigth = 5\n").unwrap();
-        assert!(!document.reload_if_changed() && !document.commit(false));
+        assert!(document.reload_if_changed().unwrap().is_none() && !document.commit(false));
         assert!(document.problem.as_ref().unwrap().contains("line 2"));
         assert!(document.save(&path).is_err() && fs::read_to_string(&path).unwrap().contains("heigth"));
         fs::write(&path, FILE.replace("300", "50")).unwrap();
-        assert!(document.reload_if_changed() && document.commit(false) && document.problem.is_none());
+        assert!(
+            document.reload_if_changed().unwrap().is_some() && document.commit(false) && document.problem.is_none()
+        );
         document.draft.city.min_height = 500.0;
         assert!(!document.commit(false) && document.problem.is_some());
         assert_eq!(document.world().recipe().terrain.height, 50.0);
@@ -268,12 +314,15 @@ mod tests {
     fn unsaved_changes_are_rescued_with_the_comments_and_can_be_given_as_arguments() {
         let folder = tempfile::tempdir().unwrap();
         let mut document = open(&folder.path().join("a.toml"));
-        assert_eq!(document.rescue().unwrap(), None);
+        assert_eq!(document.leave_changes().unwrap(), None);
         document.draft.terrain.height = 123.5;
         document.draft.layers.remove(1);
+        document.draft.layers[0].name = "it's \"wet\"".into();
+        document.draft.layers[1].name = "1.50".into();
         document.commit(false);
-        let [first, second] = [(); 2].map(|()| document.rescue().unwrap().unwrap());
-        assert_ne!(first, second);
+        let [first, second] = [(); 2].map(|()| document.leave_changes().unwrap().unwrap());
+        assert!(first.ends_with("a.unsaved.toml") && second.ends_with("a.unsaved-2.toml"));
+        let first = folder.path().join("a.unsaved.toml");
         assert!(fs::read_to_string(&first).unwrap().contains("height = 123.5 # not too tall"));
         assert_eq!(Recipe::open(&first, &[""; 0]).unwrap(), document.draft);
         let arguments = document.arguments();
@@ -281,5 +330,24 @@ mod tests {
             Recipe::open(&arguments[0], &arguments.iter().skip(2).step_by(2).collect::<Vec<_>>()).unwrap(),
             document.draft
         );
+    }
+
+    #[test]
+    fn the_rescue_file_follows_the_changes_and_goes_when_they_are_saved() {
+        let folder = tempfile::tempdir().unwrap();
+        let [path, rescue] = ["a.toml", "a.unsaved.toml"].map(|name| folder.path().join(name));
+        let mut document = open(&path);
+        for (height, lowest_building) in [(310.0, 7.0), (320.0, 7.0), (330.0, 500.0)] {
+            document.draft.terrain.height = height;
+            document.draft.city.min_height = lowest_building;
+            document.commit(false);
+            document.update_rescue().unwrap();
+            assert_eq!(Recipe::open(&rescue, &[""; 0]).unwrap().terrain.height, height.min(320.0));
+        }
+        assert!(fs::read_to_string(&rescue).unwrap().contains("# not valid yet: terrain.height=330.0"));
+        document.undo();
+        document.save(&path).unwrap();
+        document.update_rescue().unwrap();
+        assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
     }
 }

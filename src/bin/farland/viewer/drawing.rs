@@ -8,6 +8,8 @@ use super::session::Session;
 pub struct Drawing {
     pub format: wgpu::TextureFormat,
     pub renderer: Renderer,
+    /// What the renderer last prepared a frame for.
+    target: Target,
     canvas: Option<Canvas>,
     /// The world's picture, where it is drawn smaller than the window.
     reduced: Option<(wgpu::TextureView, wgpu::util::TextureBlitter)>,
@@ -23,6 +25,7 @@ impl Drawing {
         Ok(Self {
             format,
             renderer,
+            target: Target::new(format),
             canvas: None,
             reduced: None,
             ui: egui_wgpu::Renderer::new(&gpu.device, format, Default::default()),
@@ -38,12 +41,17 @@ impl Drawing {
     ) -> Result<()> {
         let window = [output.texture().width(), output.texture().height()];
         let shot = session.shot(window);
-        let (size, target) =
-            (shot.size, Target { samples: shot.settings.quality.samples(), ..Target::new(self.format) });
-        let refusal = match self.renderer.prepare(encoder, &shot, target) {
-            Err(error) if !error.is_input() => return Err(error),
-            outcome => outcome.err(),
-        };
+        let size = shot.size;
+        let wanted = Target { samples: shot.settings.quality.samples(), ..Target::new(self.format) };
+        // While shaders compile, the last picture stays and the panel goes on working.
+        let mut prepared = self.renderer.compile(&shot, wanted);
+        if let Ok(true) = prepared {
+            self.target = wanted;
+            prepared = self.renderer.prepare(encoder, &shot, wanted).map(|()| true);
+        }
+        if prepared.as_ref().is_err_and(|error| !error.is_input()) {
+            return prepared.map(drop);
+        }
         self.reduced.take_if(|(view, _)| [view.texture().width(), view.texture().height()] != size);
         if size != window && self.reduced.is_none() {
             let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
@@ -61,7 +69,7 @@ impl Drawing {
                 .build();
             self.reduced = Some((texture.create_view(&Default::default()), blitter));
         }
-        let canvas = Canvas::fit(&mut self.canvas, &gpu.device, target, size)?;
+        let canvas = Canvas::fit(&mut self.canvas, &gpu.device, self.target, size)?;
         let mut pass =
             canvas.begin(encoder, self.reduced.as_ref().map_or(output, |(view, _)| view), wgpu::Color::BLACK);
         // With a little to spare, for rounding and for the filter that enlarges a reduced picture.
@@ -70,7 +78,7 @@ impl Drawing {
         self.renderer.draw(&mut pass);
         drop(pass);
         self.reduced.iter().for_each(|(view, blitter)| blitter.copy(&gpu.device, encoder, view, output));
-        session.observe(&mut self.renderer, refusal)
+        session.observe(&mut self.renderer, prepared)
     }
 
     pub fn panel(

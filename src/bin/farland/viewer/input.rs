@@ -1,4 +1,4 @@
-//! Keys and the mouse. Movement goes by a key's place, so that it is the same on every layout.
+//! Keys and the mouse. Keys go by their place, so that they are the same on every layout.
 
 use std::collections::HashSet;
 
@@ -18,6 +18,8 @@ pub struct Input {
     held: HashSet<KeyCode>,
     /// Keys pressed since the last frame, so that a tap between two slow frames still counts.
     tapped: HashSet<KeyCode>,
+    /// With Ctrl or Command held, a letter is a shortcut.
+    has_command_key: bool,
     /// Whether the mouse only looks around.
     pub is_captured: bool,
     cursor: Option<DVec2>,
@@ -51,6 +53,9 @@ impl Input {
                     self.key(key, event.state.is_pressed() && !is_taken && !is_synthetic);
                 }
             }
+            WindowEvent::ModifiersChanged(modifiers) => {
+                self.has_command_key = modifiers.state().control_key() || modifiers.state().super_key()
+            }
             WindowEvent::MouseInput { state, .. } if state.is_pressed() => self.dragged = (!is_taken).then_some(0.0),
             WindowEvent::MouseInput { button, .. } => {
                 self.is_captured ^=
@@ -80,20 +85,13 @@ impl Input {
     fn key(&mut self, key: KeyCode, is_down: bool) {
         if is_down {
             self.held.insert(key);
-            // With Ctrl or Command, a letter is a shortcut.
-            if !self.has_command_key() {
+            if !self.has_command_key {
                 self.tapped.insert(key);
             }
             self.is_captured &= key != KeyCode::Escape;
         } else {
             self.held.remove(&key);
         }
-    }
-
-    fn has_command_key(&self) -> bool {
-        [KeyCode::ControlLeft, KeyCode::ControlRight, KeyCode::SuperLeft, KeyCode::SuperRight]
-            .iter()
-            .any(|key| self.held.contains(key))
     }
 
     pub fn raw_motion(&mut self, delta: DVec2) {
@@ -105,7 +103,7 @@ impl Input {
     pub fn take_intent(&mut self) -> Intent {
         use KeyCode::*;
         let is_down = |keys: &[KeyCode]| {
-            keys.iter().any(|key| self.tapped.contains(key) || self.held.contains(key) && !self.has_command_key())
+            keys.iter().any(|key| self.tapped.contains(key) || self.held.contains(key) && !self.has_command_key)
         };
         let axis = |less: &[KeyCode], more: &[KeyCode]| f64::from(is_down(more)) - f64::from(is_down(less));
         let intent = Intent {
@@ -140,7 +138,7 @@ mod tests {
     #[test]
     fn shortcuts_and_absolute_mice_do_not_move_the_camera() {
         let mut input = Input { is_captured: true, ..Input::default() };
-        input.key(KeyCode::ControlLeft, true);
+        input.handle(&WindowEvent::ModifiersChanged(winit::keyboard::ModifiersState::CONTROL.into()), false);
         input.key(KeyCode::KeyS, true);
         input.raw_motion(DVec2::new(31000.0, 20000.0));
         input.raw_motion(DVec2::new(3.0, -2.0));

@@ -6,17 +6,20 @@ mod drawing;
 mod input;
 mod motion;
 mod panel;
+mod rescue;
 mod session;
+mod shell;
 mod survey;
 mod tasks;
 
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use display::Display;
 use document::Document;
 use farland::Error;
 use session::Session;
+pub use tasks::screenshot_path;
 use winit::{
     application::ApplicationHandler,
     event::{DeviceEvent, DeviceId, WindowEvent},
@@ -34,12 +37,18 @@ const IDLE: Duration = Duration::from_millis(50);
 /// A device that is lost this many times with no good frame between is given up.
 const MAX_RECOVERIES: u32 = 3;
 
+/// There is nowhere to open a window.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot open a window: {0}\nWith no display, use `farland render`")]
+pub struct NoDisplay(String);
+
 struct App<'a> {
     args: &'a ViewArgs,
     console: &'a Console,
     /// Until the window opens.
     document: Option<Document>,
-    running: Option<(Display, Session)>,
+    display: Option<Display>,
+    session: Option<Session>,
     recoveries: u32,
     outcome: Result<()>,
 }
@@ -51,17 +60,12 @@ pub fn run(args: &ViewArgs, console: &Console) -> Result<()> {
     if args.picture.size().iter().any(|&side| side > wgpu::Limits::default().max_texture_dimension_2d) {
         return Err(Error::Input("a window's size is at most 8192 pixels a side".into()).into());
     }
-    let event_loop = EventLoop::new()
-        .map_err(|error| anyhow::anyhow!("{error}"))
-        .context("cannot open a window; with no display, use `farland render`")?;
+    let event_loop = EventLoop::new().map_err(|error| NoDisplay(display::cause(&error)))?;
     console::catch_interrupts()?;
-    let mut app = App { args, console, document: Some(document), running: None, recoveries: 0, outcome: Ok(()) };
+    let document = Some(document);
+    let mut app = App { args, console, document, display: None, session: None, recoveries: 0, outcome: Ok(()) };
     let ended = event_loop.run_app(&mut app);
-    let Some((display, mut session)) = app.running else { return app.outcome.and(Ok(ended?)) };
-    let rescued = session.close();
-    app.outcome.and(Ok(ended?)).and(rescued)?;
-    let report = serde_json::json!({ "adapter": console::adapter_json(&display.gpu.adapter.get_info()) });
-    console.result(&session.view_command(), console::merged(report, session.report()))
+    app.outcome.and(Ok(ended?))
 }
 
 impl App<'_> {
@@ -74,14 +78,14 @@ impl App<'_> {
                 info.name,
                 if display.gpu.is_software() { ", a software driver: expect it to be slow" } else { "" }
             ));
-            let session = Session::new(document, &self.args.picture, &display.gpu)?;
-            self.running = Some((display, session));
+            self.session = Some(Session::new(document, &self.args.picture, info.device_type)?);
+            self.display = Some(display);
         }
         Ok(())
     }
 
     fn redraw(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
-        let Some((display, session)) = &mut self.running else { return Ok(()) };
+        let (Some(display), Some(session)) = (&mut self.display, &mut self.session) else { return Ok(()) };
         match display.frame(session) {
             Ok(true) => {
                 self.recoveries = 0;
@@ -91,8 +95,8 @@ impl App<'_> {
             Err(error) if self.recoveries < MAX_RECOVERIES => {
                 self.recoveries += 1;
                 console::note(&format!("{error}; starting the GPU again"));
-                display.recover()?;
-                session.recover(&display.gpu, &error);
+                session.recover(&error);
+                self.display = self.display.take().map(Display::reopen).transpose()?;
             }
             Err(error) => return Err(error.into()),
         }
@@ -100,6 +104,18 @@ impl App<'_> {
             event_loop.exit();
         }
         Ok(())
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        let Some(mut session) = self.session.take() else { return Ok(()) };
+        session.close()?;
+        match &self.display {
+            Some(display) if self.outcome.is_ok() => {
+                let report = serde_json::json!({ "adapter": console::adapter_json(&display.gpu.adapter.get_info()) });
+                self.console.result(&session.view_command(), console::merged(report, session.report()))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn exit_on_error(&mut self, event_loop: &ActiveEventLoop, outcome: Result<()>) {
@@ -117,7 +133,9 @@ impl ApplicationHandler for App<'_> {
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let Some((display, session)) = self.running.as_mut().filter(|_| !event_loop.exiting()) else { return };
+        let (Some(display), Some(session), false) = (&mut self.display, &mut self.session, event_loop.exiting()) else {
+            return;
+        };
         match event {
             WindowEvent::RedrawRequested => {
                 let outcome = self.redraw(event_loop);
@@ -130,13 +148,13 @@ impl ApplicationHandler for App<'_> {
     }
 
     fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
-        if let (Some((_, session)), DeviceEvent::MouseMotion { delta }) = (&mut self.running, event) {
+        if let (Some(session), DeviceEvent::MouseMotion { delta }) = (&mut self.session, event) {
             session.input.raw_motion(delta.into());
         }
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        let Some((display, session)) = &self.running else { return };
+        let (Some(display), Some(session)) = (&self.display, &self.session) else { return };
         if console::is_interrupted() || session.is_finished() {
             event_loop.exit();
         } else if !matches!(event_loop.control_flow(), ControlFlow::WaitUntil(until) if Instant::now() < until) {
@@ -144,5 +162,13 @@ impl ApplicationHandler for App<'_> {
             // A hidden window may never be told to redraw.
             event_loop.set_control_flow(ControlFlow::WaitUntil(Instant::now() + IDLE));
         }
+    }
+
+    /// After Cmd+Q on macOS this is the last of our code to run.
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        let finished = self.finish();
+        self.outcome = std::mem::replace(&mut self.outcome, Ok(())).and(finished);
+        // The clipboard and the surface use Wayland's connection, which ends with the event loop.
+        self.display = None;
     }
 }

@@ -1,5 +1,7 @@
 //! Flying, walking and driving.
 
+use std::f64::consts::TAU;
+
 use farland::{
     Camera, Style, WORLD_EDGE, World,
     city::{Autopilot, Car, Controls},
@@ -11,6 +13,9 @@ use super::input::Intent;
 pub const SPEEDS: std::ops::RangeInclusive<f64> = 1.0..=20_000.0;
 const DEGREES_PER_PIXEL: f64 = 0.13;
 const ARROW_DEGREES_PER_SECOND: f64 = 70.0;
+
+const FLYING_CLEARANCE: f64 = 0.5;
+const TUNNEL_HEADROOM: f64 = 5.5;
 
 const EYE_HEIGHT: f64 = 1.7;
 const WALKING: f64 = 4.5;
@@ -63,17 +68,12 @@ impl Motion {
                 (self.car, self.autopilot) = (Some(Car::near(city, here.xz())), None);
             }
             (Mode::Walk, _) => {
-                // Off a finite map, onto its nearest edge.
-                let last = world
-                    .recipe()
-                    .terrain
-                    .size
-                    .map(|size| DVec2::from(size.map(|side| f64::from(side - 1))) * world.recipe().blocks.spacing);
-                let mut at = last.map_or(here.xz(), |last| here.xz().clamp(DVec2::ZERO, last));
+                let Some(mut at) = nearest_land(world, style, here) else { return };
                 if let Some(city) = world.city().filter(|_| is_indoors(world, at)) {
                     at = Car::near(city, at).position.xz();
                 }
-                (self.feet, self.climb) = (floor(world, style, at, here.y).unwrap_or(here.y), 0.0);
+                self.feet = floor(world, style, at, here.y).unwrap_or(here.y);
+                self.climb = 0.0;
                 self.camera.position = DVec3::new(at.x, self.feet + EYE_HEIGHT, at.y);
             }
             _ => {}
@@ -121,6 +121,10 @@ impl Motion {
                 let direction =
                     (right * intent.walk.x + ahead * intent.walk.y + DVec3::Y * intent.rise).normalize_or_zero();
                 self.camera.position += direction * self.speed * if intent.hurry { 5.0 } else { 1.0 } * seconds;
+                if world.is_measured() {
+                    self.camera.position.y =
+                        self.camera.position.y.max(lowest_flight(world, style, self.camera.position));
+                }
             }
         }
         let edge = DVec3::new(WORLD_EDGE, Camera::MAX_ALTITUDE, WORLD_EDGE);
@@ -155,6 +159,35 @@ impl Motion {
         let eyes = (self.camera.position.y + 9.0 * seconds).clamp(self.feet + 0.6, self.feet + EYE_HEIGHT);
         self.camera.position = DVec3::new(at.x, eyes, at.y);
     }
+}
+
+/// The nearest place to `here` that is on the map and not under water, if there is one within sight.
+fn nearest_land(world: &World, style: Style, here: DVec3) -> Option<DVec2> {
+    const DIRECTIONS: u32 = 64;
+    const WIDENING: f64 = 1.12;
+    let recipe = world.recipe();
+    let last =
+        recipe.terrain.size.map(|size| DVec2::from(size.map(|side| f64::from(side - 1))) * recipe.blocks.spacing);
+    let on_map = |at: DVec2| last.map_or(at, |last| at.clamp(DVec2::ZERO, last));
+    let start = on_map(here.xz());
+    let Some(sea) = world.water_surface(style) else { return Some(start) };
+    let radii = std::iter::successors(Some(2.0), |radius| Some(radius * WIDENING));
+    let rings = radii.take_while(|&radius| radius <= recipe.view.distance).flat_map(|radius| {
+        (0..DIRECTIONS).map(move |turn| DVec2::from_angle(f64::from(turn) / f64::from(DIRECTIONS) * TAU) * radius)
+    });
+    let mut places = [start].into_iter().chain(rings.map(|offset| on_map((start + offset).round())));
+    places.find(|&at| floor(world, style, at, here.y).is_some_and(|floor| floor >= sea))
+}
+
+/// The lowest that a flying camera can be: just over the ground round it, or over the road of a tunnel that it is in.
+fn lowest_flight(world: &World, style: Style, position: DVec3) -> f64 {
+    let deck = world.city().and_then(|city| city.road_height(position.xz(), position.y));
+    if let Some(deck) = deck.filter(|deck| (deck - 1.0..deck + TUNNEL_HEADROOM).contains(&position.y)) {
+        return deck + FLYING_CLEARANCE;
+    }
+    let around = [DVec2::ZERO, DVec2::ONE, DVec2::NEG_ONE, DVec2::new(1.0, -1.0), DVec2::new(-1.0, 1.0)];
+    let grounds = around.map(|toward| position.xz() + toward * SHOULDERS).map(|at| world.ground_at(at.x, at.y, style));
+    grounds.into_iter().flatten().fold(f64::MIN, f64::max) + FLYING_CLEARANCE
 }
 
 /// What a walker at about height `near` stands on. One floats in deep water.
@@ -213,5 +246,25 @@ mod tests {
                 assert!(!is_indoors(&world, motion.camera.position.xz()));
             }
         }
+    }
+
+    #[test]
+    fn flying_stays_over_the_ground_and_walking_starts_on_land() {
+        for (preset, style) in [("hills", Style::Blocks), ("island", Style::Smooth), ("city", Style::Blocks)] {
+            let world = World::new(Recipe::preset(preset).unwrap()).unwrap();
+            let mut motion = Motion::new(Camera { pitch: -60.0, ..world.start_camera() }, &world);
+            for _ in 0..300 {
+                motion.advance(&world, style, Intent { walk: DVec2::Y, ..Intent::default() }, 0.1);
+                let at = motion.camera.position;
+                assert!(at.y > world.ground_at(at.x, at.z, style).unwrap() + 0.4, "{preset} at {at}");
+            }
+        }
+        let (world, motion) = walker("island", &[], [3000.0, 200.0, 500.0], 0.0);
+        let at = motion.camera.position;
+        assert!(
+            motion.mode == Mode::Walk
+                && f64::from(world.block_height_at(at.x, at.z)) >= world.water_level().unwrap().round()
+        );
+        assert_eq!(walker("plain", &["water.level=2"], [0.0, 1500.0, 0.0], 0.0).1.mode, Mode::Fly);
     }
 }

@@ -1,7 +1,7 @@
 //! Everything in the viewer that outlives the GPU: the document, the camera, and what the user asks of them.
 
 use std::{
-    path::{Path, PathBuf},
+    path::PathBuf,
     time::{Duration, Instant},
 };
 
@@ -17,6 +17,7 @@ use super::{
     input::Input,
     motion::{Mode, Motion},
     panel::{Command, Model, Panel},
+    shell::Shell,
     survey::Surveyor,
     tasks::{Task, screenshot_path},
 };
@@ -33,7 +34,6 @@ pub struct Session {
     pub hidden: f32,
     model: Model,
     panel: Panel,
-    gpu: Gpu,
     surveyor: Surveyor,
     screenshot: Option<Task>,
     started: Instant,
@@ -45,23 +45,21 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(document: Document, picture: &PictureArgs, gpu: &Gpu) -> Result<Self> {
+    pub fn new(document: Document, picture: &PictureArgs, adapter: wgpu::DeviceType) -> Result<Self> {
         let (world, now) = (document.world(), Instant::now());
-        let settings =
-            picture.settings(Settings::for_adapter(document.recipe(), gpu.adapter.get_info().device_type))?;
+        let settings = picture.settings(Settings::for_adapter(document.recipe(), adapter))?;
         let mut motion = Motion::new(picture.camera(world)?, world);
         if picture.camera.is_none() {
             start_driving(&mut motion, &document);
         }
-        let panel = Panel::new(&document);
-        let (model, gpu) = (Model::new(document, motion, settings), gpu.clone());
+        let panel = Panel::new();
+        let model = Model::new(document, motion, settings);
         Ok(Self {
             input: Input::default(),
             frames: 0,
             hidden: 0.0,
             model,
             panel,
-            gpu,
             surveyor: Surveyor::default(),
             screenshot: None,
             started: now,
@@ -72,10 +70,9 @@ impl Session {
         })
     }
 
-    /// Carries on with a new device. The failure may have been a want of memory, so less is asked for.
-    pub fn recover(&mut self, gpu: &Gpu, error: &Error) {
-        self.surveyor.finish();
-        (self.gpu, self.surveyor) = (gpu.clone(), Surveyor::default());
+    /// Lets go of a device that has failed. The cause may have been a want of memory, so less is asked of the next.
+    pub fn recover(&mut self, error: &Error) {
+        self.stop_tasks();
         if error.to_string().contains("out of memory") {
             self.model.settings.memory_mib = (self.model.settings.memory_mib / 2).max(4);
         }
@@ -84,21 +81,24 @@ impl Session {
     }
 
     /// Runs the panel, and what it asks for.
-    pub fn interact(&mut self, ui: &mut egui::Ui) {
+    pub fn interact(&mut self, ui: &mut egui::Ui, gpu: &Gpu) {
         for command in self.panel.show(ui, &mut self.model, self.input.is_captured) {
-            match self.obey(command, ui.ctx()) {
-                Ok(None) => {}
-                outcome => self.panel.say(outcome.map(Option::unwrap_or_default).map_err(|error| error.to_string())),
-            }
+            let outcome = self.obey(command, ui.ctx(), gpu);
+            self.tell(outcome);
         }
         self.hidden = self.panel.width() / ui.ctx().content_rect().width();
-        if self.last_poll.elapsed() > FILE_POLL {
+        let is_due = self.last_poll.elapsed() > FILE_POLL;
+        if is_due {
             self.last_poll = Instant::now();
-            if self.model.document.reload_if_changed() {
-                self.panel.say(Ok(format!("reloaded {}", self.model.document.name())));
-            }
+            let outcome = self.model.document.reload_if_changed();
+            self.tell(outcome);
         }
-        self.commit(ui.input(|input| input.pointer.any_down()) || ui.ctx().text_edit_focused());
+        let is_editing = ui.input(|input| input.pointer.any_down()) || ui.ctx().text_edit_focused();
+        self.commit(is_editing);
+        if is_due || !is_editing {
+            let outcome = self.model.document.update_rescue().map(|()| None);
+            self.tell(outcome);
+        }
         for task in [&mut self.screenshot, &mut self.model.export]
             .into_iter()
             .filter_map(|task| task.take_if(|task| task.is_finished()))
@@ -108,9 +108,15 @@ impl Session {
         let world = self.model.document.world();
         let centre = self.model.motion.camera.position.xz() / world.recipe().blocks.spacing;
         if let Some(survey) =
-            self.panel.minimap_step(world).and_then(|step| self.surveyor.update(&self.gpu, world, centre, step))
+            self.panel.minimap_step(world).and_then(|step| self.surveyor.update(gpu, world, centre, step))
         {
             self.panel.take_survey(ui.ctx(), survey);
+        }
+    }
+
+    fn tell(&mut self, outcome: Result<Option<String>>) {
+        if let Some(message) = outcome.map_err(|error| error.to_string()).transpose() {
+            self.panel.say(message);
         }
     }
 
@@ -129,17 +135,16 @@ impl Session {
     }
 
     /// Returns what to tell the user, if anything.
-    fn obey(&mut self, command: Command, context: &egui::Context) -> Result<Option<String>> {
+    fn obey(&mut self, command: Command, context: &egui::Context, gpu: &Gpu) -> Result<Option<String>> {
         let Model { document, motion, settings, .. } = &mut self.model;
         Ok(match command {
             Command::Open(name) => {
-                let rescued = document.rescue()?;
-                document.load(&name)?;
+                let rescued = document.load(&name)?;
                 self.commit(false);
                 let Model { document, motion, .. } = &mut self.model;
                 *motion = Motion::new(document.world().start_camera(), document.world());
                 start_driving(motion, document);
-                rescued.map(|path| format!("the unsaved changes are in {}", path.display()))
+                rescued
             }
             Command::Save(path) => document.save(&path).map(|()| Some(format!("saved {}", path.display())))?,
             Command::SaveAndClose(path) => {
@@ -169,14 +174,8 @@ impl Session {
             }
             Command::Screenshot if self.screenshot.is_some() => None,
             Command::Screenshot => {
-                let (gpu, world, camera, car, settings, size) = (
-                    self.gpu.clone(),
-                    document.world().clone(),
-                    motion.camera,
-                    motion.car.clone(),
-                    *settings,
-                    self.size,
-                );
+                let (gpu, world, camera, car, settings, size) =
+                    (gpu.clone(), document.world().clone(), motion.camera, motion.car.clone(), *settings, self.size);
                 let (path, time) = (screenshot_path(), self.started.elapsed().as_secs_f64());
                 self.screenshot = Some(Task::start(move |_| {
                     Photographer::new(&gpu)
@@ -186,21 +185,17 @@ impl Session {
                 }));
                 None
             }
-            Command::Export(export, folder) => self.start_export(export, folder).map(|()| None)?,
+            Command::Export(export, folder) => self.start_export(export, folder, gpu.clone()).map(|()| None)?,
         })
     }
 
-    fn start_export(&mut self, export: Export, folder: PathBuf) -> Result<()> {
-        let (gpu, world) = (self.gpu.clone(), self.model.document.world().clone());
+    fn start_export(&mut self, export: Export, folder: PathBuf, gpu: Gpu) -> Result<()> {
+        let world = self.model.document.world().clone();
         export.check(&world)?;
         self.model.export.get_or_insert_with(|| {
             Task::start(move |control| {
                 let exported = export.write(&gpu, &world, &folder, |share| control.report(share))?;
-                Ok([format!("wrote {} files to {}", exported.files.len(), folder.display())]
-                    .into_iter()
-                    .chain(exported.instructions)
-                    .collect::<Vec<_>>()
-                    .join("\n"))
+                Ok(crate::export::summary(&exported, &folder))
             })
         });
         Ok(())
@@ -212,7 +207,6 @@ impl Session {
         let Model { document, motion, settings, meters, .. } = &mut self.model;
         meters.add_frame(seconds);
         motion.advance(document.world(), settings.style, self.input.take_intent(), seconds.min(LONGEST_FRAME));
-        self.frames += 1;
     }
 
     pub fn shot(&mut self, window: [u32; 2]) -> Shot<'_> {
@@ -227,13 +221,19 @@ impl Session {
         }
     }
 
-    /// Takes the figures of the frame just prepared, and the reason if it could not be drawn.
-    pub fn observe(&mut self, renderer: &mut Renderer, refusal: Option<Error>) -> Result<()> {
+    /// Takes the figures of the frame. `prepared` is false while its shaders compile, or says why it cannot be drawn.
+    pub fn observe(&mut self, renderer: &mut Renderer, prepared: Result<bool>) -> Result<()> {
         let meters = &mut self.model.meters;
+        if let Ok(false) = prepared {
+            meters.compiling_since.get_or_insert_with(Instant::now);
+        } else {
+            meters.compiling_since = None;
+            self.frames += 1;
+        }
         meters.stats = renderer.stats()?;
         meters.passes = renderer.timer.as_ref().map_or(Vec::new(), |timer| timer.times().to_vec());
         meters.city_chunks = if self.model.frozen.is_some() { renderer.city_chunks() } else { Vec::new() };
-        meters.refusal = refusal.map(|error| error.to_string());
+        meters.refusal = prepared.err().map(|error| error.to_string());
         Ok(())
     }
 
@@ -251,17 +251,18 @@ impl Session {
 
     pub fn view_command(&self) -> String {
         let (Camera { position, yaw, pitch, .. }, settings) = (self.model.motion.camera, &self.model.settings);
-        let world: Vec<String> = self.model.document.arguments().iter().map(|word| quoted(word)).collect();
+        let [width, height] = self.size;
         let view = format!(
-            "--camera {:.2},{:.2},{:.2} --look {yaw:.2},{pitch:.2} --size {}x{}",
-            position.x, position.y, position.z, self.size[0], self.size[1]
-        );
-        format!(
-            "farland render {} {view} --quality {} --detail {} -o view.png",
-            world.join(" "),
+            "--camera {:.2},{:.2},{:.2} --look {yaw:.2},{pitch:.2} --size {width}x{height} --quality {} --detail {} -o view.png",
+            position.x,
+            position.y,
+            position.z,
             settings.quality.name(),
             settings.detail
-        )
+        );
+        let world = self.model.document.arguments();
+        let words = ["farland", "render"].into_iter().chain(world.iter().map(String::as_str)).chain(view.split(' '));
+        words.map(|word| Shell::NATIVE.quote(word)).collect::<Vec<_>>().join(" ")
     }
 
     pub fn report(&self) -> Value {
@@ -281,16 +282,20 @@ impl Session {
         self.closing.is_some()
     }
 
-    pub fn close(&mut self) -> anyhow::Result<()> {
-        let rescued = if self.closing == Some(true) { Ok(None) } else { self.model.document.rescue() };
+    pub fn close(&mut self) -> Result<()> {
+        if self.closing == Some(true) {
+            self.model.document.discard_changes();
+        }
+        let rescued = self.model.document.leave_changes();
+        self.stop_tasks();
+        rescued.map(|message| message.iter().for_each(|message| console::note(message)))
+    }
+
+    /// Ends all work beside the window, and with it every hold on the device.
+    fn stop_tasks(&mut self) {
         self.model.export.iter().for_each(Task::cancel);
         [self.model.export.take(), self.screenshot.take()].into_iter().flatten().for_each(|task| drop(task.finish()));
-        self.surveyor.finish();
-        rescued?
-            .as_deref()
-            .map(Path::display)
-            .inspect(|path| console::note(&format!("the unsaved changes are in {path}")));
-        Ok(())
+        std::mem::take(&mut self.surveyor).finish();
     }
 }
 
@@ -298,10 +303,4 @@ impl Session {
 fn start_driving(motion: &mut Motion, document: &Document) {
     motion.car = document.world().city().map(|city| farland::city::Car::near(city, DVec2::ZERO));
     motion.mode = if motion.car.is_some() { Mode::Drive } else { Mode::Fly };
-}
-
-/// A word as a POSIX shell takes it literally.
-fn quoted(word: &str) -> String {
-    let is_plain = word.chars().all(|letter| letter.is_alphanumeric() || "-_./=,".contains(letter));
-    if is_plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }

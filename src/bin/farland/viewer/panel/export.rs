@@ -1,8 +1,8 @@
 //! Choosing a region and exporting it.
 
-use egui::{DragValue, Ui};
+use egui::{Checkbox, DragValue, Ui};
 use farland::{
-    Export, Format, Region, WORLD_EDGE, World,
+    Export, Format, Framing, HeightRange, Region, WORLD_EDGE,
     glam::{DVec2, Vec3Swizzles},
 };
 
@@ -11,78 +11,88 @@ use super::{
     settings::{choice, grid},
 };
 
+/// What the user has chosen. The rest follows the world.
 pub struct ExportForm {
-    export: Export,
+    format: Format,
+    framing: Framing,
+    tile: Option<u32>,
+    range: HeightRange,
+    thin: u32,
+    local: bool,
+    force: bool,
     folder: String,
 }
 
+impl Default for ExportForm {
+    fn default() -> Self {
+        Self {
+            format: Format::Unity,
+            framing: Framing::default(),
+            tile: None,
+            range: HeightRange::World,
+            thin: 1,
+            local: false,
+            force: false,
+            folder: "export".into(),
+        }
+    }
+}
+
 impl ExportForm {
-    pub fn new(world: &World) -> Self {
-        Self { export: Export::new(world, Format::Unity), folder: "export".into() }
+    fn export(&self, model: &Model) -> Export {
+        let world = model.document.world();
+        let mut export = Export::new(world, self.format);
+        export.style = model.settings.style;
+        export.tile = self.tile;
+        export.range = self.range;
+        export.thin = self.thin;
+        export.local = self.local;
+        export.force = self.force;
+        export.framed(world, self.framing)
     }
 
     pub fn command(&self, model: &Model) -> Command {
-        Command::Export(Export { style: model.settings.style, ..self.export }, self.folder.trim().into())
+        Command::Export(self.export(model), self.folder.trim().into())
     }
 
     /// The metres in one of the region's units.
-    fn unit(&self, world: &World) -> f64 {
-        world
-            .city()
-            .filter(|_| self.export.format == Format::Cells)
-            .map_or(world.recipe().blocks.spacing, |city| city.cell_size())
+    fn unit(&self, model: &Model) -> f64 {
+        let world = model.document.world();
+        let city = world.city().filter(|_| self.format == Format::Cells);
+        city.map_or(world.recipe().blocks.spacing, |city| city.cell_size())
     }
 
     /// The region's north-west and south-east corners, in metres.
-    pub fn outline(&self, world: &World) -> [DVec2; 2] {
-        let Region { origin, size, step } = self.export.region;
+    pub fn outline(&self, model: &Model) -> [DVec2; 2] {
+        let Region { origin, size, step } = self.export(model).region;
         [DVec2::ZERO, DVec2::from(size.map(f64::from)) * step]
-            .map(|corner| (corner + DVec2::from(origin)) * self.unit(world))
+            .map(|corner| (corner + DVec2::from(origin)) * self.unit(model))
     }
 
     pub fn show(&mut self, ui: &mut Ui, model: &mut Model, commands: &mut Vec<Command>) {
-        let (world, format) = (model.document.world(), self.export.format);
-        let export = &mut self.export;
-        export.style = model.settings.style;
-        grid(ui, "export", |ui| {
-            let mut row = |name: &str, help: &str, edit: &mut dyn FnMut(&mut Ui)| {
-                ui.label(name).on_hover_text(help);
-                ui.horizontal(edit);
-                ui.end_row();
-            };
-            let Region { origin, size, step } = &mut export.region;
-            row("format", "What the files are for.", &mut |ui| drop(choice(ui, &mut export.format)));
-            row("origin", "The x and z of the north-west sample.", &mut |ui| {
-                origin.iter_mut().for_each(|at| {
-                    drop(ui.add(DragValue::new(at).range(-WORLD_EDGE..=WORLD_EDGE).speed(4.0).suffix(" m")))
-                })
-            });
-            row("size", "In samples.", &mut |ui| {
-                size.iter_mut().for_each(|side| drop(ui.add(DragValue::new(side).range(1..=Region::MAX_SIDE))))
-            });
-            row("step", "Between samples.", &mut |ui| {
-                drop(ui.add(DragValue::new(step).range(Region::STEP).speed(0.05).suffix(" m")))
-            });
-            row("tile", "Samples along a tile's side; 0 for one piece.", &mut |ui| {
-                let mut side = export.tile.unwrap_or(0);
-                ui.add(DragValue::new(&mut side).range(0..=Region::MAX_SIDE));
-                export.tile = (side > 0).then_some(side);
-            });
-            row("folder", "Where the files go.", &mut |ui| {
-                drop(ui.add(egui::TextEdit::singleline(&mut self.folder).desired_width(180.0)))
-            });
+        let format = self.format;
+        let shown = self.export(model).region;
+        let mut region = shown;
+        grid(ui, "export", |ui| self.rows(ui, &mut region));
+        ui.checkbox(&mut self.force, "Replace what is there");
+        ui.horizontal(|ui| {
+            if ui.button("Centre on the camera").on_hover_text("The minimap outlines the region.").clicked() {
+                let [first, last] = self.outline(model);
+                let corner = model.motion.camera.position.xz() - (last - first) / 2.0;
+                region.origin = (corner / self.unit(model)).round().into();
+            }
+            if ui.button("Default region").on_hover_text("All of an island or a finite map.").clicked() {
+                self.framing = Framing::default();
+            }
         });
-        if export.format != format {
-            *export = export.with_default_size(world);
+        if region != shown {
+            self.framing = region.into();
         }
-        ui.checkbox(&mut export.force, "Replace a different export there");
-        if ui.button("Centre on the camera").on_hover_text("The minimap outlines the region.").clicked() {
-            let [first, last] = self.outline(world);
-            self.export.region.origin =
-                ((model.motion.camera.position.xz() - (last - first) / 2.0) / self.unit(world)).round().into();
+        if self.format != format {
+            self.framing.size = None;
         }
         ui.separator();
-        match (&model.export, self.export.check(world)) {
+        match (&model.export, self.export(model).check(model.document.world())) {
             (Some(task), _) => {
                 ui.add(egui::ProgressBar::new(task.share_done() as f32).show_percentage());
                 if ui.button("Cancel").clicked() {
@@ -94,5 +104,60 @@ impl ExportForm {
             }
             (None, Err(error)) => drop(ui.colored_label(TROUBLE, error.to_string())),
         }
+    }
+
+    fn rows(&mut self, ui: &mut Ui, Region { origin, size, step }: &mut Region) {
+        let mut row = |name: &str, help: &str, edit: &mut dyn FnMut(&mut Ui)| {
+            ui.label(name).on_hover_text(help);
+            ui.horizontal(edit);
+            ui.end_row();
+        };
+        row("format", "What the files are for.", &mut |ui| drop(choice(ui, &mut self.format)));
+        row("origin", "The x and z of the north-west sample.", &mut |ui| {
+            for at in origin.iter_mut() {
+                ui.add(DragValue::new(at).range(-WORLD_EDGE..=WORLD_EDGE).speed(4.0).suffix(" m"));
+            }
+        });
+        row("size", "In samples.", &mut |ui| {
+            for side in size.iter_mut() {
+                ui.add(DragValue::new(side).range(1..=Region::MAX_SIDE));
+            }
+        });
+        row("step", "Between samples.", &mut |ui| {
+            ui.add(DragValue::new(step).range(Region::STEP).speed(0.05).suffix(" m"));
+        });
+        row("tile", "Samples along a tile's side; 0 for one piece.", &mut |ui| {
+            let mut side = self.tile.unwrap_or(0);
+            ui.add(DragValue::new(&mut side).range(0..=Region::MAX_SIDE));
+            self.tile = (side > 0).then_some(side);
+        });
+        if self.format.has_height_codes() {
+            row("range", "The heights that the codes span. With the world's, separate exports meet.", &mut |ui| {
+                let chosen = if let HeightRange::Metres(heights) = self.range { heights } else { [0.0, 1000.0] };
+                ui.selectable_value(&mut self.range, HeightRange::World, "world");
+                ui.selectable_value(&mut self.range, HeightRange::Fit, "fit");
+                ui.selectable_value(&mut self.range, HeightRange::Metres(chosen), "chosen");
+            });
+            if let HeightRange::Metres(heights) = &mut self.range {
+                row("from, to", "Ground beyond them is cut off flat.", &mut |ui| {
+                    for height in heights.iter_mut() {
+                        ui.add(DragValue::new(height).suffix(" m"));
+                    }
+                });
+            }
+        }
+        if self.format.has_objects() {
+            row("thin", "Keep one tree or rock in this many each way.", &mut |ui| {
+                ui.add(DragValue::new(&mut self.thin).range(1..=Region::MAX_SIDE).speed(0.05));
+            });
+        }
+        if self.format == Format::Glb {
+            row("local", "Count coordinates from the region's corner.", &mut |ui| {
+                ui.add(Checkbox::without_text(&mut self.local));
+            });
+        }
+        row("folder", "Where the files go.", &mut |ui| {
+            ui.add(egui::TextEdit::singleline(&mut self.folder).desired_width(180.0));
+        });
     }
 }

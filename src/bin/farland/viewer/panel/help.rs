@@ -32,5 +32,5 @@ pub fn show(ui: &mut Ui, has_city: bool) {
         }
     });
     ui.add_space(4.0);
-    ui.weak("Press any key to begin.");
+    ui.weak("Letters name the keys' places on a US keyboard. Press any key to begin.");
 }

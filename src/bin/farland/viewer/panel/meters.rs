@@ -1,6 +1,6 @@
 //! Frame times, GPU times, chunks and memory.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, time::Instant};
 
 use egui::{Color32, Sense, Stroke, Ui, pos2, vec2};
 use farland::{CityChunkInfo, Stats};
@@ -16,6 +16,8 @@ pub struct Meters {
     pub stats: Stats,
     pub passes: Vec<(&'static str, f64)>,
     pub city_chunks: Vec<CityChunkInfo>,
+    /// When the picture began to wait for shaders.
+    pub compiling_since: Option<Instant>,
     /// Why the last frame could not be drawn.
     pub refusal: Option<String>,
 }

@@ -29,6 +29,7 @@ use super::{
 
 const WIDTH: f32 = 330.0;
 const NOTICE_TIME: Duration = Duration::from_secs(6);
+const UNNOTICED_WAIT: Duration = Duration::from_millis(400);
 const TROUBLE: Color32 = Color32::from_rgb(255, 140, 120);
 
 /// What the panel shows and edits.
@@ -51,6 +52,10 @@ impl Model {
 
     fn set_mode(&mut self, mode: Mode) {
         self.motion.set_mode(mode, self.document.world(), self.settings.style);
+    }
+
+    fn toggle_mode(&mut self, mode: Mode) {
+        self.set_mode(if self.motion.mode == mode { Mode::Fly } else { mode });
     }
 
     fn toggle_frozen(&mut self) {
@@ -105,14 +110,14 @@ pub fn style(context: &egui::Context) {
 }
 
 impl Panel {
-    pub fn new(document: &Document) -> Self {
+    pub fn new() -> Self {
         Self {
             tab: Tab::World,
             is_shown: true,
             shows_help: true,
             is_closing: false,
             file: file::FileBar::default(),
-            export: export::ExportForm::new(document.world()),
+            export: export::ExportForm::default(),
             minimap: minimap::Minimap::default(),
             histogram: [0.0; HISTOGRAM_BINS],
             destination: DVec2::ZERO,
@@ -159,7 +164,7 @@ impl Panel {
                 .exact_size(WIDTH)
                 .resizable(false)
                 .show(ui, |ui| self.side(ui, model, &mut commands));
-            let outline = (self.tab == Tab::Export).then(|| self.export.outline(model.document.world()));
+            let outline = (self.tab == Tab::Export).then(|| self.export.outline(model));
             self.minimap.show(ui, model, outline, &mut commands);
             let cursor = if is_captured {
                 Some(window.center())
@@ -215,8 +220,9 @@ impl Panel {
         ui.input_mut(|input| {
             let is_busy = input.pointer.any_pressed()
                 || input.events.iter().any(|event| matches!(event, egui::Event::Key { pressed: true, .. }));
+            let places = if is_typing { Vec::new() } else { pressed_places(input) };
             let mut pressed = |modifiers: Modifiers, key: Key| input.consume_key(modifiers, key);
-            let asks_help = pressed(Modifiers::NONE, Key::F1) || !is_typing && pressed(Modifiers::NONE, Key::H);
+            let asks_help = pressed(Modifiers::NONE, Key::F1) || places.contains(&Key::H);
             self.shows_help = if asks_help { !self.shows_help } else { self.shows_help && !is_busy };
             self.is_shown ^= pressed(Modifiers::NONE, Key::F2);
             commands.extend(pressed(Modifiers::NONE, Key::F12).then_some(Command::Screenshot));
@@ -232,20 +238,17 @@ impl Panel {
             } else if pressed(Modifiers::COMMAND, Key::Z) {
                 model.document.undo();
             }
-            commands.extend(pressed(Modifiers::NONE, Key::K).then_some(Command::CopyView));
-            for (key, mode) in [(Key::F, Mode::Fly), (Key::G, Mode::Walk), (Key::V, Mode::Drive)] {
-                if pressed(Modifiers::NONE, key) {
-                    model.set_mode(if model.motion.mode == mode { Mode::Fly } else { mode });
+            for place in places {
+                match place {
+                    Key::K => commands.push(Command::CopyView),
+                    Key::F => model.set_mode(Mode::Fly),
+                    Key::G => model.toggle_mode(Mode::Walk),
+                    Key::V => model.toggle_mode(Mode::Drive),
+                    Key::P => model.motion.toggle_autopilot(model.document.world(), model.settings.style),
+                    Key::X => model.toggle_frozen(),
+                    Key::R => settings::reseed(&mut model.document.draft),
+                    _ => {}
                 }
-            }
-            if pressed(Modifiers::NONE, Key::P) {
-                model.motion.toggle_autopilot(model.document.world(), model.settings.style);
-            }
-            if pressed(Modifiers::NONE, Key::X) {
-                model.toggle_frozen();
-            }
-            if pressed(Modifiers::NONE, Key::R) {
-                settings::reseed(&mut model.document.draft);
             }
         });
     }
@@ -256,12 +259,16 @@ impl Panel {
             since.elapsed() > NOTICE_TIME && !message.as_ref().is_ok_and(|text| text.contains('\n'))
         });
         let problems: Vec<&String> = model.document.problem.iter().chain(&model.meters.refusal).collect();
-        if problems.is_empty() && self.notice.is_none() {
+        let is_compiling = model.meters.compiling_since.is_some_and(|since| since.elapsed() > UNNOTICED_WAIT);
+        if problems.is_empty() && self.notice.is_none() && !is_compiling {
             return;
         }
         overlay(ui, "notices", Align2::CENTER_TOP, [shift * 0.3, 10.0], |ui| {
             ui.set_max_width(620.0);
             problems.into_iter().for_each(|problem| drop(ui.label(RichText::new(problem).monospace().color(TROUBLE))));
+            if is_compiling {
+                ui.label("compiling shaders");
+            }
             match &self.notice {
                 Some((Ok(text), _)) => drop(ui.label(text)),
                 Some((Err(text), _)) => drop(ui.colored_label(TROUBLE, text)),
@@ -270,6 +277,20 @@ impl Panel {
             self.notice.take_if(|_| ui.small_button("Dismiss").clicked());
         });
     }
+}
+
+/// The keys pressed on their own, each named for the letter that a US keyboard has in its place. They share the
+/// keyboard with those of movement, so by their own letters one key could mean two things.
+fn pressed_places(input: &egui::InputState) -> Vec<Key> {
+    let place = |event: &egui::Event| match event {
+        egui::Event::Key { key, physical_key, pressed: true, modifiers, .. }
+            if modifiers.matches_logically(Modifiers::NONE) =>
+        {
+            Some(physical_key.unwrap_or(*key))
+        }
+        _ => None,
+    };
+    input.events.iter().filter_map(place).collect()
 }
 
 fn overlay(ui: &Ui, name: &str, anchor: Align2, offset: [f32; 2], contents: impl FnOnce(&mut Ui)) {

@@ -15,7 +15,7 @@ fn open(world: impl Into<PathBuf>) -> Harness<'static, Bench> {
     let document =
         Document::open(&WorldArgs { world: Some(world.into()), ..WorldArgs::default() }, &PictureArgs::default())
             .unwrap();
-    let (panel, settings) = (Panel::new(&document), Settings::new(document.recipe()));
+    let (panel, settings) = (Panel::new(), Settings::new(document.recipe()));
     let motion =
         Motion::new(Camera { position: [5.0, 900.0, 5.0].into(), yaw: 0.0, pitch: -40.0, fov: 60.0 }, document.world());
     let frame = |ui: &mut Ui, bench: &mut Bench| {

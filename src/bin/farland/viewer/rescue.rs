@@ -1,0 +1,48 @@
+//! The file that holds unsaved changes while the user works, so that they survive however the window ends.
+
+use std::{
+    fs,
+    io::Write,
+    path::{Path, PathBuf},
+};
+
+use farland::{Result, write_whole};
+
+use super::document::unused_path;
+
+#[derive(Default)]
+pub struct Rescue {
+    /// The file, and what was last written to it.
+    written: Option<(PathBuf, String)>,
+}
+
+impl Rescue {
+    /// The file, unless someone else has changed it since: then it is theirs.
+    fn own_file(&self) -> Option<&PathBuf> {
+        let (path, text) = self.written.as_ref()?;
+        fs::read_to_string(path).is_ok_and(|found| found == *text).then_some(path)
+    }
+
+    /// Writes `text` to the file, which is at first a new one beside `world`, or failing that a temporary one.
+    pub fn keep(&mut self, text: String, world: &Path) -> Result<()> {
+        let write = |path: PathBuf| write_whole(&path, |file| file.write_all(text.as_bytes())).map(|()| path);
+        let beside = || unused_path(&world.with_extension("unsaved.toml"));
+        let path = write(self.own_file().cloned().unwrap_or_else(beside))
+            .or_else(|_| write(unused_path(&std::env::temp_dir().join("farland.unsaved.toml"))))?;
+        self.written = Some((path, text));
+        Ok(())
+    }
+
+    /// Removes the file, once the changes are saved, undone or thrown away.
+    pub fn discard(&mut self) {
+        if let Some(path) = self.own_file() {
+            let _ = fs::remove_file(path);
+        }
+        self.written = None;
+    }
+
+    /// Leaves the file to the user. Later changes get a new one.
+    pub fn hand_over(&mut self) -> Option<PathBuf> {
+        self.written.take().map(|(path, _)| path)
+    }
+}

@@ -1,0 +1,149 @@
+//! The heights that an export spans, and what must be measured of them before anything is written.
+
+use std::str::FromStr;
+
+use super::{Advance, Format, Job, band::Band, limits::UNITY_HIGHEST};
+use crate::{
+    error::{Error, Result, check_range},
+    offline::Sampler,
+    world::World,
+};
+
+/// The furthest from 0 that a chosen range reaches, in metres.
+const FURTHEST: f64 = 1e6;
+
+/// The heights that the 65,536 codes of a Unity or Unreal heightmap span. All tiles of an export share them.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum HeightRange {
+    /// All that the world can reach, so that separate exports of it meet.
+    #[default]
+    World,
+    /// From the region's lowest sample to its highest.
+    Fit,
+    /// From the first to the second, in metres. Ground beyond them is cut off flat.
+    Metres([f64; 2]),
+}
+
+impl FromStr for HeightRange {
+    type Err = String;
+
+    /// `world`, `fit` or `LOW,HIGH`.
+    fn from_str(text: &str) -> Result<Self, String> {
+        let metres = || {
+            let (low, high) = text.split_once(',')?;
+            Some([low.trim().parse().ok()?, high.trim().parse().ok()?])
+        };
+        match text.trim().to_lowercase().as_str() {
+            "world" => Ok(Self::World),
+            "fit" => Ok(Self::Fit),
+            _ => metres().map(Self::Metres).ok_or_else(|| "expected world, fit, or two heights as in 100,350".into()),
+        }
+    }
+}
+
+/// Outward to whole centimetres, which can be typed, and at least one apart.
+fn rounded_outward([low, high]: [f64; 2]) -> [f64; 2] {
+    let low = (low * 100.0 + 1e-6).floor();
+    let high = (high * 100.0 - 1e-6).ceil().max(low + 1.0);
+    [low / 100.0 + 0.0, high / 100.0]
+}
+
+/// The lowest and highest that a world's ground can be. Cuts and fills may pass the terrain's own extremes.
+fn world_range(world: &World) -> [f64; 2] {
+    let [low, high] = world.field().value_bounds.map(|value| value * world.recipe().terrain.height);
+    let [cut, fill] = world.city().and_then(|city| city.ground_heights()).unwrap_or([low, high]);
+    rounded_outward([low.min(cut), high.max(fill)])
+}
+
+impl HeightRange {
+    /// The range as far as it is known without measuring.
+    pub(super) fn known(self, world: &World, format: Format) -> Result<[f64; 2]> {
+        match self {
+            Self::Metres([low, high]) if format.has_height_codes() => {
+                check_range("range", low, -FURTHEST, FURTHEST)?;
+                check_range("range", high, -FURTHEST, FURTHEST)?;
+                if low >= high {
+                    return Err(Error::setting(
+                        "range",
+                        format!("the lower height comes first, and {low} is not below {high}"),
+                    ));
+                }
+                Ok(rounded_outward([low, high]))
+            }
+            _ => Ok(world_range(world)),
+        }
+    }
+}
+
+impl Job<'_> {
+    pub(super) fn check_height_range(&self) -> Result<()> {
+        let [low, high] = self.height_range;
+        if self.export.format != Format::Unity || high - low <= UNITY_HIGHEST {
+            return Ok(());
+        }
+        let cure = match self.export.range {
+            HeightRange::Fit => "use a smaller --size, or --range LOW,HIGH",
+            _ => "use --range fit, or --range LOW,HIGH",
+        };
+        Err(Error::Input(format!(
+            "a Unity terrain is at most {UNITY_HIGHEST} m high, and the heights span {low} to {high} m; {cure}"
+        )))
+    }
+
+    /// Measures the region, where the files depend on all of it, and refuses one that would come out empty.
+    pub(super) fn survey(&mut self, sampler: &mut Sampler, advance: Advance) -> Result<()> {
+        let is_blocks =
+            self.export.format == Format::Vox || self.export.format == Format::Glb && !self.export.is_smooth();
+        if self.export.format.has_height_codes() && self.export.range == HeightRange::Fit {
+            self.height_range = rounded_outward(self.measure(sampler, advance, |_| false)?);
+            return self.check_height_range();
+        }
+        if !is_blocks || !self.world.has_terrain() {
+            return Ok(());
+        }
+        let blocks = &self.world.recipe().blocks;
+        let has_blocks =
+            |highest: f64| !blocks.fill || self.block_level(highest) > self.block_level(blocks.depth.into());
+        let needs_floor = self.export.format == Format::Vox && !self.fits_above_depth(self.height_range);
+        let measured = self.measure(sampler, advance, |highest| !needs_floor && has_blocks(highest))?;
+        if !has_blocks(measured[1]) {
+            return Err(Error::Input(format!(
+                "the export would be empty: the ground there reaches {:.1} m, and blocks start at blocks.depth = {}; lower that",
+                measured[1], blocks.depth
+            )));
+        }
+        if needs_floor { self.choose_vox_floor(measured) } else { Ok(()) }
+    }
+
+    /// How many of a band's samples lie beyond a chosen range.
+    pub(super) fn count_clipped(&self, band: &Band) -> u64 {
+        let [low, high] = self.height_range;
+        match self.export.range {
+            HeightRange::Metres(_) => {
+                band.own_heights().filter(|&height| !(low..=high).contains(&height.into())).count() as u64
+            }
+            _ => 0,
+        }
+    }
+
+    /// A height as a number of blocks or voxels.
+    pub(super) fn block_level(&self, metres: f64) -> f64 {
+        match self.export.format {
+            Format::Vox => (metres / self.export.region.step).round_ties_even(),
+            _ if self.world.recipe().blocks.round => metres.round_ties_even(),
+            _ => metres,
+        }
+    }
+
+    /// The region's lowest and highest sample. It stops early once the highest so far `is_enough`.
+    fn measure(&self, sampler: &mut Sampler, advance: Advance, is_enough: impl Fn(f64) -> bool) -> Result<[f64; 2]> {
+        let mut found = [f32::MAX, f32::MIN];
+        let mut has_enough = false;
+        let outcome = self.stream(sampler, &self.export.region, |band| {
+            found = band.own_heights().fold(found, |[low, high], height| [low.min(height), high.max(height)]);
+            has_enough = is_enough(found[1].into());
+            if has_enough { Err(Error::Cancelled) } else { advance(0) }
+        });
+        if has_enough { Ok(()) } else { outcome }.map(|()| found.map(f64::from))
+    }
+}
