@@ -73,6 +73,11 @@ impl World {
         region.checked()
     }
 
+    /// The furthest apart that a region's samples may be.
+    pub(crate) fn longest_step(&self) -> f64 {
+        if self.city().is_some_and(City::is_on_terrain) { MAX_CITY_STEP } else { *Region::STEP.end() }
+    }
+
     /// Whether both are clones of one world.
     pub(crate) fn is(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)

@@ -22,8 +22,7 @@ pub(crate) struct Pending {
 
 impl Pending {
     pub fn new(path: &Path) -> Result<Self> {
-        // Through a link, to the file that the user means.
-        let path = fs::canonicalize(path).unwrap_or_else(|_| path.into());
+        let path = path.to_owned();
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let create = || {
             let old = fs::metadata(&path).ok();
@@ -82,7 +81,8 @@ impl Pending {
 
 /// Writes a file through `write`. If anything fails, an older file of that name is left as it was.
 pub fn write_whole(path: &Path, write: impl FnOnce(&mut BufWriter<fs::File>) -> io::Result<()>) -> Result<()> {
-    let pending = Pending::new(path)?;
+    // Through a link, to the file that the user means.
+    let pending = Pending::new(&fs::canonicalize(path).unwrap_or_else(|_| path.into()))?;
     pending.fill(write)?;
     pending.commit()
 }

@@ -21,16 +21,17 @@ pub struct Framing {
 impl Framing {
     /// The region of a map of `world`.
     pub fn map_region(&self, world: &World) -> Region {
-        self.region(world, MAP_SIDE, LARGEST_MAP_SIDE, |size| size)
+        self.region(world, MAP_SIDE, LARGEST_MAP_SIDE, 1.0, |size| size)
     }
 
-    /// `endless` is the side to give an endless world. The step grows until no side is over `largest`, and
-    /// `valid` gives the least size that can be used and holds another.
+    /// `endless` is the side to give an endless world. The step grows to `least_step`, and on until no side is over
+    /// `largest`. `valid` gives the least size that can be used and holds another.
     pub(super) fn region(
         &self,
         world: &World,
         endless: u32,
         largest: u32,
+        least_step: f64,
         valid: impl Fn([u32; 2]) -> [u32; 2],
     ) -> Region {
         let terrain = Some(&world.recipe().terrain).filter(|_| world.has_terrain());
@@ -40,11 +41,18 @@ impl Framing {
         let whole = |step: f64| span.map(|span| span.map(|length| ((length / step) as u32).saturating_add(1)));
 
         let fits = |step: &f64| whole(*step).is_none_or(|size| size[0].max(size[1]) <= largest);
-        let finest = (0..16).map(|doublings| f64::from(1 << doublings)).find(fits).unwrap_or(*Region::STEP.end());
-        let step = self.step.unwrap_or(if self.size.is_some() { 1.0 } else { finest });
+        let longest = world.longest_step();
+        let mut steps = (0..16).map(|doublings| f64::from(1 << doublings)).filter(|&step| step >= least_step);
+        let finest = steps.find(|step| self.size.is_some() || fits(step)).unwrap_or(longest).min(longest);
+        let step = self.step.unwrap_or(finest);
         let size = self.size.unwrap_or_else(|| valid(whole(step).unwrap_or([endless; 2])));
-        let centred = size.map(|side| 0.0 - f64::from(side / 2) * step);
-        Region { origin: self.origin.unwrap_or(if island.is_some() { centred } else { [0.0; 2] }), size, step }
+        Region { origin: self.origin.unwrap_or(Self::default_origin(world, size, step)), size, step }
+    }
+
+    pub(super) fn default_origin(world: &World, size: [u32; 2], step: f64) -> [f64; 2] {
+        let terrain = &world.recipe().terrain;
+        let is_island = world.has_terrain() && terrain.island.is_some() && terrain.size.is_none();
+        size.map(|side| if is_island { 0.0 - f64::from(side / 2) * step } else { 0.0 })
     }
 }
 

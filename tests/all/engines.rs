@@ -159,8 +159,10 @@ fn a_fitted_or_chosen_range_spends_the_codes_on_the_region() {
 
     let folder = tempfile::tempdir().unwrap();
     let low = ground.clone().sum::<f64>().div_euclid(65.0 * 65.0);
-    let said =
-        run(folder.path(), &format!("export mountains --format unity --size 65 --range {low},{} -o out", low + 655.35));
+    let said = run(
+        folder.path(),
+        &format!("export mountains --format unity --size 65 --tile 33 --range {low},{} -o out", low + 655.35),
+    );
     let below = ground.filter(|&height| height < low).count();
     assert!(said.contains("0.010000 m a code") && said.contains(&format!("\n{below} samples lay beyond")), "{said}");
 }
@@ -176,6 +178,7 @@ fn what_an_engine_cannot_hold_or_would_be_empty_is_refused_with_its_cure() {
         ("plain --format unity --size 33 --step 4000", "100000 m wide"),
         ("plain --format unity --size 33 --set terrain.height=20000", "--range fit"),
         ("plain --format unity --size 33 --range 5,5", "lower height comes first"),
+        ("plain --format unity --size 33 --range 5000,6000", "would be flat"),
         ("plain --format vox --size 2001x1", "--tile"),
         ("plain --format vox --size 16 --set terrain.height=9000 --set terrain.scale=0.1", "--step"),
         ("city --format vox", "--format glb"),
@@ -199,5 +202,31 @@ fn voxels_of_high_ground_stay_within_the_editors_world() {
         let top =
             voxels.iter().filter(|(place, _)| place[..2] == [-8, 7]).map(|(place, _)| place[2] + 1).max().unwrap();
         assert_eq!(top + meta["floor_m"].as_f64().unwrap() as i32, world.block_height_at(0.0, 0.0) + lift);
+    }
+}
+
+#[test]
+fn a_default_region_is_one_that_the_format_takes() {
+    for arguments in [
+        "mountains --set terrain.size=[64,64] --set terrain.normalize=map --format vox",
+        "hills --set blocks.spacing=0.2 --set terrain.size=[64,64] --format godot",
+    ] {
+        assert!(exported(arguments).1["step"].as_f64().unwrap() > 1.0);
+    }
+    let city = world("hill-city", &["terrain.island=10000"]);
+    farland::Export::new(&city, farland::Format::Vox).check(&city).unwrap();
+    assert_eq!(farland::Export::new(&city, farland::Format::Cells).region.origin, [-32.0; 2]);
+}
+
+#[test]
+fn no_object_stands_off_the_map_or_over_a_hole() {
+    let found = objects(&exported("hills --set terrain.size=[300,140] --format unity").0, "unity");
+    assert!(found.len() > 20 && found.iter().all(|(at, _)| at.x < 300.0 && at.z < 140.0));
+
+    let (files, _) = exported("hill-city --format unity --origin -1024,-1024 --size 65 --step 32");
+    let (_, holes) = crate::readers::png(&files["holes.png"]);
+    assert!(holes.iter().any(|&hole| hole > 0));
+    for (at, _) in objects(&files, "unity") {
+        assert!(at.x == 2048.0 || at.z == 2048.0 || holes[(at.z / 32.0) as usize * 64 + (at.x / 32.0) as usize] == 0);
     }
 }

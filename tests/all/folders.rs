@@ -36,7 +36,7 @@ fn a_different_export_is_refused_and_with_force_wholly_replaced() {
 fn foreign_files_and_newer_versions_are_left_alone() {
     for (name, text, complaint) in [
         ("heights.npy", "mine", "heights.npy"),
-        ("meta.json", "{}", "different"),
+        ("meta.json", "{}", "a file named meta.json"),
         ("meta.json", r#"{"version": 2}"#, "version 2"),
     ] {
         let folder = tempfile::tempdir().unwrap();
@@ -170,4 +170,15 @@ fn identical_exports_at_once_all_succeed() {
         assert!(output.status.success(), "{}", stderr(&output));
         assert!(contents(&folder.path().join("out")) == contents(&folder.path().join("alone")));
     }
+}
+
+#[test]
+fn force_replaces_only_what_the_refusal_names_and_nothing_beyond_a_link() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = format!(
+        "farland {SMALL} && echo mine | tee keep > out/color.png && ln -sf ../keep out/heights.npy && farland {SMALL} --force"
+    );
+    assert!(shell(folder.path(), &script).status.success());
+    assert_eq!(fs::read(folder.path().join("keep")).unwrap(), b"mine\n");
+    assert!(refusal(folder.path(), "export plain --format godot --size 64 -o out").contains("a file named color.png"));
 }

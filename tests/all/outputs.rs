@@ -12,7 +12,7 @@ fn a_file_gets_only_what_its_name_says() {
     for name in ["w.toml", "w", "w.png"] {
         fs::write(folder.path().join(name), WORLD).unwrap();
     }
-    assert!(shell(folder.path(), "ln -s w.toml link.png").status.success());
+    assert!(shell(folder.path(), "ln -s w.toml link.png; ln -s w.toml fly_0000.png").status.success());
     let before = contents(folder.path());
     for arguments in [
         "map w.toml -o w.toml",
@@ -22,6 +22,7 @@ fn a_file_gets_only_what_its_name_says() {
         "map w.png -o w.png",
         "map w.toml -o link.png",
         "map w.toml -o - --json",
+        "render w.toml --size 8 --frames 1 -o fly.png",
         "new -o a.png",
         "new -o w.png --force",
         "export w.toml --format npy -o -",

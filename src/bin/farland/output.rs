@@ -16,7 +16,10 @@ const STDOUT: [&str; 4] = ["-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"];
 /// These lead to files that the shell has opened, perhaps to append to them.
 const DESCRIPTORS: [&str; 3] = ["/dev/stderr", "/dev/fd", "/proc/self/fd"];
 /// A folder with one of these extensions would pass for a file.
-const FILE_EXTENSIONS: [&str; 11] = ["glb", "gltf", "vox", "png", "npy", "raw", "r16", "exr", "json", "toml", "zip"];
+const FILE_EXTENSIONS: [&str; 17] = [
+    "glb", "gltf", "obj", "fbx", "vox", "png", "jpg", "tif", "tiff", "npy", "raw", "r16", "exr", "csv", "json", "toml",
+    "zip",
+];
 const PNG_SIGNATURE: &[u8] = b"\x89PNG";
 
 pub enum Output {
@@ -104,14 +107,14 @@ impl Output {
     }
 
     /// Where a frame of a fly-through goes. A stream takes them one after another.
-    pub fn numbered(&self, frame: u32) -> Self {
+    pub fn numbered(&self, frame: u32) -> Result<Self> {
         match self {
-            Self::Stdout => Self::Stdout,
-            Self::Stream(path) => Self::Stream(path.clone()),
+            Self::Stdout => Ok(Self::Stdout),
+            Self::Stream(path) => Ok(Self::Stream(path.clone())),
             Self::File(path) => {
                 let mut name = path.file_stem().unwrap_or_default().to_owned();
                 name.push(format!("_{frame:04}.png"));
-                Self::File(path.with_file_name(name))
+                Self::of_kind(&path.with_file_name(name), "a PNG file", "png")
             }
         }
     }

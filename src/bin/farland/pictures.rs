@@ -42,12 +42,12 @@ pub fn render(args: &RenderArgs, console: &Console) -> Result<()> {
             if console::is_interrupted() {
                 return Err(Error::Cancelled.into());
             }
-            output.numbered(frame).write_picture(&photographer.take(&shot)?)?;
+            output.numbered(frame)?.write_picture(&photographer.take(&shot)?)?;
             shot.camera = flown(&world, settings.style, shot.camera, args.speed / FRAMES_PER_SECOND);
             shot.time += 1.0 / FRAMES_PER_SECOND;
         }
         written =
-            format!("{} to {}", output.numbered(0).path().display(), output.numbered(frames - 1).path().display());
+            format!("{} to {}", output.numbered(0)?.path().display(), output.numbered(frames - 1)?.path().display());
     } else {
         let image = photographer.take(&shot)?;
         console::catch_interrupts()?;

@@ -1,6 +1,6 @@
 //! Rows of samples on their way into files.
 
-use glam::{Vec3, Vec4};
+use glam::{DVec2, Vec3, Vec4};
 
 use super::{Format, Job};
 use crate::{
@@ -79,6 +79,15 @@ impl Band {
     /// The index of a sample, by its column and its row in the tile.
     pub fn index(&self, column: i32, row: i32) -> usize {
         (row - self.first_row as i32 + 1) as usize * self.stride() + (column + 1) as usize
+    }
+
+    /// The samples round a point, from north-west to south-east, and the point's place among them from 0 to 1.
+    pub fn cell_at(&self, column: DVec2) -> ([usize; 4], DVec2) {
+        let region = &self.samples.region;
+        let in_samples = (column - DVec2::from(region.origin)) / region.step;
+        let cell = in_samples.floor();
+        let first = cell.y as usize * self.stride() + cell.x as usize;
+        ([first, first + 1, first + self.stride(), first + self.stride() + 1], in_samples - cell)
     }
 
     /// The index of the first sample of each of its rows that is among the tile's first `depth`.

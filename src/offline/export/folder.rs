@@ -5,6 +5,7 @@
 //! a hidden folder and moved in at the end, so that a failure leaves the old export whole.
 
 use std::{
+    collections::HashSet,
     fs::{self, File},
     io::{self, BufWriter, Write},
     path::{Path, PathBuf},
@@ -133,16 +134,20 @@ impl<'a> Claim<'a> {
 
     /// What the folder holds that the export would have to replace.
     fn obstacle(&self) -> Option<String> {
-        let Some(other) = owner(self.path) else {
-            let existing = listed(self.meta).find(|name| self.path.join(name).symlink_metadata().is_ok());
-            return existing.map(|name| format!("a file named {name}"));
-        };
-        match other["version"].as_u64() {
-            _ if self.owns(self.path) => None,
-            Some(version) if version > FORMAT_VERSION.into() => {
-                Some(format!("an export in format version {version}, which is newer than this farland"))
-            }
-            _ => Some("a different export".into()),
+        if self.owns(self.path) {
+            return None;
+        }
+        let other = owner(self.path).unwrap_or_default();
+        if let Some(version) = other["version"].as_u64().filter(|&version| version > FORMAT_VERSION.into()) {
+            return Some(format!("an export in format version {version}, which is newer than this farland"));
+        }
+        let is_export = other["generator"] == "farland";
+        let exported: HashSet<&str> = listed(&other).chain(is_export.then_some(META)).collect();
+        let is_users = |name: &&str| !exported.contains(name) && self.path.join(name).symlink_metadata().is_ok();
+        match (is_export, listed(self.meta).chain([META]).find(is_users)) {
+            (true, Some(name)) => Some(format!("a different export, and a file named {name} that is not part of it")),
+            (true, None) => Some("a different export".into()),
+            (false, name) => name.map(|name| format!("a file named {name}")),
         }
     }
 

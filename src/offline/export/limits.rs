@@ -16,7 +16,7 @@ use crate::{
 /// In metres.
 const UNITY_WIDEST: f64 = 100_000.0;
 pub(super) const UNITY_HIGHEST: f64 = 10_000.0;
-const GODOT_SPACINGS: RangeInclusive<f64> = 0.25..=100.0;
+pub(super) const GODOT_SPACINGS: RangeInclusive<f64> = 0.25..=100.0;
 const WIDEST_CITY_MESH: f64 = 4100.0;
 /// The longest side of an image in Godot, and of a texture on most GPUs.
 const LONGEST_IMAGE: u32 = 16_384;
@@ -149,7 +149,7 @@ impl Export {
         }
         if self.longest_side() > LONGEST_IMAGE {
             return Some(format!(
-                "Godot loads images of up to {LONGEST_IMAGE} pixels a side; use a longer --step, or --tile 8192"
+                "Godot loads images of up to {LONGEST_IMAGE} pixels a side; use a longer --step, or --tile {LONGEST_IMAGE}"
             ));
         }
         let [width, depth] = self.region.size;

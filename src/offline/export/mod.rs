@@ -258,6 +258,11 @@ impl Job<'_> {
         }
     }
 
+    /// Whether no tile follows this one along an axis.
+    fn is_last(&self, tile: &Tile, axis: usize) -> bool {
+        tile.first[axis] + tile.region.size[axis] == self.export.region.size[axis]
+    }
+
     /// Metres between samples.
     fn spacing(&self) -> f64 {
         self.export.region.step * self.world.recipe().blocks.spacing

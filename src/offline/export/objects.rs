@@ -77,7 +77,7 @@ impl Job<'_> {
         writeln!(file, "kind,x,y,z,yaw,scale")?;
         // A tile has the objects from its first sample up to the next tile's.
         let pitch = tile.region.size.map(|side| i64::from(side - self.export.overlap()));
-        let is_last = [0, 1].map(|axis| tile.first[axis] + tile.region.size[axis] == self.export.region.size[axis]);
+        let is_last = [0, 1].map(|axis| self.is_last(tile, axis));
         let tile_end = I64Vec2::select(is_last.into(), self.objects_end(), tile.region.position(pitch));
         for band in bands.filter(|_| self.world.field().scatter.is_some()) {
             let start = tile.region.position([0, band.first_row.into()]);
@@ -104,8 +104,12 @@ impl Job<'_> {
     fn describe_object(&self, object: &Object, band: &Band, text: &mut String) {
         let column = I64Vec2::from(object.column).as_dvec2();
         let spacing = self.world.recipe().blocks.spacing;
+        let (corners, within) = band.cell_at(column);
+        if !self.world.covers(column.x * spacing, column.y * spacing) || self.is_left_out(band, corners) {
+            return;
+        }
         let [east, south] = ((column - DVec2::from(self.export.region.origin)) * spacing + self.corner()).to_array();
-        let up = self.surface_height(band, column);
+        let up = self.surface_height(band, corners, within);
         // Unity and Unreal are left-handed, so their yaw is clockwise from above, as ours is.
         let (place, yaw) = match self.export.format {
             Format::Unity => (DVec3::new(east, up, -south), object.yaw),
@@ -121,14 +125,15 @@ impl Job<'_> {
         writeln!(text, "{kind},{x},{y},{z},{yaw},{}", object.scale).expect("a string takes any text");
     }
 
-    /// The height at a point of the two triangles that the engine makes of the exported cell there.
-    fn surface_height(&self, band: &Band, column: DVec2) -> f64 {
-        let region = &band.samples.region;
-        let in_samples = (column - DVec2::from(region.origin)) / region.step;
-        let cell = in_samples.floor();
-        let first = cell.y as usize * band.stride() + cell.x as usize;
+    /// Whether the engine cuts any of a cell away for a tunnel's mouth.
+    fn is_left_out(&self, band: &Band, corners: [usize; 4]) -> bool {
+        let corners = if self.export.format == Format::Unity { &corners[..1] } else { &corners };
+        corners.iter().any(|&at| self.is_hole(band, at))
+    }
+
+    /// The height at a point of the two triangles that the engine makes of a cell.
+    fn surface_height(&self, band: &Band, corners: [usize; 4], within: DVec2) -> f64 {
         let [low, high] = self.height_range;
-        let corners = [first, first + 1, first + band.stride(), first + band.stride() + 1];
         let [north_west, north_east, south_west, south_east] =
             corners.map(|at| f64::from(band.heights[at]).clamp(low, high));
         // On a cell split along the diagonal from `start` to `end`, whose other corners lie at u = 1 and at v = 1.
@@ -139,7 +144,7 @@ impl Job<'_> {
                 start + (along_v - start) * v + (end - along_v) * u
             }
         };
-        let DVec2 { x: east, y: south } = in_samples - cell;
+        let DVec2 { x: east, y: south } = within;
         if self.export.format == Format::Unreal {
             on_triangles([north_west, north_east, south_west, south_east], east, south)
         } else {

@@ -159,17 +159,19 @@ impl Job<'_> {
         }
     }
 
+    /// Whether the engine's mask of holes is set at a sample.
+    pub(super) fn is_hole(&self, band: &Band, at: usize) -> bool {
+        match self.export.format {
+            // A texel is a cell.
+            Format::Unity => band.clearance(at).cell_is_hole,
+            // The mask is blended between samples, so a cell is open only if all its corners are.
+            Format::Unreal => band.clearance(at).touches_hole,
+            _ => band.clearance(at).is_hole(),
+        }
+    }
+
     fn hole_mask(&self, band: &Band, size: [u32; 2]) -> Vec<u8> {
-        band.map(size, |at| {
-            let is_hole = match self.export.format {
-                // A texel is a cell.
-                Format::Unity => band.clearance(at).cell_is_hole,
-                // The mask is blended between samples, so a cell is open only if all its corners are.
-                Format::Unreal => band.clearance(at).touches_hole,
-                _ => band.clearance(at).is_hole(),
-            };
-            255 * u8::from(is_hole)
-        })
+        band.map(size, |at| 255 * u8::from(self.is_hole(band, at)))
     }
 
     fn road_mask(&self, band: &Band, size: [u32; 2]) -> Vec<u8> {

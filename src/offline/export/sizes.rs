@@ -3,6 +3,8 @@
 use super::{
     Export, Format, Tile,
     layouts::{Landscape, Regions, UNREAL_ADVISED},
+    limits::{GODOT_SPACINGS, VOX_HIGHEST},
+    survey::world_range,
 };
 use crate::{
     error::{Error, Result},
@@ -30,21 +32,33 @@ impl Export {
             Format::Glb => (256, 1024),
             Format::Vox => (128, 256),
             Format::Cells => {
-                let region = Region {
-                    origin: framing.origin.unwrap_or_default(),
-                    size: framing.size.unwrap_or([DEFAULT_CELLS; 2]),
-                    step: framing.step.unwrap_or(1.0),
-                };
-                return Self { region, ..self };
+                let size = framing.size.unwrap_or([DEFAULT_CELLS; 2]);
+                let origin = framing.origin.unwrap_or(Framing::default_origin(world, size, 1.0));
+                return Self { region: Region { origin, size, step: framing.step.unwrap_or(1.0) }, ..self };
             }
         };
         let largest = if self.tile.is_some() { Region::MAX_SIDE } else { largest };
-        Self { region: framing.region(world, endless, largest, |size| self.valid_size(size)), ..self }
+        let least_step = if framing.size.is_some() { 1.0 } else { self.least_step(world) };
+        Self { region: framing.region(world, endless, largest, least_step, |size| self.valid_size(size)), ..self }
     }
 
     /// The same export with the default size for its format, style, step and tiles, from the same origin.
     pub fn with_default_size(self, world: &World) -> Self {
         self.framed(world, Framing { size: None, ..self.region.into() })
+    }
+
+    /// The shortest default step that the format can hold.
+    fn least_step(&self, world: &World) -> f64 {
+        let terrain = &world.recipe().terrain;
+        match self.format {
+            Format::Godot => GODOT_SPACINGS.start() / world.recipe().blocks.spacing,
+            // All of a bounded world may span all of its heights.
+            Format::Vox if terrain.size.is_some() || terrain.island.is_some() => {
+                let [low, high] = world_range(world);
+                (high - low) / f64::from(VOX_HIGHEST - 1)
+            }
+            _ => 1.0,
+        }
     }
 
     /// The least size that the format takes and that holds `size`. If there is none, checking it says so.

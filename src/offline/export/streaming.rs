@@ -25,7 +25,7 @@ impl Job<'_> {
             }
             let mut has_failed = false;
             let made = self.stream(sampler, &tile.region, |band| {
-                *clipped += self.count_clipped(&band);
+                *clipped += self.count_clipped(tile, &band);
                 let band = Arc::new(band);
                 has_failed = senders.iter().any(|sender| sender.send(band.clone()).is_err());
                 if has_failed {

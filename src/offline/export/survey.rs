@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::{Advance, Format, Job, band::Band, limits::UNITY_HIGHEST};
+use super::{Advance, Format, Job, Tile, band::Band, limits::UNITY_HIGHEST};
 use crate::{
     error::{Error, Result, check_range},
     offline::Sampler,
@@ -49,7 +49,7 @@ fn rounded_outward([low, high]: [f64; 2]) -> [f64; 2] {
 }
 
 /// The lowest and highest that a world's ground can be. Cuts and fills may pass the terrain's own extremes.
-fn world_range(world: &World) -> [f64; 2] {
+pub(super) fn world_range(world: &World) -> [f64; 2] {
     let [low, high] = world.field().value_bounds.map(|value| value * world.recipe().terrain.height);
     let [cut, fill] = world.city().and_then(|city| city.ground_heights()).unwrap_or([low, high]);
     rounded_outward([low.min(cut), high.max(fill)])
@@ -98,6 +98,9 @@ impl Job<'_> {
             self.height_range = rounded_outward(self.measure(sampler, advance, |_| false)?);
             return self.check_height_range();
         }
+        if self.export.format.has_height_codes() && self.export.range != HeightRange::World {
+            return self.check_range_meets_ground(sampler, advance);
+        }
         if !is_blocks || !self.world.has_terrain() {
             return Ok(());
         }
@@ -105,7 +108,7 @@ impl Job<'_> {
         let has_blocks =
             |highest: f64| !blocks.fill || self.block_level(highest) > self.block_level(blocks.depth.into());
         let needs_floor = self.export.format == Format::Vox && !self.fits_above_depth(self.height_range);
-        let measured = self.measure(sampler, advance, |highest| !needs_floor && has_blocks(highest))?;
+        let measured = self.measure(sampler, advance, |[_, highest]| !needs_floor && has_blocks(highest))?;
         if !has_blocks(measured[1]) {
             return Err(Error::Input(format!(
                 "the export would be empty: the ground there reaches {:.1} m, and blocks start at blocks.depth = {}; lower that",
@@ -115,15 +118,30 @@ impl Job<'_> {
         if needs_floor { self.choose_vox_floor(measured) } else { Ok(()) }
     }
 
-    /// How many of a band's samples lie beyond a chosen range.
-    pub(super) fn count_clipped(&self, band: &Band) -> u64 {
+    fn check_range_meets_ground(&self, sampler: &mut Sampler, advance: Advance) -> Result<()> {
         let [low, high] = self.height_range;
-        match self.export.range {
-            HeightRange::Metres(_) => {
-                band.own_heights().filter(|&height| !(low..=high).contains(&height.into())).count() as u64
-            }
-            _ => 0,
+        let meets = |[lowest, highest]: [f64; 2]| lowest <= high && highest >= low;
+        let [lowest, highest] = self.measure(sampler, advance, meets)?;
+        if meets([lowest, highest]) {
+            return Ok(());
         }
+        Err(Error::setting(
+            "range",
+            format!(
+                "the export would be flat: the ground there lies from {lowest:.1} to {highest:.1} m, outside {low} to {high}"
+            ),
+        ))
+    }
+
+    /// How many of a band's samples lie beyond a chosen range. Those that the next tile has too are left to it.
+    pub(super) fn count_clipped(&self, tile: &Tile, band: &Band) -> u64 {
+        if !matches!(self.export.range, HeightRange::Metres(_)) {
+            return 0;
+        }
+        let [low, high] = self.height_range;
+        let own =
+            [0, 1].map(|axis| tile.region.size[axis] - self.export.overlap() * u32::from(!self.is_last(tile, axis)));
+        band.map(own, |at| u64::from(!(low..=high).contains(&band.heights[at].into()))).iter().sum()
     }
 
     /// A height as a number of blocks or voxels.
@@ -135,13 +153,18 @@ impl Job<'_> {
         }
     }
 
-    /// The region's lowest and highest sample. It stops early once the highest so far `is_enough`.
-    fn measure(&self, sampler: &mut Sampler, advance: Advance, is_enough: impl Fn(f64) -> bool) -> Result<[f64; 2]> {
+    /// The region's lowest and highest sample. It stops early once what it has found `is_enough`.
+    fn measure(
+        &self,
+        sampler: &mut Sampler,
+        advance: Advance,
+        is_enough: impl Fn([f64; 2]) -> bool,
+    ) -> Result<[f64; 2]> {
         let mut found = [f32::MAX, f32::MIN];
         let mut has_enough = false;
         let outcome = self.stream(sampler, &self.export.region, |band| {
             found = band.own_heights().fold(found, |[low, high], height| [low.min(height), high.max(height)]);
-            has_enough = is_enough(found[1].into());
+            has_enough = is_enough(found.map(f64::from));
             if has_enough { Err(Error::Cancelled) } else { advance(0) }
         });
         if has_enough { Ok(()) } else { outcome }.map(|()| found.map(f64::from))

@@ -185,6 +185,7 @@ impl Document {
             self.text().unwrap_or_else(|_| self.valid.to_toml())
         };
         write_whole(path, |file| file.write_all(text.as_bytes()))?;
+        self.rescue.give_way_to(path);
         let path = if path.extension().is_none() { Path::new(".").join(path) } else { path.into() };
         (self.saved, self.file_text, self.file_problem) = (self.valid.clone(), Some(text), None);
         self.source = WorldArgs { world: Some(path), ..WorldArgs::default() };
@@ -330,6 +331,18 @@ mod tests {
             Recipe::open(&arguments[0], &arguments.iter().skip(2).step_by(2).collect::<Vec<_>>()).unwrap(),
             document.draft
         );
+    }
+
+    #[test]
+    fn a_world_saved_under_the_rescue_files_name_stays() {
+        let folder = tempfile::tempdir().unwrap();
+        let rescue = folder.path().join("a.unsaved.toml");
+        let mut document = open(&folder.path().join("a.toml"));
+        document.draft.terrain.height = 310.0;
+        document.update_rescue().unwrap();
+        document.save(&rescue).unwrap();
+        document.update_rescue().unwrap();
+        assert_eq!(Recipe::open(&rescue, &[""; 0]).unwrap().terrain.height, 310.0);
     }
 
     #[test]

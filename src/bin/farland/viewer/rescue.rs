@@ -41,6 +41,11 @@ impl Rescue {
         self.written = None;
     }
 
+    /// Lets go of the file if the world has just been saved over it.
+    pub fn give_way_to(&mut self, saved: &Path) {
+        self.written.take_if(|(path, _)| same_file::is_same_file(path, saved).unwrap_or(false));
+    }
+
     /// Leaves the file to the user. Later changes get a new one.
     pub fn hand_over(&mut self) -> Option<PathBuf> {
         self.written.take().map(|(path, _)| path)

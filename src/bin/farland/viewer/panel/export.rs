@@ -85,11 +85,19 @@ impl ExportForm {
                 self.framing = Framing::default();
             }
         });
-        if region != shown {
-            self.framing = region.into();
+        if region.origin != shown.origin {
+            self.framing.origin = Some(region.origin);
         }
-        if self.format != format {
-            self.framing.size = None;
+        if region.size != shown.size {
+            self.framing.size = Some(region.size);
+        }
+        // A size alone would mean a step of 1 m.
+        if region.size != shown.size || region.step != shown.step {
+            self.framing.step = Some(region.step);
+        }
+        // A size, and the step that went with it, suit one format only.
+        if self.format != format && self.framing.size.take().is_some() {
+            self.framing.step = None;
         }
         ui.separator();
         match (&model.export, self.export(model).check(model.document.world())) {
