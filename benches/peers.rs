@@ -97,8 +97,8 @@ fn greedy_quads(heights_from: impl Fn(usize, usize, &mut Tile) + Sync) -> usize 
     })
 }
 
-fn medians(mut sides: [&mut dyn FnMut(); 2]) -> [f64; 2] {
-    let mut times = [Vec::new(), Vec::new()];
+fn medians<const N: usize>(mut sides: [&mut dyn FnMut(); N]) -> [f64; N] {
+    let mut times = [const { Vec::new() }; N];
     for _ in 0..RUNS + 2 {
         for (side, times) in sides.iter_mut().zip(&mut times) {
             let start = Instant::now();
@@ -118,11 +118,18 @@ fn main() -> farland::Result<()> {
         (Generator::new(&gpu.device, &world), SampleBuffer::new(&gpu.device, [SIDE as u32; 2])?);
     let (mut heights, mut layers) = (vec![0.0; SIDE * SIDE], vec![0; SIDE * SIDE]);
     let region = Region::new([0.0; 2], [SIDE as u32; 2]);
-    let [noise, quick_noise] =
-        medians([&mut || gpu.run(|encoder| generator.generate(encoder, &region, &target)).unwrap(), &mut || {
+    let mut own_heights = heights.clone();
+    let mut own_layers = layers.clone();
+    let [noise, noise_cpu, quick_noise] = medians([
+        &mut || gpu.run(|encoder| generator.generate(encoder, &region, &target)).unwrap(),
+        &mut || world.fill(&region, &mut own_heights, &mut own_layers).unwrap(),
+        &mut || {
             let bands = heights.chunks_mut(SIDE * TILE).zip(layers.chunks_mut(SIDE * TILE)).enumerate();
             on_all_cores(bands, || |(band, (heights, layers))| (noise_band(band, heights, layers), 0).1);
-        }]);
+        },
+    ]);
+    assert_eq!(own_heights[SIDE * SIDE - 1], world.height_at(4095.0, 4095.0));
+    assert!((0..4).all(|layer| own_layers.contains(&layer)), "the CPU did not fill every layer");
     assert!((0..4).all(|layer| layers.contains(&layer)), "quick-noise did not fill every layer");
     let last = *gpu.read::<u32>(&target.buffer)?.last().unwrap();
     assert!(((last as i32 >> 3) as f32 * world.metres_per_unit() - world.height_at(4095.0, 4095.0)).abs() < 0.01);
@@ -141,6 +148,7 @@ fn main() -> farland::Result<()> {
     if std::env::args().any(|argument| argument == "--json") {
         let cases = json!([
             { "name": "noise", "median_ms": noise },
+            { "name": "noise-cpu", "median_ms": noise_cpu },
             { "name": "quick-noise", "median_ms": quick_noise },
             { "name": "mesh", "median_ms": mesh, "quads": quads },
             { "name": "binary-greedy-meshing", "median_ms": greedy, "quads": same_terrain_quads },
@@ -149,16 +157,18 @@ fn main() -> farland::Result<()> {
         return Ok(());
     }
     println!("{adapter}, {cores} cores");
+    for (name, ours) in [("noise    ", noise), ("noise-cpu", noise_cpu)] {
+        println!(
+            "{name} {ours:9.3} ms   quick-noise           {quick_noise:9.3} ms   {:.2}x its speed",
+            quick_noise / ours
+        );
+    }
     println!(
-        "noise {noise:9.3} ms   quick-noise           {quick_noise:9.3} ms   {:.2}x its speed",
-        quick_noise / noise
-    );
-    println!(
-        "mesh  {mesh:9.3} ms   binary-greedy-meshing {greedy:9.3} ms   {:.2}x its speed ({own_terrain_quads} quads)",
+        "mesh      {mesh:9.3} ms   binary-greedy-meshing {greedy:9.3} ms   {:.2}x its speed ({own_terrain_quads} quads)",
         greedy / mesh
     );
     println!(
-        "quads {quads:9}      on the same heights   {same_terrain_quads:9}      {:.2}x as many",
+        "quads     {quads:9}      on the same heights   {same_terrain_quads:9}      {:.2}x as many",
         quads as f64 / same_terrain_quads as f64
     );
     Ok(())

@@ -3,7 +3,7 @@
 //! | To | Use |
 //! |---|---|
 //! | describe a world | [`Recipe`], then [`World::new`] |
-//! | ask about it with no GPU | [`World::height_at`], [`World::cast_ray`] and their neighbours |
+//! | ask about it with no GPU | [`World::height_at`], [`World::heights_at`], [`World::fill`], [`World::cast_ray`] |
 //! | get a region as arrays | [`Sampler`] |
 //! | fill a buffer on your own device | [`Generator`] |
 //! | draw into your own render pass | [`Renderer`] |
@@ -30,17 +30,19 @@ mod formats;
 mod generate;
 mod gpu;
 mod offline;
-mod query;
 pub mod recipe;
 mod renderer;
+mod setters;
 mod shaders;
 mod space;
-mod start;
+mod stages;
 mod stream;
+mod workers;
 mod world;
 
+pub use city::draw::CityChunkInfo;
 pub use draw::{DebugView, Quality, Settings, Target};
-pub use error::{Error, Result};
+pub use error::{Error, Remedy, Result};
 pub use field::{Object, ObjectKind};
 pub use formats::write_whole;
 pub use generate::{Generator, SampleBuffer};
@@ -49,9 +51,8 @@ pub use gpu::{Gpu, Timer};
 pub use offline::{
     Canvas, Export, Exported, Face, Format, Framing, HeightRange, Image, Mesher, Photographer, Sampler, Samples,
 };
-pub use query::Hit;
 pub use recipe::{Recipe, Style};
-pub use renderer::{CityChunkInfo, Renderer, Shot, Stats};
+pub use renderer::{Renderer, Shot, Stats};
 pub use space::{Camera, Region, WORLD_EDGE};
 pub use wgpu;
-pub use world::World;
+pub use world::{Hit, Ray, World};

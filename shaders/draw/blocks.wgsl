@@ -1,10 +1,10 @@
 // Draws the culled faces, boxes or cubes: an instance is a batch of them, and each vertex fetches its item.
 // Colour, block edges and ambient occlusion come from the cell under each pixel, so they never stop a merge.
 
-import package::shared::chunk::{CHUNK_CELLS, DOWN, EAST, SHAPE_COLUMNS, SHAPE_FACES, SOUTH, UP, WEST, column_top, sample_index, step_bits, unpack_item, wall_step};
+import package::shared::chunk::{CHUNK_CELLS, DOWN, EAST, SHAPE_COLUMNS, SHAPE_FACES, SOUTH, UP, WEST, exact_column_top, sample_index, step_bits, unpack_item, wall_step};
 import package::shared::frame::{DEBUG_LAYERS, DEBUG_LEVELS, DEBUG_WIREFRAME, frame};
 import package::shared::light::{hazed, level_color, lit_color, random, sunlit, to_target, unpack_color};
-import package::shared::sample::{fixed_height, sample_layer};
+import package::shared::sample::sample_layer;
 import package::shared::terrain::{SHAPE, Visible, cell_size, draws, item_box, item_cells, overlap, terrain};
 
 const FACES_PER_INSTANCE: u32 = 192u;
@@ -50,8 +50,7 @@ fn vertex(@builtin(instance_index) batch: u32, @builtin(vertex_index) vertex: u3
     if SHAPE != SHAPE_FACES {
         let ground = terrain.ground;
         let word = samples[sample_index(slot, vec2i(item.cell))];
-        let exact = f32(fixed_height(ground.scale, word)) * terrain.metres_per_unit + f32(ground.filled == 0u);
-        top = select(exact, f32(column_top(ground, word, level)), ground.rounded != 0u || level > 0u) - terrain.eye.y;
+        top = exact_column_top(ground, word, level, terrain.metres_per_unit) - terrain.eye.y;
         bounds.low.y = select(top - cell_size(level), bounds.low.y, ground.filled != 0u);
         bounds.high.y = min(bounds.high.y, top);
     }

@@ -4,7 +4,7 @@
 import package::shared::chunk::{BOX, CHUNK_CELLS, Item, SHAPE_PATCHES, sample_index};
 import package::shared::frame::{frame, unpack_light};
 import package::shared::light::{QUALITY, clear_sky, hazed, lit_color, solid_noise, sunlit, to_target, unpack_color};
-import package::shared::sample::{sample_layer, sample_value};
+import package::shared::sample::{sample_layer, sample_values};
 import package::shared::terrain::{SHAPE, column_position, cell_size, draws, item_box, overlap, terrain};
 
 @group(1) @binding(2) var<storage> samples: array<u32>;
@@ -42,7 +42,7 @@ fn fragment(water: Water) -> @location(0) vec4f {
     let first = sample_index(water.slot, vec2i(floor(at)));
     let second = sample_index(water.slot, vec2i(floor(at)) + vec2(0, 1));
     let words = vec4(samples[first], samples[first + 1u], samples[second], samples[second + 1u]);
-    let values = vec4f(vec4(sample_value(words.x), sample_value(words.y), sample_value(words.z), sample_value(words.w)));
+    let values = vec4f(sample_values(words));
     let t = fract(at);
     let line = mix(values.xy, values.zw, t.y);
     let depth = max(terrain.water_level - mix(line.x, line.y, t.x) / terrain.values_per_metre, 0.0);

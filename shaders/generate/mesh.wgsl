@@ -2,7 +2,7 @@
 // for shading. A thread sweeps one row into bit masks, four cells at a time; the masks then say where faces
 // start and how far they run.
 
-import package::shared::chunk::{BOX, CHUNK_CELLS, ChunkHeader, ChunkJob, ChunkReport, DOWN, EAST, EMPTY, Ground, Item, MAX_FACES, NORTH, PATCHES_ACROSS, PATCH_CELLS, SHAPE_CUBES, SHAPE_FACES, SOUTH, UP, WEST, column_tops, have_mark, pack_item, sample_index, step_bits};
+import package::shared::chunk::{BOX, CHUNK_CELLS, ChunkHeader, ChunkJob, ChunkReport, DOWN, EAST, EMPTY, Ground, Item, MAX_FACES, NORTH, PATCHES_ACROSS, PATCH_CELLS, SHAPE_CUBES, SHAPE_FACES, SOUTH, UP, WEST, column_feet, column_tops, have_mark, pack_item, sample_index, step_bits};
 import package::shared::fixed::{greatest, least};
 import package::shared::perlin::hash;
 import package::shared::sample::{HOLE, MAX_LAYERS, TUNNEL_BELOW, fixed_heights};
@@ -167,10 +167,13 @@ fn reported(report: vec3i, level: u32, north: Strip, here: Strip, south: Strip) 
     let is_solid = (top != vec4(EMPTY)) & (top != vec4(OPEN));
     let step = step_bits(ground, level) & 31u;
     let depth = vec4(ground.depth);
-    let lowest_seen = max(min(min(min(here.east.tops, here.west.tops), min(north.middle.tops, south.middle.tops)), top), depth);
-    let low = select(top - (1i << (level & 31u)) - 1, select(depth, lowest_seen, ground.flush != 0u), ground.filled != 0u);
+    let lowest_neighbour = min(min(here.east.tops, here.west.tops), min(north.middle.tops, south.middle.tops));
+    let lowest_seen = max(min(lowest_neighbour, top), depth);
+    let low = select(column_feet(ground, top, level), lowest_seen, ground.flush != 0u);
     let cubes = select(vec4(1), (top - depth + (1i << step) - 1) >> vec4(step), ground.filled != 0u);
-    return merged(report, vec3(least(select(vec4(OPEN), low, is_solid)), greatest(select(vec4(EMPTY), top, is_solid)), i32(dot(vec4u(cubes), vec4u(is_solid)))));
+    let lowest = least(select(vec4(OPEN), low, is_solid));
+    let highest = greatest(select(vec4(EMPTY), top, is_solid));
+    return merged(report, vec3(lowest, highest, i32(dot(vec4u(cubes), vec4u(is_solid)))));
 }
 
 fn merged(a: vec3i, b: vec3i) -> vec3i {
@@ -290,7 +293,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) ro
             left &= left - 1u;
             let across = tops_across(cell, kind);
             let top = across.x;
-            let foot = select(top - (1i << (job.level & 31u)) - 1, depth, ground.filled != 0u);
+            let foot = column_feet(ground, vec4(top), job.level).x;
             var item = Item(cell, BOX, 1u, foot, u32(top - foot), 0u);
             if SHAPE == SHAPE_FACES {
                 let rows = rows_at(row_counts, cell.x);

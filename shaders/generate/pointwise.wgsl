@@ -1,36 +1,24 @@
-// The general height kernel: any frequency, every landform, and slopes. A thread makes four samples in a row.
+// The general kernel of the base stage: any frequency, and every landform. A thread makes four samples in a row.
 
-import package::shared::field::{HEIGHT_THREADS, NORMALIZE_FIXED, advance, cell_gradients, empty_extent, extended, field, jobs, normalized, record_extent, samples};
+import package::shared::field::{HEIGHT_THREADS, NORMALIZE_FIXED, advance, cell_gradients, field, jobs, normalized};
 import package::shared::fixed::{mul_high, rough_length};
-import package::shared::landforms::{Surface, WARPED_OCTAVES, WARP_SECOND_CELLS, continent_share, curve_at, eroded, folded, island_share, unwarped_slope};
-import package::shared::layers::{PAINT_SHIFT, WEIGHT_ONE, layer_fits, layer_matches};
-import package::shared::perlin::{FRACTION_MASK, FRACTION_ROUNDING, Lattice, Octave, PHASE_BITS, blend, carried, fold, lattice, weight_slopes, weights};
-import package::shared::sample::pack_samples;
+import package::shared::landforms::{FIRST_GRAIN_OCTAVE, Surface, WARPED_OCTAVES, WARP_SECOND_CELLS, continent_share, curve_at, eroded, folded, island_share, scaled_slope, unwarped_slope};
+import package::shared::layers::MAX_BORDER;
+import package::shared::paint::{BY_SLOPE, write_samples};
+import package::shared::perlin::{CELL_SIGN, FRACTION_MASK, FRACTION_ROUNDING, Lattice, Octave, PHASE_BITS, blend, carried, fold, lattice, weight_slopes, weights};
 
-// What goes into `extras` for each sample: nothing; the slope above the border noise, 16 bits each;
-// or two words of layer weights.
-const EXTRA_NONE: u32 = 0u;
-const EXTRA_PAINT: u32 = 1u;
-const EXTRA_WEIGHTS: u32 = 2u;
-const MAX_SLOPE: i32 = (1i << 21u) - 1i;
-const_assert EXTRA_NONE == 0u && NORMALIZE_FIXED == 0u && PHASE_BITS == 40u;
+const_assert NORMALIZE_FIXED == 0u && PHASE_BITS == 40u;
 
 override UNITY: bool;
 override SWAP_AXES: bool;
 override NORMALIZE: u32;
-override LAYERS: u32;
-override MEASURE: bool;
 override FOLD: bool;
 override WARP: bool;
 override ERODE: bool;
 override CONTINENTS: bool;
 override ISLAND: bool;
 override CURVE: bool;
-override SLOPE_LAYERS: bool;
 override GRAIN: bool;
-override EXTRA: u32;
-
-@group(0) @binding(6) var<storage, read_write> extras: array<vec4u>;
 
 const LANES = vec4u(0u, 1u, 2u, 3u);
 
@@ -61,8 +49,8 @@ fn mirrored(at: Lattice, below: vec4<bool>) -> Lattice {
 
 // One octave, Q31, and a quarter of its slope per cell.
 fn noise(at: array<Lattice, 2>, mantissa: i32, unity: bool) -> Surface {
-    let below_x = vec4(unity) & ((at[0].cell & vec4(0x800000u)) != vec4(0u));
-    let below_z = vec4(unity) & ((at[1].cell & vec4(0x800000u)) != vec4(0u));
+    let below_x = vec4(unity) & ((at[0].cell & vec4(CELL_SIGN)) != vec4(0u));
+    let below_z = vec4(unity) & ((at[1].cell & vec4(CELL_SIGN)) != vec4(0u));
     let x = mirrored(at[0], below_x);
     let z = mirrored(at[1], below_z);
     let corners = cell_gradients(x.cell, z.cell, mantissa, unity, SWAP_AXES);
@@ -78,7 +66,6 @@ fn noise(at: array<Lattice, 2>, mantissa: i32, unity: bool) -> Surface {
 
 struct Sum {
     ground: Surface,
-    // The finer octaves with equal weights, which make the layers' borders ragged.
     grain: vec4i,
 }
 
@@ -89,12 +76,12 @@ fn add_octaves(start: Sum, place: Place, first: u32, end: u32, warp: bool) -> Su
     loop {
         let octave = field.octaves[o];
         var found = noise(locate(place, octave, warp), octave.mantissa, UNITY);
-        sum.grain += select(vec4(0), found.value >> vec4(18u), GRAIN && o >= 2u);
+        sum.grain += select(vec4(0), found.value >> vec4(18u), GRAIN && o >= FIRST_GRAIN_OCTAVE);
         if FOLD {
             found = folded(found, octave);
         }
         sum.ground.value += found.value >> vec4(octave.shift & 31u);
-        if ERODE || SLOPE_LAYERS {
+        if ERODE || BY_SLOPE {
             sum.ground.dx += ((found.dx >> vec4(15u)) * octave.slope_gain) >> vec4(12u);
             sum.ground.dz += ((found.dz >> vec4(15u)) * octave.slope_gain) >> vec4(12u);
         }
@@ -106,38 +93,6 @@ fn add_octaves(start: Sum, place: Place, first: u32, end: u32, warp: bool) -> Su
     return sum;
 }
 
-fn first_layer(value: i32, slope: i32) -> u32 {
-    var layer = 7u;
-    if LAYERS > 4u {
-        let later = select(vec4(7u), LANES + 4u, layer_matches(field.layers.limits[1], value, slope));
-        layer = min(min(later.x, later.y), min(later.z, later.w));
-    }
-    let early = select(vec4(layer), LANES, layer_matches(field.layers.limits[0], value, slope));
-    return min(min(early.x, early.y), min(early.z, early.w));
-}
-
-// Eight bytes that sum to 255: each layer takes its share of what the earlier ones left.
-fn layer_weights(value: i32, slope: i32) -> vec2u {
-    let rules = field.layers;
-    let early = shares_left(255, layer_fits(rules.limits[0], value, slope, rules.value_border, rules.slope_border));
-    let late = shares_left(early.w, layer_fits(rules.limits[1], value, slope, rules.value_border, rules.slope_border));
-    return vec2(dot(vec4u(vec4(255, early.xyz) - early), BYTES), dot(vec4u(vec4(early.w, late.xyz) - late), BYTES));
-}
-
-// Unsigned, because the top byte overflows a signed sum, which Metal leaves undefined.
-const BYTES = vec4u(1u, 1u << 8u, 1u << 16u, 1u << 24u);
-
-fn shares_left(start: i32, fits: vec4i) -> vec4i {
-    let first = share_left(start, fits.x);
-    let second = share_left(first, fits.y);
-    let third = share_left(second, fits.z);
-    return vec4(first, second, third, share_left(third, fits.w));
-}
-
-fn share_left(left: i32, fit: i32) -> i32 {
-    return left - ((left * fit + WEIGHT_ONE / 2) >> 8u);
-}
-
 @compute @workgroup_size(HEIGHT_THREADS)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let job = jobs[id.y];
@@ -146,12 +101,16 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if corner.y >= job.size.y {
         return;
     }
-    var place = Place(advance(job.origin_x, corner.x, job.step), advance(job.origin_z, corner.y, job.step), job.step, vec4(0), vec4(0));
+    let position_x = advance(job.origin_x, corner.x, job.step);
+    let position_z = advance(job.origin_z, corner.y, job.step);
+    var place = Place(position_x, position_z, job.step, vec4(0), vec4(0));
     var sum: Sum;
     if WARP {
-        let at = locate(place, field.warp, false);
-        let warp_x = noise(at, field.warp.mantissa, false);
-        let warp_z = noise(array(Lattice(at[0].cell + WARP_SECOND_CELLS, at[0].fraction), at[1]), field.warp.mantissa, false);
+        // The second warp lies whole cells from the first, so they share their weights.
+        let at = locate(place, field.warps[0], false);
+        let second_x = Lattice(at[0].cell + WARP_SECOND_CELLS, at[0].fraction);
+        let warp_x = noise(at, field.warps[0].mantissa, false);
+        let warp_z = noise(array(second_x, at[1]), field.warps[0].mantissa, false);
         place.warp_x = warp_x.value;
         place.warp_z = warp_z.value;
         sum = add_octaves(sum, place, 0u, min(job.octaves, WARPED_OCTAVES), true);
@@ -174,19 +133,14 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             }
         }
     }
-    if MEASURE {
-        record_extent(extended(empty_extent(), ground.value, corner.x + LANES, corner.y, job.size));
-        return;
-    }
 
     let start = normalized(ground.value, NORMALIZE);
     var value = start.value;
-    var slope = vec4(0);
-    if SLOPE_LAYERS {
-        slope = scaled_slope(rough_length(ground.dx, ground.dz), start.slope);
-    }
+    // An estimate, from the derivatives. The classify stage measures the true one.
+    var slope = scaled_slope(rough_length(ground.dx, ground.dz), start.gain);
     if CONTINENTS {
-        let share = continent_share(noise(locate(place, field.continents, WARP), field.continents.mantissa, false).value);
+        let at = locate(place, field.continents, WARP);
+        let share = continent_share(noise(at, field.continents.mantissa, false).value);
         value = mul_high(value << vec4(2u), share);
         slope = mul_high(slope << vec4(2u), share);
     }
@@ -203,23 +157,9 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
 
     var border = vec4(0);
     if GRAIN {
-        border = clamp((clamp(sum.grain, vec4(-0x7fff), vec4(0x7fff)) * field.grain) >> vec4(11u), vec4(-0x7fff), vec4(0x7fff));
+        let grain = clamp(sum.grain, vec4(-MAX_BORDER), vec4(MAX_BORDER));
+        border = clamp((grain * field.grain) >> vec4(11u), vec4(-MAX_BORDER), vec4(MAX_BORDER));
     }
-    slope = select(vec4(0), max(slope, vec4(0)), SLOPE_LAYERS);
-    let judged = value + (border << vec4(PAINT_SHIFT));
-    let layer = vec4(first_layer(judged.x, slope.x), first_layer(judged.y, slope.y), first_layer(judged.z, slope.z), first_layer(judged.w, slope.w));
-    let at = job.first + corner.y * job.stride + corner.x / 4u;
-    samples[at] = pack_samples(value, layer);
-    if EXTRA == EXTRA_PAINT {
-        extras[at] = bitcast<vec4u>(((slope >> vec4(PAINT_SHIFT)) << vec4(16u)) | (border & vec4(0xffff)));
-    }
-    if EXTRA == EXTRA_WEIGHTS {
-        extras[at * 2u] = vec4(layer_weights(judged.x, slope.x), layer_weights(judged.y, slope.y));
-        extras[at * 2u + 1u] = vec4(layer_weights(judged.z, slope.z), layer_weights(judged.w, slope.w));
-    }
-}
-
-// Times a Q16 factor, held where it would overflow.
-fn scaled_slope(slope: vec4i, factor: vec4i) -> vec4i {
-    return min(mul_high(min(slope, vec4(MAX_SLOPE)) << vec4(9u), min(factor, vec4(0xffffff)) << vec4(7u)), vec4(MAX_SLOPE));
+    slope = select(vec4(0), max(slope, vec4(0)), BY_SLOPE);
+    write_samples(job.first + corner.y * job.stride + corner.x / 4u, value, border, slope);
 }

@@ -4,16 +4,24 @@
 import package::shared::chunk::{CHUNK_CELLS, ChunkHeader, ChunkJob, EMPTY, Ground, column_top, has_mark, sample_index};
 import package::shared::perlin::{HASH_SECOND, hash};
 import package::shared::props::{BROADLEAF, CONIFER, MAX_PROP_LEVEL, PROPS_PER_SLOT, Prop, ROCK, SITE_BITS, pack_prop};
-import package::shared::sample::{CLEARED, MAX_LAYERS, fixed_height, sample_layer, sample_value};
+import package::shared::sample::{CLEARED, MAX_LAYERS, fixed_height, sample_layer, sample_values};
+
+// What stands on one layer.
+struct Growth {
+    // Out of 256: the sites with a tree, and those with a tree or a rock.
+    trees: u32,
+    objects: u32,
+    // A tree is a conifer if its value (Q14) is above the first plus a random byte times the second.
+    conifers_from: i32,
+    conifer_step: i32,
+}
 
 struct Scatter {
-    // For each layer, out of 256: the sites with a tree, and those with a tree or a rock.
-    shares: array<vec4u, MAX_LAYERS>,
+    growth: array<Growth, MAX_LAYERS>,
     seed: vec2u,
     // Nothing stands at or below this fixed-point height.
     dry_above: i32,
-    // Trees are conifers more often as the value rises to this.
-    all_conifers: i32,
+    padding: u32,
 }
 
 override SMOOTH: bool;
@@ -40,13 +48,15 @@ fn prop_at(job: ChunkJob, site: vec2u, site_bits: u32) -> Prop {
     let column = (site << vec2(site_bits & 31u)) + (vec2(more >> 30u, more >> 28u) & vec2(3u));
     let cell = vec2i(column >> vec2(job.level & 31u));
     let word = samples[sample_index(job.slot, cell)];
-    let shares = scatter.shares[sample_layer(word)];
-    let is_tree = (bits >> 24u) < shares.x;
-    let is_conifer = (sample_value(word) >> 8u) > i32((more >> 20u) & 255u) * (scatter.all_conifers >> 16u);
+    let growth = scatter.growth[sample_layer(word)];
+    let roll = bits >> 24u;
+    let is_tree = roll < growth.trees;
+    let conifers_from = growth.conifers_from + i32((more >> 20u) & 255u) * growth.conifer_step;
+    let is_conifer = (sample_values(vec4(word)).x >> 8u) > conifers_from;
 
     var height = fixed_height(ground.scale, word);
     var y = column_top(ground, word, job.level);
-    var stands = (bits >> 24u) < shares.y && y != EMPTY && all(cell >= job.inside.xy) && all(cell < job.inside.zw);
+    var stands = roll < growth.objects && y != EMPTY && all(cell >= job.inside.xy) && all(cell < job.inside.zw);
     var fraction = 0;
     if SMOOTH {
         let t = vec2i(column << vec2((4u - job.level) & 31u)) & vec2(15);
@@ -54,13 +64,16 @@ fn prop_at(job: ChunkJob, site: vec2u, site_bits: u32) -> Prop {
         let south = height_at(job.slot, cell + vec2(0, 1));
         let across = height_at(job.slot, cell + 1);
         // On the cell's two triangles, as drawn.
-        height += select((south - height) * t.y + (across - south) * t.x, (east - height) * t.x + (across - east) * t.y, t.x > t.y) >> 4u;
+        let on_south_west = (south - height) * t.y + (across - south) * t.x;
+        let on_north_east = (east - height) * t.x + (across - east) * t.y;
+        height += select(on_south_west, on_north_east, t.x > t.y) >> 4u;
         y = height >> (ground.scale.bits & 31u);
         fraction = (height >> ((ground.scale.bits - 4u) & 31u)) & 15;
-        stands = (bits >> 24u) < shares.y && all(cell < job.inside.zw);
+        stands = roll < growth.objects && all(cell < job.inside.zw);
     }
     let kind = select(ROCK, select(BROADLEAF, CONIFER, is_conifer), is_tree);
-    let looks = select(0u, ((more >> 12u) & 255u) | 0x100u, stands && height > scatter.dry_above && !has_mark(ground, word, CLEARED));
+    stands = stands && height > scatter.dry_above && !has_mark(ground, word, CLEARED);
+    let looks = select(0u, ((more >> 12u) & 255u) | 0x100u, stands);
     return Prop(column, job.level, kind, y, u32(fraction), looks, 0u);
 }
 

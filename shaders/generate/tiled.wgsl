@@ -1,8 +1,9 @@
-// The fast height kernel, for plain octaves. A thread makes a tile of samples. Where cells are wider than the
-// tile it hashes nine corners, and a sample costs three multiply-adds an octave; finer octaves share only weights.
+// The fast kernel of the base stage, for plain octaves. A thread makes a tile of samples. Where cells are wider than
+// the tile it hashes nine corners, and a sample costs three multiply-adds an octave; finer octaves share only weights.
 // Nothing loops over the tile: software drivers leave such loops rolled, and their arrays out of registers.
 
-import package::shared::field::{Extent, HEIGHT_THREADS, Job, advance, cell_gradients, empty_extent, extended, field, gradient, jobs, normalized, record_extent, samples};
+import package::shared::field::{GridJob, HEIGHT_THREADS, advance, cell_gradients, field, gradient, jobs, normalized, samples};
+import package::shared::layers::{Judged, first_layers};
 import package::shared::perlin::{FRACTION_MASK, Gradient, Lattice, Line, Octave, Weights, blend, carried, fold, lattice, weights};
 import package::shared::sample::pack_samples;
 
@@ -16,8 +17,6 @@ override UNITY: bool;
 override SWAP_AXES: bool;
 override NORMALIZE: u32;
 override LAYERS: u32;
-// Find the lowest and highest sum, and write no samples.
-override MEASURE: bool;
 
 const LANES = vec4u(0u, 1u, 2u, 3u);
 
@@ -65,7 +64,7 @@ fn fine_row(octave: Octave, x: Lattice, z: Lattice, lane: u32) -> vec4i {
     return blend(fold(corners[0], corners[1], along), fold(corners[2], corners[3], along), of_row(weights(z.fraction), lane)) >> vec4(octave.shift & 31u);
 }
 
-fn add_fine_octaves(start: Square, job: Job, position_x: vec2u, position_z: vec2u) -> Square {
+fn add_fine_octaves(start: Square, job: GridJob, position_x: vec2u, position_z: vec2u) -> Square {
     var sums = start;
     var o = job.broad_octaves;
     loop {
@@ -81,32 +80,19 @@ fn add_fine_octaves(start: Square, job: Job, position_x: vec2u, position_z: vec2
     return sums;
 }
 
-fn reaches(layer: u32, value: vec4i, limit: i32) -> vec4u {
-    return vec4u(vec4(layer < LAYERS) & (value > vec4(limit)));
-}
-
 fn finish_row(sums: vec4i) -> vec4u {
     let value = normalized(sums, NORMALIZE).value;
-    let early = field.layers.limits[0].up_to;
-    let late = field.layers.limits[1].up_to;
-    let layer = reaches(1u, value, early.x) + reaches(2u, value, early.y) + reaches(3u, value, early.z) + reaches(4u, value, early.w)
-        + reaches(5u, value, late.x) + reaches(6u, value, late.y) + reaches(7u, value, late.z);
+    let layer = first_layers(field.layers, Judged(value, vec4(0), LAYERS, false));
     // `max` changes nothing, but stops LLVM from moving the sum into lavapipe's lane-by-lane store.
     return max(pack_samples(value, layer), pack_samples(value, vec4(0u)));
 }
 
-fn finish(extent: Extent, sums: Square, job: Job, corner: vec2u) -> Extent {
-    if MEASURE {
-        let x = corner.x + LANES;
-        let upper = extended(extended(extent, sums[0], x, corner.y, job.size), sums[1], x, corner.y + 1u, job.size);
-        return extended(extended(upper, sums[2], x, corner.y + 2u, job.size), sums[3], x, corner.y + 3u, job.size);
-    }
+fn finish(sums: Square, job: GridJob, corner: vec2u) {
     let first = job.first + corner.y * job.stride + corner.x / 4u;
     samples[first] = finish_row(sums[0]);
     samples[first + job.stride] = finish_row(sums[1]);
     samples[first + job.stride * 2u] = finish_row(sums[2]);
     samples[first + job.stride * 3u] = finish_row(sums[3]);
-    return extent;
 }
 
 @compute @workgroup_size(HEIGHT_THREADS)
@@ -153,13 +139,10 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         sums[0] = add_fine_octaves(sums[0], job, position_x, position_z);
     }
 
-    var extent = finish(empty_extent(), sums[0], job, corner);
+    finish(sums[0], job, corner);
     if TILE == MAX_TILE {
-        extent = finish(extent, sums[1], job, corner + vec2(4u, 0u));
-        extent = finish(extent, sums[2], job, corner + vec2(0u, 4u));
-        extent = finish(extent, sums[3], job, corner + vec2(4u, 4u));
-    }
-    if MEASURE {
-        record_extent(extent);
+        finish(sums[1], job, corner + vec2(4u, 0u));
+        finish(sums[2], job, corner + vec2(0u, 4u));
+        finish(sums[3], job, corner + vec2(4u, 4u));
     }
 }

@@ -92,14 +92,26 @@ struct Item {
     draw: u32,
 }
 
+// The first word holds the cell's x and z (5 bits each), the kind (3), the length less one (5) and the draw (14).
+// The second holds the extent and y, 16 bits each.
+const ITEM_Z_SHIFT: u32 = 5u;
+const ITEM_KIND_SHIFT: u32 = 10u;
+const ITEM_LENGTH_SHIFT: u32 = 13u;
+const ITEM_DRAW_SHIFT: u32 = 18u;
+const ITEM_Y_SHIFT: u32 = 16u;
+
 fn pack_item(item: Item) -> vec2u {
-    let place = item.cell.x | (item.cell.y << 5u) | (item.kind << 10u) | ((item.length - 1u) << 13u) | (item.draw << 18u);
-    return vec2(place, (bitcast<u32>(item.y) << 16u) | item.extent);
+    let cell = item.cell.x | (item.cell.y << ITEM_Z_SHIFT);
+    let shape = (item.kind << ITEM_KIND_SHIFT) | ((item.length - 1u) << ITEM_LENGTH_SHIFT);
+    return vec2(cell | shape | (item.draw << ITEM_DRAW_SHIFT), (bitcast<u32>(item.y) << ITEM_Y_SHIFT) | item.extent);
 }
 
 fn unpack_item(words: vec2u) -> Item {
-    let cell = vec2(words.x, words.x >> 5u) & vec2(31u);
-    return Item(cell, (words.x >> 10u) & 7u, ((words.x >> 13u) & 31u) + 1u, bitcast<i32>(words.y) >> 16u, words.y & 0xffffu, words.x >> 18u);
+    let cell = vec2(words.x, words.x >> ITEM_Z_SHIFT) & vec2(31u);
+    let kind = (words.x >> ITEM_KIND_SHIFT) & 7u;
+    let length = ((words.x >> ITEM_LENGTH_SHIFT) & 31u) + 1u;
+    let y = bitcast<i32>(words.y) >> ITEM_Y_SHIFT;
+    return Item(cell, kind, length, y, words.y & 0xffffu, words.x >> ITEM_DRAW_SHIFT);
 }
 
 // The step on the map from a wall's cell to the one that it faces.
@@ -124,11 +136,21 @@ fn step_bits(ground: Ground, level: u32) -> u32 {
     return min(max(level, 1u) - 1u, ground.max_step_bits);
 }
 
+fn is_rounded(ground: Ground, level: u32) -> bool {
+    return ground.rounded != 0u || level > 0u;
+}
+
+// An unfilled column is one cube, which stands on the ground's height.
+fn top_over_height(ground: Ground) -> i32 {
+    return i32(ground.filled == 0u);
+}
+
 // The y of four columns' top faces, from their fixed-point heights. It is rounded up if it has a fraction.
 fn column_tops(ground: Ground, heights: vec4i, level: u32) -> vec4i {
     let bits = ground.scale.bits & 31u;
     let ceilings = (heights + (1i << bits) - 1) >> vec4(bits);
-    let tops = select(ceilings, whole_metres(ground.scale, heights), ground.rounded != 0u || level > 0u) + i32(ground.filled == 0u);
+    let whole = select(ceilings, whole_metres(ground.scale, heights), is_rounded(ground, level));
+    let tops = whole + top_over_height(ground);
     // Steps count from the shore, so land stays land at every level.
     let step = 1i << (step_bits(ground, level) & 31u);
     let stepped = ground.shore + ((tops - ground.shore) & vec4(-step)) + (step >> 1u);
@@ -140,11 +162,22 @@ fn column_top(ground: Ground, word: u32, level: u32) -> i32 {
     return column_tops(ground, vec4(fixed_height(ground.scale, word)), level).x;
 }
 
+// The same with its fraction, for drawing.
+fn exact_column_top(ground: Ground, word: u32, level: u32, metres_per_unit: f32) -> f32 {
+    let exact = f32(fixed_height(ground.scale, word)) * metres_per_unit + f32(top_over_height(ground));
+    return select(exact, f32(column_top(ground, word, level)), is_rounded(ground, level));
+}
+
+// A y that no column with these tops reaches below. An unfilled one is as thick as it is wide.
+fn column_feet(ground: Ground, tops: vec4i, level: u32) -> vec4i {
+    return select(tops - (1i << (level & 31u)) - 1, vec4(ground.depth), ground.filled != 0u);
+}
+
 const SLOPE_ONE: i32 = 1024i;
 
 // A corner of the smooth surface: each pair is its own, then its parent's.
 struct Corner {
-    // Fixed-point metres. Under a city, the first's lowest bit opens a hole.
+    // Fixed-point metres. In a world with modifiers, the first's lowest bit opens a hole.
     heights: vec2i,
     // Along x and z, 16 bits each, in SLOPE_ONE.
     slopes: vec2u,

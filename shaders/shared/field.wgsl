@@ -1,7 +1,7 @@
 // What the two height kernels share: the compiled recipe, the jobs, and the step from sum to value.
 
-import package::shared::fixed::{VALUE_ONE, add_64, greatest, least, mul_high, mul_wide};
-import package::shared::layers::LayerRules;
+import package::shared::fixed::{VALUE_ONE, add_64, mul_high, mul_wide};
+import package::shared::layers::{LayerRules, SlopeScale};
 import package::shared::perlin::{Gradient, Octave, hash, hashed_gradient};
 
 const MAX_OCTAVES: u32 = 16u;
@@ -19,7 +19,8 @@ struct Island {
     minus_x: vec2u,
     minus_z: vec2u,
     radius: i32,
-    lift: u32,
+    // An offset in radii (Q28) is (offset << left_shift) * inverse / 2^32.
+    left_shift: u32,
     inverse: i32,
     padding: u32,
 }
@@ -27,33 +28,39 @@ struct Island {
 struct FieldConstants {
     octaves: array<Octave, MAX_OCTAVES>,
     gullies: array<Octave, MAX_GULLIES>,
-    warp: Octave,
+    // What moves the land along x, and along z.
+    warps: array<Octave, 2>,
     continents: Octave,
     island: Island,
-    // Value, slope and bend of each piece of the height curve.
+    // The start, slope and curvature of each piece of the height curve.
     curve: array<vec4i, 1u << CURVE_BITS>,
     layers: LayerRules,
+    value_line: ValueLine,
+    slope_scale: SlopeScale,
+    // Q30.
     continent_depth: i32,
+    // What the warp's derivative bends a slope by.
     warp_slope: i32,
-    // Slopes are summed as if the range were `fixed`; this turns the real scale into their correction.
-    slope_per_scale: i32,
+    // From the grain to the border noise, Q11.
     grain: i32,
+    padding: u32,
 }
 
-// The linear map from the sum of the octaves to the value.
-struct Range {
+// From the sum of the octaves to the value: sum * scale / 2^32 + bias. For a map, the sum is first held between `low`
+// and `high`, counted from `low`, and shifted left.
+struct ValueLine {
     low: i32,
     high: i32,
-    lift: u32,
+    left_shift: u32,
     scale: i32,
     bias: i32,
-    // The true slope over the summed one, Q16.
-    slope: i32,
+    // The line's steepness over that of `normalize = "fixed"`, which slopes are summed in, Q16.
+    gain: i32,
     padding: vec2u,
 }
 
 // A grid of samples to make. Positions count 1/256 m.
-struct Job {
+struct GridJob {
     origin_x: vec2u,
     origin_z: vec2u,
     size: vec2u,
@@ -68,12 +75,10 @@ struct Job {
 }
 
 @group(0) @binding(0) var<uniform> field: FieldConstants;
-@group(0) @binding(1) var<uniform> range: Range;
 // Unity's 256 x 256 gradients: x in the upper half of a word, z in the lower.
-@group(0) @binding(2) var<storage> unity_gradients: array<i32>;
-@group(0) @binding(3) var<uniform> jobs: array<Job, JOBS_PER_DISPATCH>;
-@group(0) @binding(4) var<storage, read_write> samples: array<vec4u>;
-@group(0) @binding(5) var<storage, read_write> extremes: array<atomic<i32>>;
+@group(0) @binding(1) var<storage> unity_gradients: array<i32>;
+@group(0) @binding(2) var<uniform> jobs: array<GridJob, JOBS_PER_DISPATCH>;
+@group(0) @binding(3) var<storage, read_write> samples: array<vec4u>;
 
 fn advance(origin: vec2u, steps: u32, step: u32) -> vec2u {
     return add_64(origin, mul_wide(steps, step));
@@ -103,52 +108,28 @@ fn cell_gradients(i: vec4u, j: vec4u, mantissa: i32, unity: bool, swap_axes: boo
     );
 }
 
-struct Normalized {
+struct Reshaped {
     value: vec4i,
-    // The derivative of the step, Q16.
-    slope: vec4i,
+    // The derivative of the step that made it, Q16.
+    gain: vec4i,
 }
 
-fn normalized(sum: vec4i, mode: u32) -> Normalized {
+fn normalized(sum: vec4i, mode: u32) -> Reshaped {
+    let line = field.value_line;
     if mode == NORMALIZE_MAP {
-        let above = (clamp(sum, vec4(range.low), vec4(range.high)) - range.low) << vec4(range.lift & 31u);
-        return Normalized(min(mul_high(above, vec4(range.scale)), vec4(VALUE_ONE)), vec4(range.slope));
+        let above = (clamp(sum, vec4(line.low), vec4(line.high)) - line.low) << vec4(line.left_shift & 31u);
+        return Reshaped(min(mul_high(above, vec4(line.scale)), vec4(VALUE_ONE)), vec4(line.gain));
     }
-    let line = mul_high(sum, vec4(range.scale));
+    let straight = mul_high(sum, vec4(line.scale));
     if mode == NORMALIZE_NONE {
-        return Normalized(line + range.bias, vec4(range.slope));
+        return Reshaped(straight + line.bias, vec4(line.gain));
     }
-    // Linear in the middle half. Beyond, the slope eases to a quarter, so that rare peaks fit and keep their points.
-    let beyond = max(abs(line) - VALUE_ONE / 4, vec4(0));
+    // Linear in the middle half. Beyond, the gain eases to a quarter, so that rare peaks fit and keep their points:
+    // eased = |straight| - 3/4 (2 knee^2 + beyond - knee), whose gain is 1 - 3 knee. All but `coarse` (Q17) are Q22.
+    let beyond = max(abs(straight) - VALUE_ONE / 4, vec4(0));
     let knee = min(beyond, vec4(VALUE_ONE / 4));
     let coarse = knee >> vec4(5u);
     let excess = ((coarse * coarse) >> vec4(11u)) + beyond - knee;
-    let eased = min(abs(line) - excess + (excess >> vec4(2u)), vec4(VALUE_ONE / 2));
-    return Normalized(VALUE_ONE / 2 + select(eased, -eased, line < vec4(0)), 0x10000 - ((coarse * 3) >> vec4(1u)));
-}
-
-struct Extent {
-    low: vec4i,
-    high: vec4i,
-}
-
-fn empty_extent() -> Extent {
-    return Extent(vec4(0x7fffffff), vec4(-0x7fffffff));
-}
-
-fn extended(extent: Extent, sum: vec4i, x: vec4u, z: u32, size: vec2u) -> Extent {
-    let inside = (x < vec4(size.x)) & vec4(z < size.y);
-    return Extent(select(extent.low, min(extent.low, sum), inside), select(extent.high, max(extent.high, sum), inside));
-}
-
-// Reading first spares nearly every thread the contended write.
-fn record_extent(extent: Extent) {
-    let low = least(extent.low);
-    let high = greatest(extent.high);
-    if low < atomicLoad(&extremes[0]) {
-        atomicMin(&extremes[0], low);
-    }
-    if high > atomicLoad(&extremes[1]) {
-        atomicMax(&extremes[1], high);
-    }
+    let eased = min(abs(straight) - excess + (excess >> vec4(2u)), vec4(VALUE_ONE / 2));
+    return Reshaped(VALUE_ONE / 2 + select(eased, -eased, straight < vec4(0)), 0x10000 - ((coarse * 3) >> vec4(1u)));
 }

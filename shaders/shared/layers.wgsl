@@ -1,5 +1,15 @@
 // The rules that choose a layer. Exports, blocks and the smooth surface all use them.
 
+import package::shared::fixed::{mul_high, rough_length};
+
+// A slope is Q16. A measured one is in metres per metre, and an estimated one in the terrain's typical slopes.
+const SLOPE_BITS: u32 = 16u;
+const MAX_SLOPE: i32 = (1i << 21u) - 1i;
+const WEIGHT_ONE: i32 = 256i;
+// The low bits that the border noise and the slope drop, to fit 16 each.
+const PAINT_SHIFT: u32 = 5u;
+const MAX_BORDER: i32 = 0x7fffi;
+
 // Four layers' limits. An unused limit is out of every sample's reach.
 struct LayerLimits {
     up_to: vec4i,
@@ -14,20 +24,89 @@ struct LayerRules {
     slope_border: vec2i,
 }
 
-const WEIGHT_ONE: i32 = 256i;
-// The low bits that the border noise and the slope drop, to fit 16 each.
-const PAINT_SHIFT: u32 = 5u;
-
-fn layer_matches(limits: LayerLimits, value: i32, slope: i32) -> vec4<bool> {
-    return (vec4(value) <= limits.up_to) & (vec4(slope) >= limits.min_slope) & (vec4(slope) <= limits.max_slope);
+// slope = (rise << left_shift) * factor / 2^32, where the rise is the value's across two columns.
+struct SlopeScale {
+    max_rise: i32,
+    left_shift: u32,
+    factor: i32,
+    padding: u32,
 }
 
-// How well each of four layers matches, from 0 to WEIGHT_ONE.
+fn measured_slope(scale: SlopeScale, rise_x: vec4i, rise_z: vec4i) -> vec4i {
+    let rise = rough_length(min(abs(rise_x), vec4(scale.max_rise)), min(abs(rise_z), vec4(scale.max_rise)));
+    return min(mul_high(rise << vec4(scale.left_shift & 31u), vec4(scale.factor)), vec4(MAX_SLOPE));
+}
+
+// How far inside its limits a sample lies. It is outside where either is below 0.
+struct Margins {
+    by_value: vec4i,
+    by_slope: vec4i,
+}
+
+// The one rule for a layer. The lanes are four layers of one sample, or one layer of four samples.
+fn margins(limits: LayerLimits, value: vec4i, slope: vec4i) -> Margins {
+    return Margins(limits.up_to - value, min(slope - limits.min_slope, limits.max_slope - slope));
+}
+
+// Four samples as the layers see them.
+struct Judged {
+    value: vec4i,
+    slope: vec4i,
+    // The caller's overrides, so that the tests for other layers and for slopes are compiled out.
+    layers: u32,
+    by_slope: bool,
+}
+
+// `layer` where the samples match it, and `later` elsewhere.
+fn preferred(four: LayerLimits, layer: u32, judged: Judged, later: vec4u) -> vec4u {
+    let lane = layer % 4u;
+    let limits = LayerLimits(vec4(four.up_to[lane]), vec4(four.min_slope[lane]), vec4(four.max_slope[lane]));
+    let found = margins(limits, judged.value, judged.slope);
+    let margin = found.by_value | select(vec4(0), found.by_slope, judged.by_slope);
+    return select(later, vec4(layer), vec4(layer + 1u < judged.layers) & (margin >= vec4(0)));
+}
+
+// The first layer that each sample matches. The last takes the rest.
+fn first_layers(rules: LayerRules, judged: Judged) -> vec4u {
+    var layers = vec4(judged.layers - 1u);
+    layers = preferred(rules.limits[1], 6u, judged, layers);
+    layers = preferred(rules.limits[1], 5u, judged, layers);
+    layers = preferred(rules.limits[1], 4u, judged, layers);
+    layers = preferred(rules.limits[0], 3u, judged, layers);
+    layers = preferred(rules.limits[0], 2u, judged, layers);
+    layers = preferred(rules.limits[0], 1u, judged, layers);
+    return preferred(rules.limits[0], 0u, judged, layers);
+}
+
+// WEIGHT_ONE * (1/2 + (margin + 1/2) / width), held between 0 and WEIGHT_ONE.
+fn ramp(margin: vec4i, border: vec2i) -> vec4i {
+    let doubled = clamp(margin * 2 + 1, vec4(-border.x), vec4(border.x));
+    return ((doubled * border.y + 0x10000) >> vec4(17u)) + WEIGHT_ONE / 2;
+}
+
+// How well each of four layers matches one sample, from 0 to WEIGHT_ONE.
 fn layer_fits(limits: LayerLimits, value: i32, slope: i32, value_border: vec2i, slope_border: vec2i) -> vec4i {
-    let by_slope = ramp(min(slope - limits.min_slope, limits.max_slope - slope), slope_border);
-    return min(ramp(limits.up_to - value, value_border), by_slope);
+    let found = margins(limits, vec4(value), vec4(slope));
+    return min(ramp(found.by_value, value_border), ramp(found.by_slope, slope_border));
 }
 
-fn ramp(inside: vec4i, border: vec2i) -> vec4i {
-    return ((clamp(inside * 2 + 1, vec4(-border.x), vec4(border.x)) * border.y + 0x10000) >> vec4(17u)) + WEIGHT_ONE / 2;
+fn share_left(left: i32, fit: i32) -> i32 {
+    return left - ((left * fit + WEIGHT_ONE / 2) >> 8u);
+}
+
+// What is left of `start` after each of four layers has taken its share.
+fn shares_left(start: i32, fits: vec4i) -> vec4i {
+    let first = share_left(start, fits.x);
+    let second = share_left(first, fits.y);
+    let third = share_left(second, fits.z);
+    return vec4(first, second, third, share_left(third, fits.w));
+}
+
+// Eight bytes that sum to 255: each layer takes its share of what the earlier ones left.
+fn layer_weights(rules: LayerRules, value: i32, slope: i32) -> vec2u {
+    // Unsigned, because the top byte overflows a signed sum, which Metal leaves undefined.
+    const BYTES = vec4u(1u, 1u << 8u, 1u << 16u, 1u << 24u);
+    let early = shares_left(255, layer_fits(rules.limits[0], value, slope, rules.value_border, rules.slope_border));
+    let late = shares_left(early.w, layer_fits(rules.limits[1], value, slope, rules.value_border, rules.slope_border));
+    return vec2(dot(vec4u(vec4(255, early.xyz) - early), BYTES), dot(vec4u(vec4(early.w, late.xyz) - late), BYTES));
 }

@@ -10,6 +10,7 @@ const FRACTION_MASK: u32 = (1u << FRACTION_BITS) - 1u;
 // Part of every offset, so that dropping the last four bits of the fraction rounds it.
 const FRACTION_ROUNDING: u32 = 8u;
 const CELL_MASK: u32 = 0xffffffu;
+const CELL_SIGN: u32 = 0x800000u;
 const HASH_X: u32 = 0x9e3779b1u;
 const HASH_Z: u32 = 0x85ebca77u;
 const HASH_MIX: u32 = 0x7feb352du;
@@ -88,24 +89,34 @@ fn centred(fraction: vec4u) -> vec4i {
     return bitcast<vec4i>((fraction << vec4(12u)) ^ vec4(0x80000000u)) >> vec4(16u);
 }
 
+const FIVE_Q13: u32 = 5u << 13u;
+// With half of Q15's last place, which rounds what is taken from it.
+const FIFTEEN_EIGHTHS_Q31: u32 = (15u << 28u) + 0x8000u;
+const QUARTER_Q32: i32 = 1i << 30u;
+
+// The quintic fade f = 6t^5 - 15t^4 + 10t^3 is 1/2 + excess, where s = t - 1/2 and excess = s (15/8 - s^2 (5 - 6s^2)).
+// Then first = t (1 - f) = odd + even and second = (t - 1) f = odd - even,
+// where odd = (s - excess) / 2 and even = 1/4 - s excess.
 fn weights(fraction: vec4u) -> Weights {
-    let s = centred(fraction);
-    let square = bitcast<vec4u>(s * s) >> vec4(14u);
-    let bend = square * (40960u - ((square * 3u + 8u) >> vec4(4u)));
-    let fade = s * bitcast<vec4i>((0xf0008000u - bend) >> vec4(16u));
-    let odd = (s << vec4(15u)) - fade + 0x8000;
-    let even = 0x40000000 - s * (fade >> vec4(15u));
-    return Weights(((fade + 0x8000) >> vec4(16u)) + 0x4000, 0x8000, (odd + even) >> vec4(16u), (odd - even) >> vec4(16u));
+    let s = centred(fraction); // Q16
+    let square = bitcast<vec4u>(s * s) >> vec4(14u); // Q18
+    let bend = square * (FIVE_Q13 - ((square * 3u + 8u) >> vec4(4u))); // Q31
+    let excess = s * bitcast<vec4i>((FIFTEEN_EIGHTHS_Q31 - bend) >> vec4(16u)); // Q31
+    let odd = (s << vec4(15u)) - excess + 0x8000; // Q32, with what rounds it to Q16
+    let even = QUARTER_Q32 - s * (excess >> vec4(15u)); // Q32
+    let fade = ((excess + 0x8000) >> vec4(16u)) + 0x4000; // Q15
+    return Weights(fade, 0x8000, (odd + even) >> vec4(16u), (odd - even) >> vec4(16u));
 }
 
 // A quarter of the derivative of each weight, so that `fold` and `blend` give a quarter of the slope.
+// f' = 30 (1/4 - s^2)^2, first' = 1 - f - (1/2 + s) f' and second' = f - (1/2 - s) f'.
 fn weight_slopes(fraction: vec4u, at: Weights) -> Weights {
-    let s = centred(fraction);
-    let bump = (0x40000000 - s * s) >> vec4(15u);
-    let fade = (((bump * bump) >> vec4(15u)) * 15) >> vec4(5u);
-    let moment = (s * fade) >> vec4(15u);
-    let share = at.fade >> vec4(1u);
-    return Weights(fade, 0, 0x4000 - share - fade - moment, share - fade + moment);
+    let s = centred(fraction); // Q16
+    let bump = (QUARTER_Q32 - s * s) >> vec4(15u); // Q17
+    let rate = (((bump * bump) >> vec4(15u)) * 15) >> vec4(5u); // f' / 4 in Q15, and so f' / 8 in Q16
+    let moment = (s * rate) >> vec4(15u); // s f' / 4 in Q16
+    let share = at.fade >> vec4(1u); // f / 4 in Q16
+    return Weights(rate, 0, 0x4000 - share - rate - moment, share - rate + moment);
 }
 
 // The noise along one lattice line is `value` (Q16) plus `tilt` (Q15) times the distance from it.

@@ -5,16 +5,17 @@ import package::shared::fixed::mul_high;
 const LAYER_BITS: u32 = 3u;
 const MAX_LAYERS: u32 = 1u << LAYER_BITS;
 
-// Under a city, the value's lowest bits are marks: nothing grows here; the ground is open for a tunnel's
-// mouth; a tunnel runs below.
+// In a world with modifiers, the value's lowest bits are marks: nothing grows here; the ground is open for a
+// tunnel's mouth; a tunnel runs below.
 const CLEARED: i32 = 1i;
 const HOLE: i32 = 2i;
 const TUNNEL_BELOW: i32 = 4i;
 const MARKS: i32 = CLEARED | HOLE | TUNNEL_BELOW;
 
-// Turns a value into metres with `bits` fraction bits, as many as an f32 holds exactly.
+// Turns a value into metres with `bits` fraction bits, as many as an f32 holds exactly:
+// height = (value << left_shift) * factor / 2^36, rounded.
 struct HeightScale {
-    lift: u32,
+    left_shift: u32,
     factor: i32,
     bits: u32,
     padding: u32,
@@ -24,8 +25,8 @@ fn pack_samples(value: vec4i, layer: vec4u) -> vec4u {
     return (bitcast<vec4u>(value) << vec4(LAYER_BITS)) | layer;
 }
 
-fn sample_value(word: u32) -> i32 {
-    return bitcast<i32>(word) >> LAYER_BITS;
+fn sample_values(words: vec4u) -> vec4i {
+    return bitcast<vec4i>(words) >> vec4(LAYER_BITS);
 }
 
 fn sample_layer(word: u32) -> u32 {
@@ -33,8 +34,7 @@ fn sample_layer(word: u32) -> u32 {
 }
 
 fn fixed_heights(scale: HeightScale, words: vec4u) -> vec4i {
-    let values = bitcast<vec4i>(words) >> vec4(LAYER_BITS);
-    return (mul_high(values << vec4(scale.lift & 31u), vec4(scale.factor)) + 8) >> vec4(4u);
+    return (mul_high(sample_values(words) << vec4(scale.left_shift & 31u), vec4(scale.factor)) + 8) >> vec4(4u);
 }
 
 fn fixed_height(scale: HeightScale, word: u32) -> i32 {

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, IVec2};
 
-use super::{Cell, City, Dice, KERB, Salt, Surveyor, plan::Town};
+use super::{Cell, City, Dice, KERB, Salt, cell::Town, earthworks::Surveyor};
 use crate::{recipe::Color, shaders::shared::city::STOREY};
 
 /// No building stands where the ground under it rises by more than this.
@@ -94,8 +94,8 @@ impl City {
         plots
     }
 
-    /// The tallest that anything on a cell can rise above its ground.
-    pub(crate) fn tallest(&self, place: Option<IVec2>) -> f64 {
+    /// The tallest that anything on a cell can rise above its ground; with no place, on any cell.
+    pub(super) fn tallest(&self, place: Option<IVec2>) -> f64 {
         let walls = match place.map(|place| (place, self.cell(place).town())) {
             Some((_, None | Some(Town::Park | Town::Country))) => 0.0,
             Some((place, Some(town))) => self.height_range(town, place)[1],
@@ -157,8 +157,9 @@ impl City {
                 let spot = |i: i32| {
                     building.outline(DVec2::new((i % side).into(), (i / side).into()) * 2.0 / f64::from(side - 1) - 1.0)
                 };
-                (0..side * side)
-                    .map(|i| surveyor.ground(spot(i)))
+                surveyor
+                    .grounds((0..side * side).map(spot))
+                    .into_iter()
                     .fold((f64::MAX, f64::MIN), |(low, high), ground| (low.min(ground), high.max(ground)))
             };
             // A bank's crest can hide between a few samples.

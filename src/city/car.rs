@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 
-use super::{Building, CellKind, City, ROAD_HALF, Side, Structure, Surveyor};
+use super::{Building, CellKind, City, ROAD_HALF, Side, Structure, earthworks::Surveyor};
 use crate::space::{Camera, WORLD_EDGE};
 
 const WHEELBASE: f64 = 2.65;

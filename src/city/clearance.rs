@@ -5,10 +5,13 @@
 //! a cell over a tunnel above it. A cell with corners of both kinds stands across a tunnel's mouth, and is left out.
 
 use glam::{DVec2, IVec2};
-use rayon::prelude::*;
 
-use super::{Cell, CellKind, City, Side, Structure, bend::Knots, earthworks::COVER};
-use crate::space::Region;
+use super::{Cell, CellKind, City, Side, Structure, bend::Knots, land::COVER};
+use crate::{
+    space::Region,
+    stages::{Clearance, Hold},
+    workers::Workers,
+};
 
 /// How far below a deck the ground is held: enough for blocks, which round up by half a metre.
 const HEADROOM: f64 = 0.55;
@@ -16,48 +19,6 @@ const HEADROOM: f64 = 0.55;
 const VERGE: f64 = 1.4;
 const LOTS_KEPT: usize = 256;
 const ROWS_PER_TASK: usize = 32;
-
-/// The limit on one sample's height, in metres.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) enum Limit {
-    #[default]
-    Free,
-    UnderRoad(f32),
-    OverTunnel(f32),
-}
-
-impl Limit {
-    pub fn apply(self, height: f32) -> f32 {
-        match self {
-            Self::Free => height,
-            Self::UnderRoad(ceiling) => height.min(ceiling),
-            Self::OverTunnel(floor) => height.max(floor),
-        }
-    }
-
-    fn is_over_tunnel(self) -> bool {
-        matches!(self, Self::OverTunnel(_))
-    }
-}
-
-/// What the roads ask of one sample.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Clearance {
-    pub limit: Limit,
-    /// How much of the square round it is open road, from 0 to 255.
-    pub paved: u8,
-    /// Whether the cell to its south-east is left out.
-    pub cell_is_hole: bool,
-    /// Whether any of the four cells round it is.
-    pub touches_hole: bool,
-}
-
-impl Clearance {
-    /// Whether the sample is left out, where holes go by samples: each takes away all that it is a corner of.
-    pub fn is_hole(&self) -> bool {
-        self.touches_hole && self.limit.is_over_tunnel()
-    }
-}
 
 /// A road cell and its lot, in grid coordinates.
 #[derive(Clone, Copy)]
@@ -132,7 +93,7 @@ impl<'a> RoadFinder<'a> {
         &self.roads
     }
 
-    /// The limit and the paving of the sample at `grid`, among samples `step` apart.
+    /// The hold and the paving of the sample at `grid`, among samples `step` apart.
     fn clearance(&mut self, grid: DVec2, step: f64) -> Clearance {
         let reach = step * self.city.bend_stretch();
         let (low, high) = (grid - reach, grid + reach);
@@ -153,29 +114,29 @@ impl<'a> RoadFinder<'a> {
                 paved_area += road.overlap(grid - step / 2.0, grid + step / 2.0);
             }
         }
-        let limit = if to_open_road < to_tunnel {
-            Limit::UnderRoad(ceiling as f32)
+        let hold = if to_open_road < to_tunnel {
+            Hold::UnderRoad(ceiling as f32)
         } else if to_tunnel < f64::MAX {
-            Limit::OverTunnel(floor as f32)
+            Hold::OverTunnel(floor as f32)
         } else {
-            Limit::Free
+            Hold::Free
         };
-        Clearance { limit, paved: (paved_area / (step * step) * 255.0 + 0.5) as u8, ..Clearance::default() }
+        Clearance { hold, paved: (paved_area / (step * step) * 255.0 + 0.5) as u8, ..Clearance::default() }
     }
 
     /// Whether the cell with these corners, some of them over a tunnel, is in the way of traffic.
-    fn is_in_the_way(&mut self, corners: [DVec2; 4], limits: [Limit; 4]) -> bool {
+    fn is_in_the_way(&mut self, corners: [DVec2; 4], holds: [Hold; 4]) -> bool {
         let corners = corners.map(|corner| self.city.to_grid(corner));
         let low = corners.into_iter().fold(DVec2::MAX, DVec2::min);
         let high = corners.into_iter().fold(DVec2::MIN, DVec2::max);
-        let is_wall = limits.iter().any(|limit| matches!(limit, Limit::UnderRoad(_)));
+        let is_wall = holds.iter().any(|hold| matches!(hold, Hold::UnderRoad(_)));
         self.within(low, high).iter().any(|road| (is_wall || !road.is_tunnel()) && road.way_meets(low, high))
     }
 }
 
 impl City {
     /// What the roads ask of each sample of `region`, row after row.
-    pub(crate) fn clearances(&self, region: &Region) -> Vec<Clearance> {
+    pub(super) fn find_clearances(&self, region: &Region, workers: &Workers) -> Vec<Clearance> {
         // One more sample on every side gives the outermost their four cells.
         let wider = region.part([-1; 2], region.size.map(|side| side + 2));
         let width = wider.size[0] as usize;
@@ -183,7 +144,7 @@ impl City {
             DVec2::from(wider.origin) + DVec2::new((index % width) as f64, (index / width) as f64) * wider.step
         };
         let mut found = vec![Clearance::default(); wider.count() as usize];
-        found.par_chunks_mut(width * ROWS_PER_TASK).enumerate().for_each(|(task, rows)| {
+        workers.map(found.chunks_mut(width * ROWS_PER_TASK).enumerate(), |(task, rows)| {
             let mut finder = RoadFinder::new(self);
             let mut knots = Knots::default();
             for (row, samples) in (task * ROWS_PER_TASK..).zip(rows.chunks_mut(width)) {
@@ -198,10 +159,10 @@ impl City {
         let mut finder = RoadFinder::new(self);
         for first in 0..found.len() - width - 1 {
             let corners = [first, first + 1, first + width, first + width + 1];
-            let limits = corners.map(|corner| found[corner].limit);
-            if limits.iter().any(|limit| limit.is_over_tunnel())
+            let holds = corners.map(|corner| found[corner].hold);
+            if holds.iter().any(|hold| hold.is_over_tunnel())
                 && first % width + 1 < width
-                && finder.is_in_the_way(corners.map(point), limits)
+                && finder.is_in_the_way(corners.map(point), holds)
             {
                 found[first].cell_is_hole = true;
                 corners.into_iter().for_each(|corner| found[corner].touches_hole = true);

@@ -1,15 +1,21 @@
-//! Cuts and fills: the limits that roads set on the height of the ground. They depend on the plan alone, so
-//! the CPU works them out once, and the GPU and the reference both only clamp.
+//! Cuts and fills: the roads as a modifier of the ground. The limits that they set depend on the plan alone.
 
 use glam::{DVec2, I64Vec2, IVec2};
 
-use super::{Cell, CellKind, City, ROAD_HALF, Side, Structure, bend::Knots, plan::Town, position};
+use super::{
+    City, ROAD_HALF,
+    bend::Knots,
+    cell::{Cell, CellKind, Side, Structure, Town},
+    land::{COVER, Land},
+    position,
+};
 use crate::{
     shaders::shared::{
         fixed::VALUE_ONE,
         sample::{CLEARED, HOLE, MARKS, TUNNEL_BELOW},
     },
     space::UNITS_PER_METRE,
+    stages::{Limits, Modifier},
 };
 
 /// How far the ground lies below a deck, so that it stays there when rounded to blocks.
@@ -18,31 +24,31 @@ const SUBGRADE: f64 = 0.8;
 const SHOULDER: f64 = 1.6;
 /// Banks steepen without bound towards this distance, so that only neighbouring lots matter.
 const REACH: f64 = 2.0 * ROAD_HALF;
-/// The least height of the ground over a tunnel's deck.
-pub(super) const COVER: f64 = 8.0;
 /// The ground is left open this far on each side of a portal, inside the portal's masonry.
 const PORTAL_GAP: f64 = 1.1;
-const NO_LIMIT: i32 = 1 << 28;
+/// Nothing grows this near to a road.
+const CLEAR_STRIP: f64 = 7.0;
+/// The longest step at which a city on terrain is sampled. Each sample would otherwise plan its own roads.
+const LONGEST_STEP: f64 = 64.0;
 const LOTS_KEPT: usize = 64;
 
-/// What the roads do to one sample. The lowest bits of `low` carry the marks.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Limits {
-    pub low: i32,
-    pub high: i32,
-}
+impl Modifier for City {
+    fn limits(&self, coarseness: f64) -> Box<dyn FnMut(I64Vec2) -> Limits + '_> {
+        let mut surveyor = Surveyor::new(self);
+        Box::new(move |at| surveyor.limits(at, coarseness))
+    }
 
-impl Limits {
-    pub const NONE: Self = Self { low: -NO_LIMIT, high: NO_LIMIT - 1 };
+    fn heights(&self) -> Option<[f64; 2]> {
+        self.land.as_ref().map(Land::ground_heights)
+    }
 
-    /// The scalar twin of `shaders/generate/earthworks.wgsl`.
-    pub fn apply(self, value: i32) -> i32 {
-        value.max(self.low).min(self.high) & !MARKS | self.low & MARKS
+    fn longest_step(&self) -> f64 {
+        if self.is_on_terrain() { LONGEST_STEP } else { f64::MAX }
     }
 }
 
 /// Finds limits, quickly for one sample after another nearby.
-pub(crate) struct Surveyor<'a> {
+pub(super) struct Surveyor<'a> {
     city: &'a City,
     /// Recent lots, by their x: the next row of samples meets the same ones.
     lots: [Option<Box<Lot>>; LOTS_KEPT],
@@ -60,6 +66,21 @@ struct Road {
     cell: Cell,
     centre: DVec2,
     half: DVec2,
+}
+
+impl Road {
+    /// For each end of a tunnel at which one of `roads` comes into the open: how far a point, `offset` from the
+    /// cell's centre, is past that end, and how far to the side.
+    fn portals<'a>(&'a self, roads: &'a [Road], offset: DVec2) -> impl Iterator<Item = DVec2> + 'a {
+        let is_portal = |side: &Side| {
+            let next = self.cell.place + side.step();
+            roads.iter().any(|road| road.cell.place == next && road.cell.structure != Structure::Tunnel)
+        };
+        self.cell.open_sides().filter(is_portal).map(move |side| {
+            let outward = side.step().as_dvec2();
+            DVec2::new(offset.dot(outward) - self.half.dot(outward.abs()), offset.perp_dot(outward))
+        })
+    }
 }
 
 impl Lot {
@@ -86,11 +107,14 @@ impl<'a> Surveyor<'a> {
         kept.take_if(|lot| lot.cell.place != place);
         let Lot { cell: lot, roads } = &**kept.get_or_insert_with(|| Box::new(Lot::new(city, place)));
 
-        let (mut low, mut high, mut cover) = (f64::MIN, f64::MAX, f64::MIN);
+        let mut low = f64::MIN;
+        let mut high = f64::MAX;
+        let mut cover = f64::MIN;
         let mut marks = if matches!(lot.town(), Some(Town::Country)) { 0 } else { CLEARED };
-        for Road { cell: road, centre, half } in roads {
-            let (offset, half) = (grid - *centre, *half);
-            let beyond = (offset.abs() - half).max(DVec2::ZERO);
+        for road in roads {
+            let offset = grid - road.centre;
+            let beyond = (offset.abs() - road.half).max(DVec2::ZERO);
+            // Most are ruled out without a square root.
             if beyond.max_element() >= REACH {
                 continue;
             }
@@ -98,46 +122,52 @@ impl<'a> Surveyor<'a> {
             if distance >= REACH {
                 continue;
             }
-            let deck = road.decks[0].at((offset / half).clamp(DVec2::NEG_ONE, DVec2::ONE));
+            let deck = road.cell.decks[0].at((offset / road.half).clamp(DVec2::NEG_ONE, DVec2::ONE));
             let bank = (distance - SHOULDER - coarseness).max(0.0) * (0.55 + 0.25 * REACH / (REACH - distance));
             let bed = deck - SUBGRADE - 0.45 * coarseness;
-            marks |= if distance < 7.0 { CLEARED } else { 0 };
-            match road.structure {
-                Structure::Ground | Structure::Underpass => (low, high) = (low.max(bed - bank), high.min(bed + bank)),
+            if distance < CLEAR_STRIP {
+                marks |= CLEARED;
+            }
+            match road.cell.structure {
+                Structure::Ground | Structure::Underpass => {
+                    low = low.max(bed - bank);
+                    high = high.min(bed + bank);
+                }
                 Structure::Bridge => high = high.min(bed - 1.0 + bank),
                 Structure::Tunnel => {
-                    let is_portal = |side: &Side| {
-                        roads.iter().any(|Road { cell: next, .. }| {
-                            next.place == road.place + side.step() && next.structure != Structure::Tunnel
-                        })
-                    };
-                    let past =
-                        |side: &Side| offset.dot(side.step().as_dvec2()) - half.dot(side.step().abs().as_dvec2());
-                    let mut portals = road
-                        .open_sides()
-                        .filter(is_portal)
-                        .map(|side| (past(&side), offset.perp_dot(side.step().as_dvec2()).abs()));
-                    if distance < 2.0 && road.open_sides().filter(is_portal).all(|side| past(&side) <= 0.0) {
+                    if distance < 2.0 && road.portals(roads, offset).all(|from_portal| from_portal.x <= 0.0) {
                         cover = cover.max(deck + COVER);
                         marks |= TUNNEL_BELOW;
                     }
+                    let gap = DVec2::new(PORTAL_GAP + coarseness, ROAD_HALF - 0.5);
                     if coarseness <= 1.0
-                        && portals
-                            .any(|(past, across)| past.abs() < PORTAL_GAP + coarseness && across < ROAD_HALF - 0.5)
+                        && road.portals(roads, offset).any(|from_portal| from_portal.abs().cmplt(gap).all())
                     {
                         marks |= HOLE;
                     }
                 }
             }
         }
-        let value = |metres: f64| ((metres / land.height * f64::from(VALUE_ONE)) as i32).clamp(-NO_LIMIT, NO_LIMIT - 1);
+        let value = |metres: f64| {
+            ((metres / land.height * f64::from(VALUE_ONE)) as i32).clamp(Limits::NONE.low, Limits::NONE.high)
+        };
         Limits { low: value(low.max(cover)) & !MARKS | marks, high: value(high.max(cover)) }
     }
 
     /// The height of the ground at a point of the world, earthworks included.
     pub fn ground(&mut self, point: DVec2) -> f64 {
-        let Some(land) = &self.city.land else { return 0.0 };
-        let at = position(point);
-        land.field.height(self.limits(at, 0.0).apply(land.field.point(at).value)).into()
+        self.grounds([point])[0]
+    }
+
+    /// The same for several.
+    pub fn grounds(&mut self, points: impl IntoIterator<Item = DVec2>) -> Vec<f64> {
+        let positions: Vec<I64Vec2> = points.into_iter().map(position).collect();
+        let Some(Land { field, .. }) = &self.city.land else { return vec![0.0; positions.len()] };
+        let natural = field.base_values(&positions);
+        positions
+            .into_iter()
+            .zip(natural)
+            .map(|(at, value)| f64::from(field.height(self.limits(at, 0.0).apply(value))))
+            .collect()
     }
 }

@@ -1,50 +1,51 @@
 //! The endless city: its plan, what stands on it, and a car. All of it is a pure function of the seed and the
-//! place, in arithmetic that every platform rounds alike. No GPU types.
+//! place, in arithmetic that every platform rounds alike. Only `draw` has GPU types.
 //!
 //! Cells form a square grid. A road is 20 m wide whatever the cell size, so each cell has a *lot*: a town's
 //! reaches into the streets' cells around it, and a street's into the junctions' at its ends. *Grid
 //! coordinates* are metres on that grid, before the bend that curves the streets.
 
 mod autopilot;
+mod baking;
 mod bend;
 mod buildings;
 mod car;
+mod cell;
 mod clearance;
 mod deck;
+pub(crate) mod draw;
 mod earthworks;
+mod land;
 mod mesh;
 mod paint;
 mod plan;
 mod prefabs;
+mod quarter;
 mod roads;
 mod scene;
+mod streamer;
+mod structures;
 
-use std::{
-    collections::HashMap,
-    sync::{Arc, PoisonError, RwLock},
-};
+use std::sync::Arc;
 
 pub use autopilot::Autopilot;
 pub use buildings::Building;
 pub use car::{Car, Controls};
-pub(crate) use clearance::{Clearance, Limit};
-pub(crate) use earthworks::{Limits, Surveyor};
+pub use cell::{Cell, CellKind, Side, Structure};
 use glam::{DVec2, IVec2};
-pub(crate) use mesh::Mesh;
-pub(crate) use paint::Painter;
-pub use plan::{Cell, CellKind, Side, Structure};
-pub(crate) use prefabs::Prefab;
-pub(crate) use scene::{Facade, Instances, Refinement};
+use prefabs::Prefab;
+pub(crate) use streamer::{CityViewpoint, MAX_CITY_REACH};
 
 use crate::{
     field::Field,
     recipe::{self, Recipe, mix},
     space::units,
+    workers::TileStore,
 };
 
 /// Half the width of a road with its pavements, and of its asphalt, in metres.
-pub(crate) const ROAD_HALF: f64 = crate::shaders::shared::city::ROAD_HALF as f64;
-pub(crate) const ASPHALT_HALF: f64 = crate::shaders::shared::city::ASPHALT_HALF as f64;
+const ROAD_HALF: f64 = crate::shaders::shared::city::ROAD_HALF as f64;
+const ASPHALT_HALF: f64 = crate::shaders::shared::city::ASPHALT_HALF as f64;
 /// The height of pavements and paved lots above the asphalt.
 const KERB: f64 = 0.15;
 
@@ -53,9 +54,9 @@ pub struct City {
     settings: recipe::City,
     seed: u64,
     /// None on flat ground.
-    land: Option<deck::Land>,
-    cells: Memo<Cell>,
-    quarters: Memo<plan::Quarter>,
+    land: Option<land::Land>,
+    /// The world's store. Its plans hold for as long as the ground and the roads' settings do.
+    tiles: Arc<TileStore>,
 }
 
 /// What a hash is for, so that no two choices at one place go together.
@@ -72,15 +73,22 @@ enum Salt {
 }
 
 impl City {
-    pub(crate) fn new(recipe: &Recipe, field: &Arc<Field>) -> Self {
-        let land = recipe.city.on_terrain.then(|| deck::Land::new(recipe, field.clone()));
-        Self {
-            settings: recipe.city.clone(),
-            seed: mix(recipe.seed.bits() ^ 0xc17e),
-            land,
-            cells: Memo::new(1 << 16),
-            quarters: Memo::new(1 << 14),
-        }
+    pub(crate) fn new(recipe: &Recipe, field: &Arc<Field>, tiles: &Arc<TileStore>) -> Self {
+        let land = recipe.city.on_terrain.then(|| land::Land::new(recipe, field.clone()));
+        Self { settings: recipe.city.clone(), seed: mix(recipe.seed.bits() ^ 0xc17e), land, tiles: tiles.clone() }
+    }
+
+    /// Whether their cells lie in the same places, and are streamed alike.
+    fn has_grid_of(&self, other: &Self) -> bool {
+        let grid = |city: &Self| (city.seed, city.settings.cell_size, city.settings.streaming, city.is_on_terrain());
+        grid(self) == grid(other)
+    }
+
+    /// Whether the same things stand on every cell of both.
+    fn is_like(&self, other: &Self) -> bool {
+        self.has_grid_of(other)
+            && self.settings == other.settings
+            && (self.land.is_none() || Arc::ptr_eq(&self.tiles, &other.tiles))
     }
 
     /// The side of a cell, in metres.
@@ -173,31 +181,6 @@ impl Dice {
 
     fn pick<T: Copy>(&mut self, options: &[T]) -> T {
         options[(self.roll() * options.len() as f64) as usize]
-    }
-}
-
-/// Remembers a pure function's recent answers. It forgets them all when full, so memory stays level.
-struct Memo<V> {
-    known: RwLock<HashMap<IVec2, V>>,
-    limit: usize,
-}
-
-impl<V: Clone> Memo<V> {
-    fn new(limit: usize) -> Self {
-        Self { known: RwLock::default(), limit }
-    }
-
-    fn get(&self, key: IVec2, compute: impl FnOnce() -> V) -> V {
-        if let Some(value) = self.known.read().unwrap_or_else(PoisonError::into_inner).get(&key) {
-            return value.clone();
-        }
-        let value = compute();
-        let mut known = self.known.write().unwrap_or_else(PoisonError::into_inner);
-        if known.len() >= self.limit {
-            known.clear();
-        }
-        known.insert(key, value.clone());
-        value
     }
 }
 

@@ -4,7 +4,7 @@ use std::{collections::HashMap, rc::Rc};
 
 use glam::{DVec2, IVec2};
 
-use super::{ASPHALT_HALF, Building, Cell, CellKind, City, ROAD_HALF, Side, Structure, bend::Knots, plan::Town};
+use super::{ASPHALT_HALF, Building, Cell, City, Structure, bend::Knots, cell::Town};
 use crate::recipe::Color;
 
 /// A row of a large map crosses no more lots than this.
@@ -13,14 +13,14 @@ const REMEMBERED_LOTS: usize = 1 << 15;
 type Lot = (Cell, Vec<Building>);
 
 /// Colours points of the map, quickly for one after another nearby.
-pub(crate) struct Painter<'a> {
+pub(super) struct LotPainter<'a> {
     city: &'a City,
     lots: HashMap<IVec2, Rc<Lot>>,
     last: Option<Rc<Lot>>,
     knots: Knots,
 }
 
-impl<'a> Painter<'a> {
+impl<'a> LotPainter<'a> {
     pub fn new(city: &'a City) -> Self {
         Self { city, lots: HashMap::new(), last: None, knots: Knots::default() }
     }
@@ -59,23 +59,5 @@ impl<'a> Painter<'a> {
             Structure::Bridge => (Color::hex(0xf2eee2), 1.0),
             _ => (Color::hex(0xa8a49b), 1.0),
         })
-    }
-}
-
-impl Cell {
-    /// How far a point of the lot, in metres from the cell's centre, is from the middle of the nearest road.
-    pub fn distance_from_centre_line(&self, offset: DVec2) -> f64 {
-        if self.kind == CellKind::Turn {
-            let corner: DVec2 = self.open_sides().map(|side| side.step().as_dvec2() * ROAD_HALF).sum();
-            return (offset.distance(corner) - ROAD_HALF).abs();
-        }
-        let to_arm = |side: Side| offset.distance(side.step().as_dvec2() * offset.dot(side.step().as_dvec2()).max(0.0));
-        // Kerbs are rounded between two roads, as those of a turn are.
-        let corner = offset.signum() * ROAD_HALF;
-        let is_rounded = self.is_open(if offset.x < 0.0 { Side::West } else { Side::East })
-            && self.is_open(if offset.y < 0.0 { Side::North } else { Side::South });
-        self.open_sides()
-            .map(to_arm)
-            .fold(if is_rounded { (ROAD_HALF - offset.distance(corner)).abs() } else { f64::MAX }, f64::min)
     }
 }

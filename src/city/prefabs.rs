@@ -33,8 +33,29 @@ impl Glazing {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Prefab {
+/// Declares the prefabs, and lists those that are drawn, so that a new one cannot be left out.
+macro_rules! prefabs {
+    ($($(#[$doc:meta])* $name:ident,)+) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub(crate) enum Prefab {
+            $($(#[$doc])* $name,)+
+            /// The frames of one storey's windows on a wall that faces +z, over this many bays.
+            Frames(Glazing, u8),
+            /// Their glass, for exports, which have no shader to paint it.
+            Panes(Glazing, u8),
+        }
+
+        impl Prefab {
+            /// Those that are drawn.
+            pub fn all() -> impl Iterator<Item = Self> {
+                let bays = |glazing| (1..=MAX_BAYS as u8).map(move |bays| Self::Frames(glazing, bays));
+                Glazing::ALL.into_iter().flat_map(bays).chain([$(Self::$name),+])
+            }
+        }
+    };
+}
+
+prefabs! {
     /// Walls with windows and a flat roof. It and the next three fill -1..1 on the map and 0..1 in height.
     Storeys,
     Block,
@@ -44,10 +65,6 @@ pub(crate) enum Prefab {
     Gable,
     RoofGear,
     Mast,
-    /// The frames of one storey's windows on a wall that faces +z, over this many bays.
-    Frames(Glazing, u8),
-    /// Their glass, for exports, which have no shader to paint it.
-    Panes(Glazing, u8),
     Tree,
     FarTree,
     Lamp,
@@ -72,30 +89,6 @@ pub(crate) enum Prefab {
 }
 
 impl Prefab {
-    /// Those that are drawn.
-    pub fn all() -> impl Iterator<Item = Self> {
-        use Prefab::*;
-        let frames =
-            Glazing::ALL.into_iter().flat_map(|glazing| (1..=MAX_BAYS as u8).map(move |bays| Frames(glazing, bays)));
-        let rigid = [Storeys, Block, Cornice, Gable, RoofGear, Mast, Tree, FarTree, Lamp, Signal, Shelter, Portal, Car];
-        let bent = [
-            Street,
-            Cross,
-            Tee,
-            Turn,
-            FarStreet,
-            FarCurve,
-            FarJunction,
-            Plaza,
-            Lawn,
-            Parapet,
-            Soffit,
-            TunnelWall,
-            TunnelRoof,
-        ];
-        rigid.into_iter().chain(frames).chain(bent)
-    }
-
     /// The size of its smallest parts, in metres. A shadow map with larger texels can leave it out.
     pub fn grain(self) -> f64 {
         match self {

@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::{
     KERB, Side,
-    earthworks::COVER,
+    land::COVER,
     mesh::{Finish, Mesh},
 };
 use crate::shaders::shared::city::{ASPHALT, ASPHALT_HALF, LAMP, LANES, LAWN, PAVING, PLAIN, ROAD_HALF};

@@ -66,7 +66,7 @@ impl Cascade {
 
 /// What one frame's streaming has changed.
 #[derive(Clone, Copy)]
-pub(crate) struct Change {
+pub(crate) struct FrameChange {
     pub camera_moved: bool,
     /// The share of the chunks that is new.
     pub streamed: f64,
@@ -91,7 +91,7 @@ pub(crate) struct Schedule {
 
 impl Schedule {
     /// Drops the cascades that are overdue, or at rest all that are not exact.
-    pub fn age(&mut self, change: Change) {
+    pub fn age(&mut self, change: FrameChange) {
         let is_at_rest = change.settled && !change.camera_moved;
         let (added, limit) =
             if is_at_rest { (0.0, 0.0) } else { (1.0 / MAX_AGE + change.streamed / MAX_STREAMED, 2.0) };
@@ -129,10 +129,10 @@ impl Schedule {
 mod tests {
     use super::*;
 
-    const MOVING: Change = Change { camera_moved: true, streamed: 0.0, settled: false };
-    const AT_REST: Change = Change { camera_moved: false, streamed: 0.0, settled: true };
+    const MOVING: FrameChange = FrameChange { camera_moved: true, streamed: 0.0, settled: false };
+    const AT_REST: FrameChange = FrameChange { camera_moved: false, streamed: 0.0, settled: true };
 
-    fn redrawn(schedule: &mut Schedule, x: f64, casters: [u64; COUNT], change: Change) -> [bool; COUNT] {
+    fn redrawn(schedule: &mut Schedule, x: f64, casters: [u64; COUNT], change: FrameChange) -> [bool; COUNT] {
         let wanted = Cascade::fit(DVec3::X * x, DVec3::X, DVec3::ONE.normalize(), [30.0, 32768.0], 2048);
         schedule.age(change);
         schedule.choose(wanted, casters).map(|(_, is_new)| is_new)
@@ -156,7 +156,7 @@ mod tests {
         assert_eq!(redrawn(&mut schedule, 0.0, [0; 4], AT_REST), [false; 4]);
         assert!(schedule.is_exact());
         assert_eq!(redrawn(&mut schedule, 0.0, [0, 1, 0, 0], AT_REST), [false, true, false, false]);
-        assert_eq!(redrawn(&mut schedule, 0.0, [0, 1, 0, 0], Change { streamed: 0.5, ..MOVING }), [true; 4]);
+        assert_eq!(redrawn(&mut schedule, 0.0, [0, 1, 0, 0], FrameChange { streamed: 0.5, ..MOVING }), [true; 4]);
         assert_eq!(redrawn(&mut schedule, 1e4, [0, 1, 0, 0], MOVING), [true; 4]);
     }
 }

@@ -4,13 +4,14 @@ use wgpu::BufferUsages;
 
 use crate::{
     generate::{ChunkPool, Shape},
-    gpu::{self, PipelineCache, PipelineKey, Scratch},
+    gpu::{self, PipelineCache, PipelineKey, Recorder, Scratch},
     shaders::{
         draw::cull::{self, CULL_THREADS, Marks, Totals, bind_groups},
         shared::{
             culling::Culling,
             horizon::{MAX_DIRECTIONS, RINGS},
             props::PROPS_PER_SLOT,
+            terrain::Draw,
         },
     },
 };
@@ -19,16 +20,21 @@ use crate::{
 pub(super) struct List {
     pub items: Scratch,
     pub totals: wgpu::Buffer,
+    /// The table of the chunks that the items come from.
+    pub draws: Scratch,
     marks: Scratch,
+    culling: wgpu::Buffer,
 }
 
 impl List {
     pub fn new(device: &wgpu::Device) -> Self {
         let usage = BufferUsages::STORAGE | BufferUsages::INDIRECT | BufferUsages::UNIFORM | BufferUsages::COPY_SRC;
         Self {
-            items: Scratch::new(device, "visible items", BufferUsages::STORAGE),
-            totals: gpu::buffer(device, "visible totals", size_of::<Totals>() as u64, usage),
-            marks: Scratch::new(device, "visible marks", BufferUsages::STORAGE),
+            items: Scratch::new(device, "list: items"),
+            totals: gpu::buffer(device, "list: totals", size_of::<Totals>() as u64, usage),
+            draws: Scratch::new(device, "list: chunks"),
+            marks: Scratch::new(device, "list: marks"),
+            culling: gpu::uniform::<Culling>(device, "list: culling"),
         }
     }
 
@@ -60,7 +66,7 @@ pub(super) struct Candidates<'a> {
     /// The chunks' trees and rocks, tested against the horizon last made; or else their ground, which makes it.
     pub props: bool,
     pub terrain: &'a wgpu::Buffer,
-    pub draws: &'a wgpu::Buffer,
+    pub draws: &'a [Draw],
     pub batch: &'a Batch,
     /// The most that can be visible.
     pub count: u64,
@@ -118,29 +124,27 @@ impl Culler {
         (wanted.min(MAX_DIRECTIONS.into()) as u32).next_multiple_of(CULL_THREADS).min(room)
     }
 
-    pub fn record(
-        &mut self,
-        device: &wgpu::Device,
-        encoder: &mut wgpu::CommandEncoder,
-        mut culling: Culling,
-        from: &Candidates,
-        list: &mut List,
-    ) {
-        let (shape, slots) = (from.pool.shape, &from.pool.slots);
-        let (items, items_per_slot) =
-            if from.props { (&slots.props, PROPS_PER_SLOT) } else { (&slots.items, shape.items_per_slot()) };
-        (culling.items_per_slot, culling.items_per_instance) = (items_per_slot, from.batch.items);
+    pub fn record(&mut self, recorder: &mut Recorder, mut culling: Culling, from: &Candidates, list: &mut List) {
+        let shape = from.pool.shape;
+        let slots = &from.pool.slots;
+        let items = if from.props { &slots.props } else { &slots.items };
+        culling.draws = from.draws.len() as u32;
+        culling.items_per_slot = if from.props { PROPS_PER_SLOT } else { shape.items_per_slot() };
+        culling.items_per_instance = from.batch.items;
         culling.indices_per_instance = from.batch.items * from.batch.quads_per_item * 6;
-        culling.capacity = (list.items.fit(device, from.count * 8).size() / 8) as u32;
-        list.marks.fit(device, u64::from(culling.draws * CULL_THREADS) * size_of::<Marks>() as u64);
-        let mut steps = Vec::from_iter(LIST_STEPS.into_iter().zip([culling.draws, 1, culling.draws]));
+        culling.capacity = (list.items.fit(&recorder.device, from.count * 8).size() / 8) as u32;
+        list.marks.fit(&recorder.device, u64::from(culling.draws * CULL_THREADS) * size_of::<Marks>() as u64);
+        list.draws.write(recorder, from.draws);
+        recorder.write(&list.culling, &[culling]);
+
+        let mut steps = Vec::new();
         if !from.props && culling.directions > 0 {
-            encoder.clear_buffer(&self.horizon, 0, Some((culling.directions * RINGS * 4).into()));
-            steps.splice(0..0, HORIZON_STEPS.into_iter().zip([culling.draws, culling.directions / CULL_THREADS]));
+            recorder.encoder.clear_buffer(&self.horizon, 0, Some((culling.directions * RINGS * 4).into()));
+            steps.extend(HORIZON_STEPS.into_iter().zip([culling.draws, culling.directions / CULL_THREADS]));
         }
-        let uniform = gpu::buffer_with(device, "culling", &[culling], BufferUsages::UNIFORM);
+        steps.extend(LIST_STEPS.into_iter().zip([culling.draws, 1, culling.draws]));
         let buffers = [
-            &uniform,
+            &list.culling,
             &slots.headers,
             items,
             &slots.samples,
@@ -149,18 +153,20 @@ impl Culler {
             &list.totals,
             &list.items.buffer,
         ];
-        let [culling, headers, items, samples, horizon, marks, totals, list] =
-            buffers.map(wgpu::Buffer::as_entire_buffer_binding);
-        let [terrain, draws] = [from.terrain, from.draws].map(wgpu::Buffer::as_entire_buffer_binding);
-
-        let mut pass =
-            encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some("cull"), timestamp_writes: None });
-        bind_groups::BindGroup0::from_bindings(
-            device,
-            bind_groups::BindGroupLayout0 { culling, headers, items, samples, horizon, marks, totals, list },
-        )
-        .set(&mut pass);
-        bind_groups::BindGroup1::from_bindings(device, bind_groups::BindGroupLayout1 { terrain, draws }).set(&mut pass);
+        let lists = recorder.bind("cull", buffers, |device, bindings| {
+            let [culling, headers, items, samples, horizon, marks, totals, list] = bindings;
+            let layout =
+                bind_groups::BindGroupLayout0 { culling, headers, items, samples, horizon, marks, totals, list };
+            bind_groups::BindGroup0::from_bindings(device, layout).inner().clone()
+        });
+        let chunks = recorder.bind("cull chunks", [&list.draws.buffer, from.terrain], |device, [draws, terrain]| {
+            bind_groups::BindGroup1::from_bindings(device, bind_groups::BindGroupLayout1 { terrain, draws })
+                .inner()
+                .clone()
+        });
+        let mut pass = recorder.compute("cull");
+        pass.set_bind_group(0, &lists, &[]);
+        pass.set_bind_group(1, &chunks, &[]);
         for (entry, workgroups) in steps {
             pass.set_pipeline(self.pipelines.get(CullKernel { shape, props: from.props, entry }));
             pass.dispatch_workgroups(workgroups, 1, 1);

@@ -3,13 +3,9 @@
 use bytemuck::Zeroable;
 use glam::{DVec3, Mat4, Vec3};
 
-use super::{DebugView, Look, Settings, daylight::Daylight, pipeline::Call};
+use super::{DebugView, Effects, Settings, daylight::Daylight, pipeline::Call};
 use crate::{
-    gpu,
-    shaders::{
-        draw::blocks::bind_groups::{BindGroup0, BindGroupLayout0},
-        shared::frame::{DEBUG_LAYERS, DEBUG_LEVELS, DEBUG_WIREFRAME, DETAIL_PERIOD, Frame, LIGHT_STEP},
-    },
+    shaders::shared::frame::{CASCADES, DEBUG_LAYERS, DEBUG_LEVELS, DEBUG_WIREFRAME, DETAIL_PERIOD, Frame, LIGHT_STEP},
     space::{Camera, Frustum},
     world::World,
 };
@@ -18,25 +14,55 @@ use crate::{
 const HAZE_DISTANCE: f64 = 17_000.0;
 const UNDERWATER_HAZE_DISTANCE: f64 = 12.0;
 
-/// The camera's view, or the sun's view of one shadow cascade.
-pub(crate) struct View {
-    /// 0 for the camera, then the cascades. Passes keep their buffers by it.
-    pub index: usize,
+/// What a frame is drawn from: the camera, or the sun for one shadow cascade.
+pub(crate) struct Vantage {
+    pub viewer: Viewer,
     pub frame: Frame,
     pub frustum: Frustum,
-    pub look: Look,
-    /// For a cascade, the metres that a texel spans: finer shapes need not be drawn.
-    pub texel: Option<f64>,
+    pub effects: Effects,
 }
 
-impl View {
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Viewer {
+    Camera,
+    /// `texel` is the metres that one of its texels spans: finer shapes need not be drawn.
+    Cascade {
+        cascade: usize,
+        texel: f64,
+    },
+}
+
+impl Vantage {
+    /// How many a frame can have.
+    pub const COUNT: usize = CASCADES as usize + 1;
+
+    /// 0 for the camera, then the cascades from the finest. Passes keep their buffers by it.
+    pub fn index(&self) -> usize {
+        match self.viewer {
+            Viewer::Camera => 0,
+            Viewer::Cascade { cascade, .. } => cascade + 1,
+        }
+    }
+
+    pub fn is_camera(&self) -> bool {
+        self.viewer == Viewer::Camera
+    }
+
+    /// No shape smaller than this many metres shows in it, however near.
+    pub fn grain(&self) -> f64 {
+        match self.viewer {
+            Viewer::Camera => 0.0,
+            Viewer::Cascade { texel, .. } => texel,
+        }
+    }
+
     pub fn of_camera(
         world: &World,
         camera: &Camera,
         size: [u32; 2],
         settings: &Settings,
         time: f64,
-        look: Look,
+        effects: Effects,
     ) -> Self {
         let aspect = f64::from(size[0]) / f64::from(size[1]);
         let eye = camera.position;
@@ -78,16 +104,15 @@ impl View {
             eye: DVec3::new(eye.x.rem_euclid(period), eye.y, eye.z.rem_euclid(period)).as_vec3(),
             ..Frame::zeroed()
         };
-        Self { index: 0, frustum: camera.frustum(size), frame, look, texel: None }
+        Self { viewer: Viewer::Camera, frustum: camera.frustum(size), frame, effects }
     }
 
     pub(super) fn of_cascade(&self, cascade: usize, clip_from_relative: Mat4, texel: f64) -> Self {
         Self {
-            index: cascade + 1,
+            viewer: Viewer::Cascade { cascade, texel },
             frame: Frame { clip_from_relative, pixel_angle: 0.0, ..self.frame },
             frustum: Frustum::new(self.frustum.eye, clip_from_relative),
-            look: self.look.for_shadows(),
-            texel: Some(texel),
+            effects: self.effects.for_shadows(),
         }
     }
 }
@@ -99,24 +124,14 @@ fn pack_light(light: Vec3) -> u32 {
 
 /// The draw calls of one view, with its uniforms.
 pub(crate) struct Scene {
-    frame: BindGroup0,
+    /// Group 0.
+    pub(super) frame: wgpu::BindGroup,
     pub calls: Vec<Call>,
 }
 
 impl Scene {
-    pub(super) fn new(
-        device: &wgpu::Device,
-        frame: &Frame,
-        shadow_map: &wgpu::TextureView,
-        shadow_sampler: &wgpu::Sampler,
-    ) -> Self {
-        let frame = gpu::buffer_with(device, "frame", std::slice::from_ref(frame), wgpu::BufferUsages::UNIFORM);
-        let bindings = BindGroupLayout0 { frame: frame.as_entire_buffer_binding(), shadow_map, shadow_sampler };
-        Self { frame: BindGroup0::from_bindings(device, bindings), calls: Vec::new() }
-    }
-
     pub fn record(&self, pass: &mut wgpu::RenderPass) {
-        self.frame.set(pass);
+        pass.set_bind_group(0, &self.frame, &[]);
         self.calls.iter().for_each(|call| call.record(pass));
     }
 }

@@ -1,7 +1,6 @@
 //! The render passes. They record into the encoder or pass that they are given, and never submit or wait.
 
 mod cascades;
-mod city;
 mod cull;
 mod daylight;
 mod frame;
@@ -14,11 +13,10 @@ mod terrain;
 mod terrain_frame;
 mod water;
 
-pub(crate) use cascades::{Change, MAX_DRIFT};
-pub(crate) use city::{CityChunk, CityPass};
+pub(crate) use cascades::{FrameChange, MAX_DRIFT};
 pub(crate) use daylight::{is_dark, sun_direction};
-pub(crate) use frame::{Scene, View};
-pub(crate) use pipeline::{Call, Look};
+pub(crate) use frame::{Scene, Vantage, Viewer};
+pub(crate) use pipeline::{Call, Effects, MeshDraw, Pipelines, Shader, Work};
 pub use settings::{DebugView, Quality, Settings, Target};
 pub(crate) use shadows::Shadows;
 pub(crate) use sky::SkyPass;

@@ -19,7 +19,7 @@ const OVERRIDES: usize = 6;
 /// What a pipeline is specialised for. Software drivers run both sides of every branch, so unused effects
 /// are compiled out and not skipped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Look {
+pub(crate) struct Effects {
     /// None for a shadow map.
     pub target: Option<Target>,
     pub quality: Quality,
@@ -31,7 +31,7 @@ pub(crate) struct Look {
     pub debug: bool,
 }
 
-impl Look {
+impl Effects {
     pub fn for_shadows(self) -> Self {
         Self { target: None, quality: Quality::Low, night: false, debug: false, ..self }
     }
@@ -50,7 +50,7 @@ impl Look {
 }
 
 /// A shader, and how its triangles are drawn. Its entry points are `vertex` and `fragment`.
-pub(super) struct Shader {
+pub(crate) struct Shader {
     pub label: &'static str,
     pub source: &'static str,
     pub layout: fn(&wgpu::Device) -> wgpu::PipelineLayout,
@@ -77,9 +77,9 @@ impl Shader {
 }
 
 /// One shader's pipelines.
-pub(super) struct Pipelines {
+pub(crate) struct Pipelines {
     shader: Arc<Shader>,
-    /// The overrides that the shader declares. Looks that differ only in others share a pipeline.
+    /// The overrides that the shader declares. Effects that differ only in others share a pipeline.
     declared: Vec<&'static str>,
     cache: PipelineCache<Variant>,
 }
@@ -91,23 +91,23 @@ impl Pipelines {
         Self { shader: Arc::new(shader), declared, cache: PipelineCache::new(device) }
     }
 
-    pub fn get(&mut self, look: Look) -> wgpu::RenderPipeline {
-        self.cache.get(self.variant(look)).clone()
+    pub fn get(&mut self, effects: Effects) -> wgpu::RenderPipeline {
+        self.cache.get(self.variant(effects)).clone()
     }
 
-    /// Starts compiling for `looks`, and says whether they are all ready.
-    pub fn start(&mut self, looks: &[Look]) -> bool {
-        let variants: Vec<Variant> = looks.iter().map(|&look| self.variant(look)).collect();
+    /// Starts compiling for `all_effects`, and says whether they are all ready.
+    pub fn start(&mut self, all_effects: &[Effects]) -> bool {
+        let variants: Vec<Variant> = all_effects.iter().map(|&effects| self.variant(effects)).collect();
         self.cache.start(variants)
     }
 
-    fn variant(&self, look: Look) -> Variant {
-        let overrides = look.overrides().map(|(name, value)| self.declared.contains(&name).then_some((name, value)));
-        Variant { shader: self.shader.clone(), target: look.target, overrides }
+    fn variant(&self, effects: Effects) -> Variant {
+        let overrides = effects.overrides().map(|(name, value)| self.declared.contains(&name).then_some((name, value)));
+        Variant { shader: self.shader.clone(), target: effects.target, overrides }
     }
 }
 
-/// A shader as one look needs it. Only variants of one shader are ever compared.
+/// A shader with one set of effects. Only variants of one shader are ever compared.
 #[derive(Clone)]
 struct Variant {
     shader: Arc<Shader>,
@@ -174,13 +174,13 @@ impl PipelineKey for Variant {
 
 /// A draw call with all that it binds, prepared so that drawing needs no mutable state.
 pub(crate) struct Call {
-    pub(super) pipeline: wgpu::RenderPipeline,
+    pub pipeline: wgpu::RenderPipeline,
     /// Group 1; the frame is group 0.
-    pub(super) bindings: Option<wgpu::BindGroup>,
-    pub(super) work: Work,
+    pub bindings: Option<wgpu::BindGroup>,
+    pub work: Work,
 }
 
-pub(super) enum Work {
+pub(crate) enum Work {
     Direct {
         vertices: u32,
         instances: u32,
@@ -190,15 +190,15 @@ pub(super) enum Work {
         indices: wgpu::Buffer,
         arguments: wgpu::Buffer,
     },
-    /// Each batch is a buffer of instances, and the prefabs to draw from it.
-    Prefabs {
+    /// Each batch is a buffer of instances, and the meshes to draw from it.
+    Meshes {
         vertices: wgpu::Buffer,
         indices: wgpu::Buffer,
-        batches: Vec<(wgpu::Buffer, Vec<PrefabDraw>)>,
+        batches: Vec<(wgpu::Buffer, Vec<MeshDraw>)>,
     },
 }
 
-pub(super) struct PrefabDraw {
+pub(crate) struct MeshDraw {
     pub indices: Range<u32>,
     pub first_vertex: i32,
     pub instances: Range<u32>,
@@ -207,7 +207,7 @@ pub(super) struct PrefabDraw {
 impl Call {
     pub fn draws(&self) -> usize {
         match &self.work {
-            Work::Prefabs { batches, .. } => batches.iter().map(|(_, draws)| draws.len()).sum(),
+            Work::Meshes { batches, .. } => batches.iter().map(|(_, draws)| draws.len()).sum(),
             _ => 1,
         }
     }
@@ -221,7 +221,7 @@ impl Call {
                 pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint16);
                 pass.draw_indexed_indirect(arguments, 0);
             }
-            Work::Prefabs { vertices, indices, batches } => {
+            Work::Meshes { vertices, indices, batches } => {
                 pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint16);
                 pass.set_vertex_buffer(0, vertices.slice(..));
                 for (instances, draws) in batches {

@@ -5,13 +5,13 @@ use glam::Vec4;
 use wgpu::BufferUsages;
 
 use super::{
-    Look,
+    Effects,
     cull::{Batch, List},
     pipeline::{Call, Pipelines, Shader, Work},
 };
 use crate::{
     generate::Shape,
-    gpu,
+    gpu::{self, Recorder},
     shaders::draw::scattered::{self, Lathe, MAX_RINGS, PROPS_PER_INSTANCE, bind_groups},
 };
 
@@ -127,22 +127,21 @@ impl PropPass {
 
     pub fn call(
         &mut self,
-        device: &wgpu::Device,
-        look: Look,
+        recorder: &mut Recorder,
+        effects: Effects,
         far: bool,
         terrain: &wgpu::Buffer,
-        draws: &wgpu::Buffer,
         list: &List,
     ) -> Call {
-        let pipeline = self.pipelines.get(look);
-        let (model, visible) = (self.model(look.shape, far), list.visible());
+        let pipeline = self.pipelines.get(effects);
+        let model = self.model(effects.shape, far);
+        let buffers = [&list.totals, terrain, &list.draws.buffer, &list.items.buffer, &model.lathe];
+        let visible = list.visible();
+        let bindings = recorder.bind("props", buffers, |device, [_, terrain, draws, list, lathe]| {
+            let layout = bind_groups::BindGroupLayout1 { terrain, draws, list, visible, lathe };
+            bind_groups::BindGroup1::from_bindings(device, layout).inner().clone()
+        });
         let work = Work::Indirect { indices: model.batch.indices.clone(), arguments: list.totals.clone() };
-        let [terrain, draws, list, lathe] =
-            [terrain, draws, &list.items.buffer, &model.lathe].map(wgpu::Buffer::as_entire_buffer_binding);
-        let bindings = bind_groups::BindGroup1::from_bindings(
-            device,
-            bind_groups::BindGroupLayout1 { terrain, draws, list, visible, lathe },
-        );
-        Call { pipeline, bindings: Some(bindings.inner().clone()), work }
+        Call { pipeline, bindings: Some(bindings), work }
     }
 }

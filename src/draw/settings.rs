@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use crate::{
     error::{Result, check_range},
     recipe::{Recipe, Style, choice},
+    setters::setters,
 };
 
 choice! {
@@ -42,6 +43,7 @@ choice! {
 
 /// How a world is drawn. Any of it may change from frame to frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Settings {
     /// Blocks, cubes or a smooth surface.
     pub style: Style,
@@ -97,6 +99,19 @@ impl Settings {
         Self { quality, detail, chunks_per_frame, ..Self::new(recipe) }
     }
 
+    setters! {
+        with_style => style: Style,
+        with_quality => quality: Quality,
+        with_detail => detail: f64,
+        with_view_distance => view_distance: f64,
+        with_time_of_day => time_of_day: f64,
+        with_memory_mib => memory_mib: u32,
+        with_chunks_per_frame => chunks_per_frame: u32,
+        with_culling => culling: bool,
+        with_sky => sky: bool,
+        with_debug => debug: DebugView,
+    }
+
     /// Refuses a number out of range.
     pub fn check(&self) -> Result<()> {
         check_range("detail", self.detail, *Self::DETAIL.start(), *Self::DETAIL.end())?;
@@ -112,6 +127,7 @@ impl Settings {
 ///
 /// Depth is reversed: clear it to 0, and test your own objects with `CompareFunction::Greater`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct Target {
     /// The colour format. An sRGB or floating-point one is given linear light, and any other sRGB-encoded colour.
     pub format: wgpu::TextureFormat,
@@ -125,6 +141,11 @@ impl Target {
     /// One sample a pixel, and `Depth32Float`.
     pub fn new(format: wgpu::TextureFormat) -> Self {
         Self { format, depth_format: wgpu::TextureFormat::Depth32Float, samples: 1 }
+    }
+
+    setters! {
+        with_depth_format => depth_format: wgpu::TextureFormat,
+        with_samples => samples: u32,
     }
 
     pub(super) fn is_linear(&self) -> bool {

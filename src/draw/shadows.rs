@@ -5,35 +5,73 @@
 use glam::Vec3Swizzles;
 
 use super::{
-    Quality, Scene, View,
+    Quality, Scene, Vantage,
     cascades::{Cascade, Schedule},
     pipeline::SHADOW_FORMAT,
 };
-use crate::shaders::shared::{
-    frame::CASCADES,
-    light::{HIGH_SHADOW_TEXELS, MEDIUM_SHADOW_TEXELS},
+use crate::{
+    gpu::{self, Recorder},
+    shaders::{
+        draw::blocks::bind_groups::{BindGroup0, BindGroupLayout0},
+        shared::{
+            frame::{CASCADES, Frame},
+            light::{HIGH_SHADOW_TEXELS, MEDIUM_SHADOW_TEXELS},
+        },
+    },
 };
 
 pub(crate) struct Shadows {
-    map: wgpu::Texture,
-    /// Bound while the real map is being drawn to.
-    blank: wgpu::Texture,
-    sampler: wgpu::Sampler,
-    /// To be replaced whenever the world or the settings change.
+    map: ShadowMap,
+    /// To be replaced whenever the world's shape or the settings change.
     pub schedule: Schedule,
+}
+
+/// The texture, and all that refers to it.
+struct ShadowMap {
+    texels: u32,
+    layers: [wgpu::TextureView; CASCADES as usize],
+    /// Each vantage's uniforms, and the bind group that has them.
+    frames: [(wgpu::Buffer, wgpu::BindGroup); Vantage::COUNT],
+}
+
+impl ShadowMap {
+    fn new(device: &wgpu::Device, texels: u32) -> Self {
+        let filter = wgpu::FilterMode::Linear;
+        let shadow_sampler = &device.create_sampler(&wgpu::SamplerDescriptor {
+            mag_filter: filter,
+            min_filter: filter,
+            compare: Some(wgpu::CompareFunction::GreaterEqual),
+            ..Default::default()
+        });
+        let map = texture(device, texels);
+        // Only the camera reads the shadows. A cascade cannot, while it is being drawn to.
+        let blank = texture(device, 1);
+        let frames = std::array::from_fn(|vantage| {
+            let frame = gpu::uniform::<Frame>(device, "shadows: frame");
+            let shadow_map = &if vantage == 0 { &map } else { &blank }.create_view(&Default::default());
+            let layout = BindGroupLayout0 { frame: frame.as_entire_buffer_binding(), shadow_map, shadow_sampler };
+            let bindings = BindGroup0::from_bindings(device, layout).inner().clone();
+            (frame, bindings)
+        });
+        let layers = std::array::from_fn(|cascade| {
+            map.create_view(&wgpu::TextureViewDescriptor {
+                dimension: Some(wgpu::TextureViewDimension::D2),
+                base_array_layer: cascade as u32,
+                array_layer_count: Some(1),
+                ..Default::default()
+            })
+        });
+        Self { texels, layers, frames }
+    }
 }
 
 impl Shadows {
     pub fn new(device: &wgpu::Device) -> Self {
-        let (mag_filter, min_filter) = (wgpu::FilterMode::Linear, wgpu::FilterMode::Linear);
-        let compare = Some(wgpu::CompareFunction::GreaterEqual);
-        let sampler =
-            device.create_sampler(&wgpu::SamplerDescriptor { mag_filter, min_filter, compare, ..Default::default() });
-        Self { map: texture(device, 1), blank: texture(device, 1), sampler, schedule: Schedule::default() }
+        Self { map: ShadowMap::new(device, 1), schedule: Schedule::default() }
     }
 
     pub fn bytes(&self) -> u64 {
-        u64::from(self.map.width()).pow(2) * u64::from(CASCADES) * 4
+        u64::from(self.map.texels).pow(2) * u64::from(CASCADES) * 4
     }
 
     /// Fits the cascades to things within `distances`, tells the camera's view where they lie, and returns those to
@@ -41,17 +79,17 @@ impl Shadows {
     pub fn cascades(
         &mut self,
         device: &wgpu::Device,
-        camera: &mut View,
+        camera: &mut Vantage,
         distances: [f64; 2],
-        casters: impl FnOnce(&[View; CASCADES as usize]) -> [u64; CASCADES as usize],
-    ) -> Vec<View> {
-        let size = match camera.look.quality {
+        casters: impl FnOnce(&[Vantage; CASCADES as usize]) -> [u64; CASCADES as usize],
+    ) -> Vec<Vantage> {
+        let size = match camera.effects.quality {
             Quality::Low => 1,
             Quality::Medium => MEDIUM_SHADOW_TEXELS,
             Quality::High => HIGH_SHADOW_TEXELS,
         };
-        if self.map.width() != size {
-            self.map = texture(device, size);
+        if self.map.texels != size {
+            self.map = ShadowMap::new(device, size);
         }
         if size == 1 {
             return Vec::new();
@@ -72,24 +110,19 @@ impl Shadows {
         views.into_iter().zip(used).filter(|(_, (_, is_new))| *is_new).map(|(view, _)| view).collect()
     }
 
-    /// An empty scene for a view. Only the camera's reads the shadows.
-    pub fn scene(&self, device: &wgpu::Device, view: &View) -> Scene {
-        let map = if view.texel.is_some() { &self.blank } else { &self.map };
-        Scene::new(device, &view.frame, &map.create_view(&Default::default()), &self.sampler)
+    /// An empty scene for a vantage.
+    pub fn scene(&self, recorder: &mut Recorder, view: &Vantage) -> Scene {
+        let (uniform, bindings) = &self.map.frames[view.index()];
+        recorder.write(uniform, std::slice::from_ref(&view.frame));
+        Scene { frame: bindings.clone(), calls: Vec::new() }
     }
 
-    pub fn draw(&self, encoder: &mut wgpu::CommandEncoder, view: &View, scene: &Scene) {
-        let layer = self.map.create_view(&wgpu::TextureViewDescriptor {
-            dimension: Some(wgpu::TextureViewDimension::D2),
-            base_array_layer: view.index as u32 - 1,
-            array_layer_count: Some(1),
-            ..Default::default()
-        });
+    pub fn draw(&self, encoder: &mut wgpu::CommandEncoder, view: &Vantage, scene: &Scene) {
         let depth_ops = Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store: wgpu::StoreOp::Store });
         scene.record(&mut encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some("shadows"),
             depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
-                view: &layer,
+                view: &self.map.layers[view.index() - 1],
                 depth_ops,
                 stencil_ops: None,
             }),
@@ -100,5 +133,5 @@ impl Shadows {
 
 fn texture(device: &wgpu::Device, size: u32) -> wgpu::Texture {
     let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING;
-    crate::gpu::texture(device, "shadow map", [size, size, CASCADES], SHADOW_FORMAT, 1, usage)
+    gpu::texture(device, "shadow map", [size, size, CASCADES], SHADOW_FORMAT, 1, usage)
 }

@@ -1,7 +1,7 @@
 //! The sky: one triangle over the whole target, behind everything.
 
 use super::{
-    Look,
+    Effects,
     pipeline::{Call, Pipelines, Shader, Work},
 };
 use crate::shaders::draw::sky;
@@ -15,11 +15,11 @@ impl SkyPass {
         Self(Pipelines::new(device, Shader { depth_compare: wgpu::CompareFunction::GreaterEqual, ..shader }))
     }
 
-    pub fn compile(&mut self, look: Look) -> bool {
-        self.0.start(&[look])
+    pub fn compile(&mut self, effects: Effects) -> bool {
+        self.0.start(&[effects])
     }
 
-    pub fn prepare(&mut self, look: Look) -> Call {
-        Call { pipeline: self.0.get(look), bindings: None, work: Work::Direct { vertices: 3, instances: 1 } }
+    pub fn prepare(&mut self, effects: Effects) -> Call {
+        Call { pipeline: self.0.get(effects), bindings: None, work: Work::Direct { vertices: 3, instances: 1 } }
     }
 }

@@ -1,4 +1,4 @@
-//! Draws a cut of terrain chunks for one view: each kind of item is culled in compute and drawn by one
+//! Draws a tree of terrain chunks for one view: each kind of item is culled in compute and drawn by one
 //! indirect instanced call.
 
 use std::collections::HashMap;
@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use wgpu::BufferUsages;
 
 use super::{
-    Look, TerrainFrame, View,
+    Effects, TerrainFrame, Vantage, Viewer,
     cull::{Batch, Candidates, Culler, List},
     pipeline::{Call, Pipelines, Shader, Work},
     props::PropPass,
@@ -15,13 +15,13 @@ use super::{
 use crate::{
     error::{Error, Result},
     generate::{ChunkPool, Shape},
-    gpu::{self, Readback},
+    gpu::{self, Readback, Recorder},
     shaders::{
         draw::{blocks, smooth_terrain},
         shared::{
             chunk::{CHUNK_CELLS, PATCH_CELLS},
             props::{MAX_PROP_LEVEL, PROP_REACH, PROPS_PER_SLOT},
-            terrain::{Draw, Visible},
+            terrain::{Draw, Terrain, Visible},
         },
     },
     stream::Leaf,
@@ -50,20 +50,22 @@ pub(crate) struct TerrainPass {
     water: WaterPass,
     quad_indices: wgpu::Buffer,
     patch_indices: wgpu::Buffer,
+    /// All of a frame's vantages share it, since they share the camera's place.
+    uniform: wgpu::Buffer,
+    /// The camera's count of items on its way back, with the quads of each.
     counting: Option<(Readback, u32)>,
+    spare_readback: Option<Readback>,
     /// The ground's quads that the camera drew in a recent frame.
     pub quads: u64,
     /// The chunks that it drew in the last.
     pub chunks: usize,
 }
 
-/// What the calls for one view are made with.
-struct Context<'a> {
-    device: &'a wgpu::Device,
-    encoder: &'a mut wgpu::CommandEncoder,
+/// What the calls for one vantage are made with.
+struct Context<'a, 'r> {
+    recorder: &'a mut Recorder<'r>,
     frame: &'a TerrainFrame<'a>,
-    view: &'a View,
-    terrain: wgpu::Buffer,
+    view: &'a Vantage,
 }
 
 impl TerrainPass {
@@ -87,19 +89,21 @@ impl TerrainPass {
             water: WaterPass::new(device),
             quad_indices: gpu::buffer_with(device, "quad indices", &quads, BufferUsages::INDEX),
             patch_indices: gpu::buffer_with(device, "patch indices", &patches, BufferUsages::INDEX),
+            uniform: gpu::uniform::<Terrain>(device, "terrain"),
             counting: None,
+            spare_readback: None,
             quads: 0,
             chunks: 0,
         }
     }
 
-    /// Starts compiling what draws a pool's chunks in `looks`, the camera's first, and says whether it is all ready.
-    pub fn compile(&mut self, pool: &ChunkPool, looks: &[Look]) -> bool {
+    /// Starts compiling what draws a pool's chunks in `all_effects`, the camera's first, and says whether it is all ready.
+    pub fn compile(&mut self, pool: &ChunkPool, all_effects: &[Effects]) -> bool {
         let ground = if pool.shape == Shape::Patches { &mut self.smooth } else { &mut self.blocks };
         self.culler.compile(pool)
-            & ground.start(looks)
-            & (!pool.props || self.props.pipelines.start(looks))
-            & (pool.world.water_level().is_none() || self.water.compile(looks[0]))
+            & ground.start(all_effects)
+            & (!pool.props || self.props.pipelines.start(all_effects))
+            & (pool.world().water_level().is_none() || self.water.compile(all_effects[0]))
     }
 
     pub fn bytes(&self) -> u64 {
@@ -110,59 +114,57 @@ impl TerrainPass {
     pub fn collect(&mut self) -> Result<()> {
         if let Some((readback, quads_per_item)) = self.counting.take_if(|(readback, _)| readback.has_arrived()) {
             self.quads = u64::from(readback.read(|visible: &[Visible]| visible[0].count)?) * u64::from(quads_per_item);
+            self.spare_readback = Some(readback);
         }
         Ok(())
     }
 
     /// Records the culling for `view`, and returns its draw calls.
-    pub fn prepare(
-        &mut self,
-        device: &wgpu::Device,
-        encoder: &mut wgpu::CommandEncoder,
-        frame: &TerrainFrame,
-        view: &View,
-    ) -> Result<Vec<Call>> {
-        let (pool, settings, eye) = (frame.pool, frame.settings, view.frustum.eye);
-        let terrain = gpu::buffer_with(device, "terrain", &[frame.uniform(eye)], BufferUsages::UNIFORM);
-        let context = &mut Context { device, encoder, frame, view, terrain };
-        let frustum = settings.culling.then_some(&view.frustum);
-        let finest_level = view.texel.map_or(0, |texel| ((texel / pool.grid().spacing) as u32).max(1).ilog2());
-        let leaves = frame.cut.leaves(eye, settings.view_distance, frustum, finest_level, 0.0);
-        if view.texel.is_none() {
+    pub fn prepare(&mut self, recorder: &mut Recorder, frame: &TerrainFrame, view: &Vantage) -> Result<Vec<Call>> {
+        let pool = frame.pool;
+        let reach = frame.settings.view_distance;
+        let eye = view.frustum.eye;
+        recorder.write(&self.uniform, &[frame.uniform(eye)]);
+        let context = &mut Context { recorder, frame, view };
+        let frustum = frame.settings.culling.then_some(&view.frustum);
+        let finest_level = ((view.grain() / pool.layout().spacing) as u32).max(1).ilog2();
+        let leaves = frame.tree.leaves(eye, reach, frustum, finest_level, 0.0);
+        let has_ground = !leaves.is_empty();
+        if view.is_camera() {
             self.chunks = leaves.len();
-            self.quads *= u64::from(!leaves.is_empty());
+            if !has_ground {
+                self.quads = 0;
+            }
         }
         let mut calls = Vec::new();
-        if !leaves.is_empty() {
+        if has_ground {
             calls.push(self.ground(context, &leaves)?);
         }
-        if pool.props && view.texel.is_none_or(|texel| texel <= PROP_SHADOW_TEXEL) {
-            let mut wooded = frame.cut.leaves(eye, settings.view_distance, frustum, 0, PROP_REACH.into());
+        if pool.props && view.grain() <= PROP_SHADOW_TEXEL {
+            let mut wooded = frame.tree.leaves(eye, reach, frustum, 0, PROP_REACH.into());
             wooded.retain(|leaf| leaf.key.level <= MAX_PROP_LEVEL);
-            let metres_per_pixel = |leaf: &Leaf| {
-                view.texel.unwrap_or(leaf.bounds.offset_from(eye).length() * f64::from(view.frame.pixel_angle))
+            let metres_per_pixel = |leaf: &Leaf| match view.viewer {
+                Viewer::Camera => leaf.bounds.offset_from(eye).length() * f64::from(view.frame.pixel_angle),
+                Viewer::Cascade { texel, .. } => texel,
             };
             let (near, far): (Vec<Leaf>, _) =
                 wooded.into_iter().partition(|leaf| metres_per_pixel(leaf) * NEAR_PROP_PIXELS < 1.0);
-            for (far, leaves_of_part) in
-                [(true, far), (false, near)].into_iter().filter(|(_, leaves)| !leaves.is_empty())
-            {
+            for (far, leaves) in [(true, far), (false, near)].into_iter().filter(|(_, leaves)| !leaves.is_empty()) {
                 // Before the ground, which they hide much of.
-                calls.insert(0, self.scattered(context, &leaves_of_part, far, !leaves.is_empty()));
+                calls.insert(0, self.scattered(context, &leaves, far, has_ground));
             }
         }
-        if let Some(level) = frame.water_level().filter(|_| view.texel.is_none()) {
-            let flooded = frame.cut.flooded(level, settings.view_distance, &view.frustum);
+        if let Some(level) = frame.water_level().filter(|_| view.is_camera()) {
+            let flooded = frame.tree.flooded(level, reach, &view.frustum);
             let chunks: Vec<Draw> = flooded.map(|(key, slot)| frame.draw(eye, key, slot, [None; 4])).collect();
-            calls.extend(
-                (!chunks.is_empty())
-                    .then(|| self.water.prepare(device, view.look, &chunks, &context.terrain, &pool.slots.samples)),
-            );
+            if !chunks.is_empty() {
+                calls.push(self.water.prepare(recorder, view.effects, &chunks, &self.uniform, &pool.slots.samples));
+            }
         }
         Ok(calls)
     }
 
-    /// Culls the items of `leaves` into the view's list for `part`, and returns the table of those chunks.
+    /// Culls the items of `leaves`, of which there are at most `count`, into the vantage's list for `part`.
     fn cull(
         &mut self,
         context: &mut Context,
@@ -171,87 +173,78 @@ impl TerrainPass {
         batch: &Batch,
         count: u64,
         has_horizon: bool,
-    ) -> wgpu::Buffer {
-        let Context { device, encoder, frame, view, terrain } = context;
+    ) {
+        let Context { recorder, frame, view } = context;
         let has_skirts = part == Part::Ground && matches!(frame.pool.shape, Shape::Faces | Shape::Patches);
         let draw = |leaf: &Leaf| {
             frame.draw(view.frustum.eye, leaf.key, leaf.slot, leaf.skirts.map(|foot| foot.filter(|_| has_skirts)))
         };
-        let draws = gpu::buffer_with(
-            device,
-            "drawn chunks",
-            &leaves.iter().map(draw).collect::<Vec<_>>(),
-            BufferUsages::STORAGE,
-        );
+        let draws: Vec<Draw> = leaves.iter().map(draw).collect();
         let mut culling = frame.culling(view, &self.culler);
-        culling.draws = leaves.len() as u32;
-        culling.directions *= u32::from(has_horizon);
-        let from = Candidates { pool: frame.pool, props: part != Part::Ground, terrain, draws: &draws, batch, count };
-        self.culler.record(
-            device,
-            encoder,
-            culling,
-            &from,
-            self.lists.entry((view.index, part)).or_insert_with(|| List::new(device)),
-        );
-        draws
+        if !has_horizon {
+            culling.directions = 0;
+        }
+        let props = part != Part::Ground;
+        let from = Candidates { pool: frame.pool, props, terrain: &self.uniform, draws: &draws, batch, count };
+        let list = self.lists.entry((view.index(), part)).or_insert_with(|| List::new(&recorder.device));
+        self.culler.record(recorder, culling, &from, list);
     }
 
     fn scattered(&mut self, context: &mut Context, leaves: &[Leaf], far: bool, has_horizon: bool) -> Call {
-        let (part, batch) = (Part::Props { far }, self.props.batch(context.view.look.shape, far));
-        let draws =
-            self.cull(context, part, leaves, &batch, leaves.len() as u64 * u64::from(PROPS_PER_SLOT), has_horizon);
-        self.props.call(
-            context.device,
-            context.view.look,
-            far,
-            &context.terrain,
-            &draws,
-            &self.lists[&(context.view.index, part)],
-        )
+        let part = Part::Props { far };
+        let view = context.view;
+        let batch = self.props.batch(view.effects.shape, far);
+        self.cull(context, part, leaves, &batch, leaves.len() as u64 * u64::from(PROPS_PER_SLOT), has_horizon);
+        self.props.call(context.recorder, view.effects, far, &self.uniform, &self.lists[&(view.index(), part)])
     }
 
     fn ground(&mut self, context: &mut Context, leaves: &[Leaf]) -> Result<Call> {
-        let (device, view, pool) = (context.device, context.view, context.frame.pool);
-        let count: u64 = leaves
-            .iter()
-            .map(|leaf| u64::from(leaf.items.unwrap_or(pool.shape.items_per_slot()) + 4 * CHUNK_CELLS))
-            .sum();
-        if pool.shape == Shape::Cubes && count > MAX_CUBES.min(gpu::max_storage_bytes(device) / 8) {
+        let view = context.view;
+        let pool = context.frame.pool;
+        let with_skirts = |leaf: &Leaf| u64::from(leaf.items.unwrap_or(pool.shape.items_per_slot()) + 4 * CHUNK_CELLS);
+        let count: u64 = leaves.iter().map(with_skirts).sum();
+        if pool.shape == Shape::Cubes && count > MAX_CUBES.min(gpu::max_storage_bytes(&context.recorder.device) / 8) {
             return Err(Error::Input(format!(
                 "the cubes style is for small maps, and this view holds {count} cubes; use blocks, or a shorter view distance"
             )));
         }
         let batch = self.batch(pool.shape);
-        let draws = self.cull(context, Part::Ground, leaves, &batch, count, true);
-        let list = &self.lists[&(view.index, Part::Ground)];
-        if view.texel.is_none() && self.counting.is_none() {
-            self.counting = Some((
-                Readback::of(device, context.encoder, &list.totals, size_of::<Visible>() as u64),
-                batch.quads_per_item,
-            ));
+        self.cull(context, Part::Ground, leaves, &batch, count, true);
+        let recorder = &mut *context.recorder;
+        let list = &self.lists[&(view.index(), Part::Ground)];
+        if view.is_camera() && self.counting.is_none() {
+            let spare = self.spare_readback.take();
+            let readback = spare.unwrap_or_else(|| Readback::new(&recorder.device, size_of::<Visible>() as u64));
+            self.counting = Some((readback.copy(recorder.encoder, &list.totals), batch.quads_per_item));
         }
 
-        let (visible, arguments) = (list.visible(), list.totals.clone());
+        let is_smooth = pool.shape == Shape::Patches;
+        let visible = list.visible();
+        let slots = &pool.slots;
         let buffers = [
-            &context.terrain,
-            &draws,
+            &list.totals,
+            &self.uniform,
+            &list.draws.buffer,
             &list.items.buffer,
-            &pool.slots.samples,
-            &pool.slots.cells,
-            &pool.generator.constants,
+            &slots.samples,
+            &slots.cells,
+            &pool.stages.constants,
         ];
-        let [terrain, draws, list, samples, cells, field] = buffers.map(wgpu::Buffer::as_entire_buffer_binding);
-        let (pipelines, bindings) = if pool.shape == Shape::Patches {
-            let bindings =
-                smooth_terrain::bind_groups::BindGroupLayout1 { terrain, draws, list, visible, corners: cells, field };
-            (&mut self.smooth, smooth_terrain::bind_groups::BindGroup1::from_bindings(device, bindings).inner().clone())
-        } else {
-            let bindings = blocks::bind_groups::BindGroupLayout1 { terrain, draws, list, visible, samples, cells };
-            (&mut self.blocks, blocks::bind_groups::BindGroup1::from_bindings(device, bindings).inner().clone())
-        };
-        let work = Work::Indirect { indices: batch.indices, arguments };
-        Ok(Call { pipeline: pipelines.get(view.look), bindings: Some(bindings), work })
+        // Each shape has slots of its own, so one's bind group is never taken for another's.
+        let bindings = recorder.bind("ground", buffers, |device, [_, terrain, draws, list, samples, cells, field]| {
+            if is_smooth {
+                use smooth_terrain::bind_groups::{BindGroup1, BindGroupLayout1};
+                let layout = BindGroupLayout1 { terrain, draws, list, visible, corners: cells, field };
+                BindGroup1::from_bindings(device, layout).inner().clone()
+            } else {
+                use blocks::bind_groups::{BindGroup1, BindGroupLayout1};
+                let layout = BindGroupLayout1 { terrain, draws, list, visible, samples, cells };
+                BindGroup1::from_bindings(device, layout).inner().clone()
+            }
+        });
+        let pipelines = if is_smooth { &mut self.smooth } else { &mut self.blocks };
+        let work = Work::Indirect { indices: batch.indices, arguments: list.totals.clone() };
+        Ok(Call { pipeline: pipelines.get(view.effects), bindings: Some(bindings), work })
     }
 
     fn batch(&self, shape: Shape) -> Batch {

@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 use glam::{DVec2, DVec3, UVec4, Vec2, Vec3, Vec3Swizzles, Vec4};
 
-use super::{Settings, View, cull::Culler};
+use super::{Settings, Vantage, cull::Culler};
 use crate::{
     generate::{ChunkPool, Shape},
     recipe::{Color, Layer},
@@ -13,7 +13,7 @@ use crate::{
         fixed::VALUE_ONE,
         terrain::{Draw, NO_SKIRT, Terrain},
     },
-    stream::{ChunkKey, Cut},
+    stream::{ChunkKey, ChunkTree},
 };
 
 /// Stands in for the edge of an endless map.
@@ -22,7 +22,7 @@ const ENDLESS: f32 = 1e9;
 /// A frame's chunks, and what all of its views need to draw them.
 pub(crate) struct TerrainFrame<'a> {
     pub pool: &'a ChunkPool,
-    pub cut: &'a Cut,
+    pub tree: &'a ChunkTree,
     pub settings: &'a Settings,
     /// A cell is drawn from this many to twice this many of its own widths away.
     pub detail_distance: f64,
@@ -31,7 +31,7 @@ pub(crate) struct TerrainFrame<'a> {
 impl TerrainFrame<'_> {
     /// The column that the camera is over. Chunks are placed by whole columns from it.
     fn eye_column(&self, eye: DVec3) -> DVec2 {
-        (eye.xz() / self.pool.world.recipe().blocks.spacing).round()
+        (eye.xz() / self.pool.world().recipe().blocks.spacing).round()
     }
 
     pub(super) fn draw(&self, eye: DVec3, key: ChunkKey, slot: u32, skirts: [Option<f64>; 4]) -> Draw {
@@ -44,15 +44,15 @@ impl TerrainFrame<'_> {
     }
 
     pub(super) fn water_level(&self) -> Option<f64> {
-        self.pool.world.water_surface(self.settings.style)
+        self.pool.world().water_surface(self.settings.style)
     }
 
     pub(super) fn uniform(&self, eye: DVec3) -> Terrain {
-        let (recipe, grid) = (self.pool.world.recipe(), self.pool.grid());
-        let within_column = eye.xz() - self.eye_column(eye) * grid.spacing;
-        let map = grid.size.map_or(Vec4::new(-ENDLESS, -ENDLESS, ENDLESS, ENDLESS), |size| {
-            let last = (DVec2::from(size.map(f64::from)) - grid.overhang * 2.0) * grid.spacing;
-            Vec4::from(((-grid.overhang - eye.xz()).as_vec2(), (last + grid.overhang - eye.xz()).as_vec2()))
+        let (recipe, layout) = (self.pool.world().recipe(), self.pool.layout());
+        let within_column = eye.xz() - self.eye_column(eye) * layout.spacing;
+        let map = layout.size.map_or(Vec4::new(-ENDLESS, -ENDLESS, ENDLESS, ENDLESS), |size| {
+            let last = (DVec2::from(size.map(f64::from)) - layout.overhang * 2.0) * layout.spacing;
+            Vec4::from(((-layout.overhang - eye.xz()).as_vec2(), (last + layout.overhang - eye.xz()).as_vec2()))
         });
         // A chunk's far corners may lie a diagonal beyond the distance at which it splits, and must not morph yet.
         let morph_start = (self.detail_distance + f64::from(CHUNK_CELLS) * 1.5).min(self.detail_distance * 1.6);
@@ -61,7 +61,7 @@ impl TerrainFrame<'_> {
             palette: std::array::from_fn(|i| palette_entry(&recipe.layers[i.min(recipe.layers.len() - 1)])),
             map,
             eye: Vec3::new(within_column.x as f32, eye.y as f32, within_column.y as f32),
-            spacing: grid.spacing as f32,
+            spacing: layout.spacing as f32,
             water_level: self.water_level().map_or(-ENDLESS, |level| level as f32),
             water_color: packed(recipe.water.color),
             morph_start: morph_start as f32,
@@ -72,9 +72,9 @@ impl TerrainFrame<'_> {
         }
     }
 
-    pub(super) fn culling(&self, view: &View, culler: &Culler) -> Culling {
-        let (eye, is_camera) = (view.frustum.eye, view.texel.is_none());
-        let is_over_map = self.pool.world.covers(eye.x, eye.z);
+    pub(super) fn culling(&self, view: &Vantage, culler: &Culler) -> Culling {
+        let (eye, is_camera) = (view.frustum.eye, view.is_camera());
+        let is_over_map = self.pool.world().covers(eye.x, eye.z);
         let hides_bed = |level: &f64| is_camera && is_over_map && eye.y > level + 0.25;
         // Side over forward at the picture's edge, with room for a tilted camera's wider corners.
         let reach = f64::from(view.frame.ray_right.length()).min(2.5) * 1.2 + 0.05;
@@ -98,17 +98,23 @@ impl TerrainFrame<'_> {
 
     /// Whether the ground is solid, and the eye surely above it.
     fn hills_hide(&self, eye: DVec3) -> bool {
-        let (world, column) = (&self.pool.world, eye.xz() / self.pool.grid().spacing);
+        let world = self.pool.world();
+        let column = eye.xz() / self.pool.layout().spacing;
         let is_solid =
             matches!(self.pool.shape, Shape::Faces | Shape::Patches) && eye.y > world.recipe().blocks.depth.into();
-        let is_above = |(level, top): (u32, f64)| {
+        let is_above = |(key, top): (ChunkKey, f64)| {
+            if eye.y > top + 0.25 {
+                return true;
+            }
+            // Asking for heights where the chunk's limits are not at hand could plan roads.
+            let grid = self.pool.shape.sample_grid(key);
+            let is_planned = !world.stages().has_modifiers() || world.stages().find_drawn_limits(&grid).is_some();
             let corners = [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::ONE].map(|corner| column.floor() + corner);
-            // Asking for a height before a map's range is known would measure the whole map on the CPU.
-            let is_exact = level == 0 && world.is_measured();
-            eye.y > top + 0.25
-                || (is_exact && corners.iter().all(|at| eye.y > f64::from(world.height_at(at.x, at.y)) + 0.75))
+            key.level == 0
+                && is_planned
+                && world.column_heights(corners).into_iter().all(|height| eye.y > f64::from(height) + 0.75)
         };
-        self.settings.culling && is_solid && self.cut.leaf_under(eye).is_some_and(is_above)
+        self.settings.culling && is_solid && self.tree.leaf_under(eye).is_some_and(is_above)
     }
 }
 
@@ -116,9 +122,7 @@ fn packed(color: Color) -> u32 {
     u32::from_le_bytes([color.0[0], color.0[1], color.0[2], 0])
 }
 
-/// Grey, darker layers get a stony surface; colourful and white ones a soft one.
 fn palette_entry(layer: &Layer) -> UVec4 {
-    let [low, high] = [u8::min, u8::max].map(|pick| f32::from(layer.color.0.into_iter().reduce(pick).unwrap_or(0)));
-    let stony = (1.6 - 5.0 * (high - low) / high.max(1.0)).clamp(0.0, 1.0) * ((235.0 - high) / 60.0).clamp(0.15, 1.0);
-    UVec4::new(packed(layer.color), packed(layer.side_color.unwrap_or(layer.color)), (stony * 255.0) as u32, 0)
+    let stoniness = (layer.stoniness * 255.0).round() as u32;
+    UVec4::new(packed(layer.color), packed(layer.side_color.unwrap_or(layer.color)), stoniness, 0)
 }

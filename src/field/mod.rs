@@ -1,38 +1,41 @@
-//! The height field in integer fixed point: a recipe compiled to constants, and the scalar reference that
-//! equals the shaders bit for bit. Compiling uses only exactly rounded arithmetic, so every platform agrees.
+//! The base ground and the layers' rules: a recipe compiled to integer constants, and the CPU twin of the shaders
+//! that read them. Compiling uses only exactly rounded arithmetic, so every platform agrees.
 
 mod curve;
-mod landforms;
+#[cfg(test)]
+mod float_model;
+mod lanes;
 mod layers;
 mod octaves;
-mod perlin;
-mod reference;
+mod range;
 mod scatter;
 #[cfg(test)]
 mod tests;
 mod unity;
 
-use std::sync::OnceLock;
-
 use bytemuck::Zeroable;
-use glam::UVec2;
+use glam::{I64Vec2, UVec2};
 
 pub use self::scatter::{Object, ObjectKind};
 pub(crate) use self::{
-    reference::{Detail, Point},
+    lanes::{Channels, Judged, Product},
     unity::gradient_table,
 };
 use crate::{
     error::{Error, Result},
-    recipe::{Fold, Noise, Normalize, Recipe},
-    shaders::generate::scatter::Scatter,
-    shaders::shared::{
-        field::{FieldConstants, Island, Job, Range},
-        fixed::{VALUE_BITS, VALUE_ONE},
-        perlin::{Octave, PHASE_BITS},
-        sample::HeightScale,
+    recipe::{Fold, Noise, Normalize, Recipe, Slope},
+    shaders::{
+        generate::scatter::Scatter,
+        shared::{
+            field::{FieldConstants, Island, ValueLine},
+            fixed::{VALUE_BITS, VALUE_ONE},
+            layers::SLOPE_BITS,
+            perlin::{Octave, PHASE_BITS},
+            sample::HeightScale,
+        },
     },
-    space::{UNITS_PER_METRE, units},
+    space::{Grid, UNITS_PER_METRE, units},
+    workers::Workers,
 };
 
 /// The furthest from 0 that a value fits in a sample.
@@ -53,26 +56,33 @@ pub(crate) struct Features {
     pub continents: bool,
     pub island: bool,
     pub curve: bool,
-    pub slope_layers: bool,
+    /// The slope that layers go by, if any does.
+    pub slope: Option<Slope>,
+    /// Whether the layers' borders are ragged.
     pub grain: bool,
 }
 
 impl Features {
-    /// Whether the sum is octaves and nothing else.
-    pub fn has_plain_sum(&self) -> bool {
-        !(self.fold || self.warp || self.erode)
+    /// Whether a sample follows from the sum of plain octaves, and nothing else.
+    pub fn is_plain(&self) -> bool {
+        let shapes = [self.fold, self.warp, self.erode, self.continents, self.island, self.curve];
+        !shapes.contains(&true) && self.slope.is_none() && !self.grain
     }
+}
 
-    /// Whether a sample follows from the sum alone.
-    pub fn has_plain_finish(&self) -> bool {
-        !(self.continents || self.island || self.curve || self.slope_layers || self.grain)
-    }
+/// How many octaves of noise and of gullies are summed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Detail {
+    pub octaves: u32,
+    pub gullies: u32,
 }
 
 /// A compiled recipe.
 pub(crate) struct Field {
     pub constants: Box<FieldConstants>,
     pub features: Features,
+    /// What the recipe asks for, even if no layer goes by its slope.
+    pub slope: Slope,
     pub height_scale: HeightScale,
     pub scatter: Option<Scatter>,
     pub full_detail: Detail,
@@ -81,31 +91,50 @@ pub(crate) struct Field {
     /// A generous guess at the steepest ground, in metres per column.
     pub steepest: f64,
     pub size: Option<[u32; 2]>,
-    /// Known from the start, except for `normalize = "map"`, where whoever measures first fills it in.
-    pub range: OnceLock<Range>,
 }
 
 impl Field {
-    /// Compiles a recipe that has passed [`Recipe::check`].
-    pub fn new(recipe: &Recipe) -> Result<Self> {
+    /// The most columns and rows that the CPU makes at once. Their work fits one core's caches.
+    pub const STRIP: [u32; 2] = [512, 128];
+
+    /// Compiles a recipe that has passed [`Recipe::check`]. A map's range is measured, unless `earlier` has it.
+    pub fn new(recipe: &Recipe, earlier: Option<&Self>, workers: &Workers) -> Result<Self> {
+        let mut field = Self::unmeasured(recipe)?;
+        if let (Normalize::Map, Some(size)) = (field.features.normalize, field.size) {
+            let known =
+                earlier.filter(|earlier| earlier.has_sums_of(&field)).map(|earlier| earlier.constants.value_line);
+            let range = known.map_or_else(|| field.measure_range(size, workers), |line| [line.low, line.high]);
+            field.constants.value_line = Self::line_through(range, field.constants.value_line.scale);
+        }
+        Ok(field)
+    }
+
+    /// Refuses what [`Self::new`] would.
+    pub fn check(recipe: &Recipe) -> Result<()> {
+        Self::unmeasured(recipe).map(drop)
+    }
+
+    /// With `normalize = "map"`, its line is still that of `fixed`.
+    fn unmeasured(recipe: &Recipe) -> Result<Self> {
         let terrain = &recipe.terrain;
         let mut constants = Box::new(FieldConstants::zeroed());
         let sum = octaves::compile(recipe, &mut constants);
-        let to_scale = |value_per_sum: f64| (value_per_sum * power_of_two(VALUE_BITS as i32 + 32)).round() as i32;
-        let line = |value_per_sum: f64, bias: f64| Range {
-            scale: to_scale(value_per_sum),
+        let line = |value_per_sum: f64, bias: f64| ValueLine {
+            scale: (value_per_sum * power_of_two(VALUE_BITS as i32 + 32)).round() as i32,
             bias: (bias * f64::from(VALUE_ONE)).round() as i32,
-            slope: (value_per_sum / sum.fixed_value * 65536.0).min(f64::from(1 << 24)) as i32,
-            ..Range::zeroed()
+            gain: (value_per_sum / sum.fixed_value * f64::from(1 << SLOPE_BITS)).min(f64::from(1 << 24)) as i32,
+            ..ValueLine::zeroed()
         };
-        let (range, mut value_bounds) = match terrain.normalize {
-            Normalize::Fixed => (OnceLock::from(line(sum.fixed_value, 0.0)), [0.0, 1.0]),
-            Normalize::Map => (OnceLock::new(), [0.0, 1.0]),
-            Normalize::None => {
-                let reach = sum.bound * sum.raw_value;
-                (OnceLock::from(line(sum.raw_value, sum.raw_bias)), [sum.raw_bias - reach, sum.raw_bias + reach])
-            }
-        };
+        let mut value_bounds = [0.0, 1.0];
+        constants.value_line = line(sum.fixed_value, 0.0);
+        if terrain.normalize == Normalize::None {
+            let reach = sum.bound * sum.raw_value;
+            value_bounds = [sum.raw_bias - reach, sum.raw_bias + reach];
+            constants.value_line = line(sum.raw_value, sum.raw_bias);
+        }
+        // The last layer takes the rest, whatever its slopes.
+        let limited_layers = &recipe.layers[..recipe.layers.len() - 1];
+        let has_slope_limits = limited_layers.iter().any(|layer| layer.min_slope > 0.0 || layer.max_slope < 90.0);
         let features = Features {
             unity: terrain.noise == Noise::Unity,
             swap_axes: terrain.swap_axes,
@@ -117,12 +146,7 @@ impl Field {
             continents: terrain.continents > 0.0,
             island: terrain.island.is_some(),
             curve: !terrain.curve.is_empty() || terrain.terraces > 0,
-            slope_layers: recipe
-                .layers
-                .iter()
-                .rev()
-                .skip(1)
-                .any(|layer| layer.min_slope > 0.0 || layer.max_slope < 90.0),
+            slope: has_slope_limits.then_some(terrain.slope),
             grain: terrain.blend > 0.0,
         };
         if features.curve && terrain.normalize == Normalize::None {
@@ -138,34 +162,46 @@ impl Field {
             return Err(Error::setting("terrain.normalize", problem));
         }
 
-        let slope_unit = sum.typical_slope * sum.fixed_value * terrain.height;
-        constants.slope_per_scale = (power_of_two(48) / f64::from(to_scale(sum.fixed_value))) as i32;
-        constants.layers = layers::compile(recipe, slope_unit);
+        let typical_slope = sum.typical_slope * sum.fixed_value * terrain.height;
+        constants.layers = layers::compile(recipe, if terrain.slope == Slope::Estimated { typical_slope } else { 1.0 });
+        constants.slope_scale = layers::slope_scale(recipe);
         constants.continent_depth = (terrain.continents * power_of_two(30)) as i32;
         if features.curve {
             constants.curve = curve::compile(&terrain.curve, terrain.terraces);
         }
         if let Some(radius) = terrain.island {
-            let centre = terrain.size.map_or([0.0; 2], |size| size.map(|side| f64::from(side - 1) / 2.0));
-            constants.island = island(centre, radius);
+            constants.island = island(terrain.island_centre(), radius);
         }
         let gullies = if features.erode { terrain.erosion_octaves as u32 } else { 0 };
         let height_scale = height_scale(terrain.height, furthest);
+        let curve_gain = if features.curve { 3.0 + f64::from(terrain.terraces.min(3)) } else { 1.0 };
         Ok(Self {
             constants,
             features,
+            slope: terrain.slope,
             height_scale,
             scatter: scatter::compile(recipe, height_scale),
             full_detail: Detail { octaves: terrain.octaves as u32, gullies },
             value_bounds,
-            steepest: slope_unit
-                * 4.0
-                * if features.curve { 3.0 + f64::from(terrain.terraces.min(3)) } else { 1.0 }
-                * (1.0 + terrain.erosion)
-                + 1.0,
+            steepest: typical_slope * 4.0 * curve_gain * (1.0 + terrain.erosion) + 1.0,
             size: terrain.size,
-            range,
         })
+    }
+
+    /// The height of a value in metres. The conversion to `f32` is exact.
+    pub fn height(&self, value: i32) -> f32 {
+        lanes::fixed_height(&self.height_scale, value) as f32 * self.metres_per_fixed_height()
+    }
+
+    /// The values of the base ground at some positions.
+    pub fn base_values(&self, positions: &[I64Vec2]) -> Vec<i32> {
+        let mut values = vec![0; positions.len()];
+        self.base_at(positions, Channels { value: &mut values, ..Channels::default() });
+        values
+    }
+
+    pub fn metres_per_fixed_height(&self) -> f32 {
+        1.0 / (1 << self.height_scale.bits) as f32
     }
 
     /// The octaves that samples `step` apart can show: those with two samples or more to a cell.
@@ -181,42 +217,43 @@ impl Field {
         }
     }
 
-    /// For how many of a job's first octaves any square of `side` samples lies within two cells each way.
-    pub fn broad_octaves(&self, job: &Job, side: u32) -> u32 {
+    /// For how many of the first octaves any square of `side` samples, `step` apart, lies within two cells each way.
+    pub fn broad_octaves(&self, step: u32, detail: Detail, side: u32) -> u32 {
         let is_broad =
-            |octave: &&Octave| u128::from(join(octave.frequency)) * u128::from(job.step * (side - 1)) < 1 << PHASE_BITS;
-        self.constants.octaves[..job.octaves as usize].iter().take_while(is_broad).count() as u32
+            |octave: &&Octave| u128::from(join(octave.frequency)) * u128::from(step * (side - 1)) < 1 << PHASE_BITS;
+        self.constants.octaves[..detail.octaves as usize].iter().take_while(is_broad).count() as u32
     }
 
-    /// Whether a job, in tiles of `side`, may reach the mirror image that Unity's noise is below zero.
-    pub fn may_be_mirrored(&self, job: &Job, side: u32) -> bool {
-        let is_mirrored = |octave: &Octave| {
+    /// Whether a grid, in tiles of `side`, may reach the mirror image that Unity's noise is below zero.
+    pub fn may_be_mirrored(&self, grid: &Grid, detail: Detail, side: u32) -> bool {
+        let is_mirrored = |octave: &Octave, axis: usize| {
             let frequency = i128::from(join(octave.frequency));
-            [(job.origin_x, job.size.x, octave.offset_x), (job.origin_z, job.size.y, octave.offset_z)].into_iter().any(
-                |(origin, samples, offset)| {
-                    let first = i128::from(join(origin) as i64) * frequency + i128::from(join(offset) as i64);
-                    first < 0
-                        || first + i128::from(samples + side) * i128::from(job.step) * frequency >= i64::MAX.into()
-                },
-            )
+            let offset = join([octave.offset_x, octave.offset_z][axis]) as i64;
+            let first = i128::from(grid.origin[axis]) * frequency + i128::from(offset);
+            let span = i128::from(grid.size[axis] + side) * i128::from(grid.step) * frequency;
+            first < 0 || first + span >= i64::MAX.into()
         };
-        self.features.unity && self.constants.octaves[..job.octaves as usize].iter().any(is_mirrored)
+        let octaves = &self.constants.octaves[..detail.octaves as usize];
+        self.features.unity && octaves.iter().any(|octave| is_mirrored(octave, 0) || is_mirrored(octave, 1))
     }
 }
 
 fn island(centre: [f64; 2], radius: f64) -> Island {
     let radius = (radius * UNITS_PER_METRE) as i32;
-    let lift = radius.leading_zeros() - 2;
-    let inverse = ((1i64 << 60) / i64::from(radius << lift)).min(i32::MAX.into()) as i32;
+    let left_shift = radius.leading_zeros() - 2;
+    // offset / radius in Q28, once `mul_high` has dropped 32 bits.
+    let inverse = ((1i64 << 60) / i64::from(radius << left_shift)).min(i32::MAX.into()) as i32;
     let [minus_x, minus_z] = centre.map(|metres| split(-units(metres) as u64));
-    Island { minus_x, minus_z, radius, lift, inverse, padding: 0 }
+    Island { minus_x, minus_z, radius, left_shift, inverse, padding: 0 }
 }
 
 fn height_scale(height: f64, furthest_value: f64) -> HeightScale {
-    let lift = 8 - bits_for(furthest_value);
+    let left_shift = 8 - bits_for(furthest_value);
+    // An f32 has 24 bits.
     let bits = 23 - bits_for(furthest_value * height);
-    let factor = (height * power_of_two(bits + 36 - VALUE_BITS as i32 - lift)).round() as i32;
-    HeightScale { lift: lift as u32, factor, bits: bits as u32, padding: 0 }
+    // `mul_high` drops 32 bits, and rounding 4 more.
+    let factor = (height * power_of_two(bits + 36 - VALUE_BITS as i32 - left_shift)).round() as i32;
+    HeightScale { left_shift: left_shift as u32, factor, bits: bits as u32, padding: 0 }
 }
 
 fn power_of_two(exponent: i32) -> f64 {
@@ -233,6 +270,6 @@ pub(crate) fn split(number: u64) -> UVec2 {
     UVec2::new(number as u32, (number >> 32) as u32)
 }
 
-pub(crate) fn join(halves: UVec2) -> u64 {
+fn join(halves: UVec2) -> u64 {
     u64::from(halves.y) << 32 | u64::from(halves.x)
 }

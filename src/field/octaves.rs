@@ -2,11 +2,12 @@
 
 use bytemuck::Zeroable;
 
-use super::{bits_for, power_of_two, split};
+use super::{bits_for, join, power_of_two, split};
 use crate::{
     recipe::{Fold, Noise, Recipe, Seed, mix},
     shaders::shared::{
         field::FieldConstants,
+        landforms::WARP_SECOND_CELLS,
         perlin::{FRACTION_BITS, FRACTION_ROUNDING, Octave, PHASE_BITS},
     },
     space::UNITS_PER_METRE,
@@ -70,6 +71,7 @@ pub(super) fn compile(recipe: &Recipe, constants: &mut FieldConstants) -> Sum {
 
     let placed = |frequency: f64, stream: u64, unity: bool| {
         let [offset_x, offset_z] = offsets(recipe, stream, unity).map(split);
+        // A whole warp is FULL_MANTISSA << 15, and must become `terrain.warp` first-octave cells after `mul_high`.
         let warp_gain =
             terrain.warp * frequency / terrain.scale * power_of_two(FRACTION_BITS as i32 + 17) / FULL_MANTISSA;
         let frequency = (frequency / UNITS_PER_METRE * power_of_two(PHASE_BITS as i32)).round() % power_of_two(64);
@@ -85,6 +87,7 @@ pub(super) fn compile(recipe: &Recipe, constants: &mut FieldConstants) -> Sum {
     };
     for (o, (&frequency, &weight)) in frequencies.iter().zip(&weights).enumerate() {
         let (mantissa, shift) = mantissa_and_shift(weight * unit / 65536.0);
+        // The noise's Q31 derivative is a quarter of the slope per cell, and loses 15 + 12 bits on its way to Q16.
         constants.octaves[o] = Octave {
             mantissa,
             shift,
@@ -101,7 +104,9 @@ pub(super) fn compile(recipe: &Recipe, constants: &mut FieldConstants) -> Sum {
         let slope_gain = (power_of_two(31) * side_slope / f64::from(mantissa.max(1))).min(65535.0) as i32;
         constants.gullies[g] = Octave { mantissa, shift, slope_gain, ..placed(frequency, 32 + g as u64, false) };
     }
-    constants.warp = placed(terrain.scale, 64, false);
+    let warp = placed(terrain.scale, 64, false);
+    let second_offset = split(join(warp.offset_x).wrapping_add(u64::from(WARP_SECOND_CELLS) << PHASE_BITS));
+    constants.warps = [warp, Octave { offset_x: second_offset, ..warp }];
     constants.warp_slope = (terrain.warp * power_of_two(45) / FULL_MANTISSA) as i32;
     constants.continents = placed(terrain.scale / terrain.continent_size, 65, false);
     // Borders wander by about their own half width. Every octave after the second adds to them equally.

@@ -1,12 +1,13 @@
-//! Where trees and rocks stand: the constants of `shaders/generate/scatter.wgsl`, and its scalar twin.
+//! The scatter stage: the constants of `shaders/generate/scatter.wgsl`, and its twin.
 
-use glam::{I64Vec2, UVec4};
+use bytemuck::Zeroable;
+use glam::I64Vec2;
 
-use super::{Field, perlin::hash, split};
+use super::{Field, lanes, split};
 use crate::{
-    recipe::{Recipe, mix},
+    recipe::{Layer, Recipe, Species, mix},
     shaders::{
-        generate::scatter::Scatter,
+        generate::scatter::{Growth, Scatter},
         shared::{
             fixed::VALUE_ONE,
             perlin::HASH_SECOND,
@@ -14,6 +15,7 @@ use crate::{
             sample::HeightScale,
         },
     },
+    space::COLUMN,
 };
 
 /// Nothing stands less than this far above the water, in metres.
@@ -21,8 +23,9 @@ const SHORE_CLEARANCE: f64 = 0.75;
 
 /// What an [`Object`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum ObjectKind {
-    /// A pointed tree, more common higher up.
+    /// A pointed tree.
     Conifer,
     /// A round tree.
     Broadleaf,
@@ -32,6 +35,7 @@ pub enum ObjectKind {
 
 /// A tree or a rock.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Object {
     /// What it is.
     pub kind: ObjectKind,
@@ -45,34 +49,44 @@ pub struct Object {
     pub yaw: f32,
 }
 
+/// A site's random choices.
+#[derive(Clone, Copy)]
+pub(crate) struct Site {
+    /// The one column of it that something may stand on.
+    column: I64Vec2,
+    /// From 0 to 255: what stands there, whether a tree is a conifer, and its size and turn.
+    roll: u32,
+    species: i32,
+    looks: u32,
+}
+
+impl Site {
+    pub fn position(&self) -> I64Vec2 {
+        self.column * i64::from(COLUMN)
+    }
+}
+
 /// None for a world where nothing grows.
 pub(super) fn compile(recipe: &Recipe, scale: HeightScale) -> Option<Scatter> {
-    let share = |layer: usize| {
-        recipe
-            .layers
-            .get(layer)
-            .map_or([0.0; 2], |layer| [layer.trees, layer.trees + layer.rocks * (1.0 - layer.trees)])
-    };
-    let shares: [UVec4; 8] = std::array::from_fn(|layer| share(layer).map(|share| (share * 256.0).round() as u32))
-        .map(|[trees, all]| UVec4::new(trees, all, 0, 0));
-    let tree_line = recipe
-        .layers
-        .iter()
-        .filter(|layer| layer.trees > 0.0)
-        .map(|layer| layer.up_to.unwrap_or(1.0))
-        .fold(0.0, f64::max);
+    let growth = std::array::from_fn(|layer| recipe.layers.get(layer).map_or(Growth::zeroed(), growth_on));
     let dry = recipe.water.level.map_or(f64::MIN, |level| level * recipe.terrain.height + SHORE_CLEARANCE);
-    let is_paved = recipe.city.enabled && !recipe.city.on_terrain;
-    (shares.iter().any(|share| share.y > 0) && !is_paved).then(|| Scatter {
-        shares,
+    (growth.iter().any(|growth| growth.objects > 0) && recipe.has_terrain()).then(|| Scatter {
+        growth,
         seed: split(mix(recipe.seed.bits() ^ 0x7ee5)),
         dry_above: (dry * f64::from(1 << scale.bits)) as i32,
-        // A wood that reaches the summits is a warm one.
-        all_conifers: (tree_line
-            * f64::from(VALUE_ONE)
-            * if recipe.layers.iter().any(|layer| layer.color.0.iter().all(|&part| part > 225)) { 0.8 } else { 3.0 })
-            as i32,
+        padding: 0,
     })
+}
+
+fn growth_on(layer: &Layer) -> Growth {
+    let in_256ths = |share: f64| (share * 256.0).round() as u32;
+    let (conifers_from, conifer_step) = match layer.species {
+        Species::Mixed => (0, (layer.conifer_line * f64::from(VALUE_ONE)) as i32 >> 16),
+        Species::Conifer => (i32::MIN, 0),
+        Species::Broadleaf => (i32::MAX, 0),
+    };
+    let objects = in_256ths(layer.trees + layer.rocks * (1.0 - layer.trees));
+    Growth { trees: in_256ths(layer.trees), objects, conifers_from, conifer_step }
 }
 
 impl Field {
@@ -88,28 +102,46 @@ impl Field {
         square * i64::from(thin) + within.as_i64vec2()
     }
 
-    /// What stands on a site. `ground` gives a column's value and layer, or none to pass it over.
-    pub fn object_at(&self, site: I64Vec2, ground: impl FnOnce(I64Vec2) -> Option<(i32, u8)>) -> Option<Object> {
+    /// Those of the sites at `places` on which something would stand on some layer.
+    pub fn sites(&self, places: &[I64Vec2]) -> Vec<Site> {
+        let Some(scatter) = &self.scatter else { return Vec::new() };
+        let keys = |axis: usize| -> Vec<i32> {
+            places.iter().map(|place| (place[axis] as i32).wrapping_add(scatter.seed[axis] as i32)).collect()
+        };
+        let site = |(place, bits): (&I64Vec2, i32)| {
+            let bits = bits as u32;
+            let more = (bits ^ (bits >> 16)).wrapping_mul(HASH_SECOND);
+            Site {
+                column: place * Self::SITE + I64Vec2::new((more >> 30).into(), (more >> 28 & 3).into()),
+                roll: bits >> 24,
+                species: (more >> 20 & 255) as i32,
+                looks: more >> 12 & 255,
+            }
+        };
+        let thickest = scatter.growth.iter().map(|growth| growth.objects).fold(0, u32::max);
+        places.iter().zip(lanes::hashes(&keys(0), &keys(1))).map(site).filter(|site| site.roll < thickest).collect()
+    }
+
+    /// What stands on a site whose column has this value and layer.
+    pub fn object_on(&self, site: &Site, value: i32, layer: u8) -> Option<Object> {
         let scatter = self.scatter.as_ref()?;
-        let key = site.as_uvec2().wrapping_add(scatter.seed);
-        let bits = hash(key.x, key.y);
-        let (roll, more) = (bits >> 24, (bits ^ (bits >> 16)).wrapping_mul(HASH_SECOND));
-        let column = site * Self::SITE + I64Vec2::new((more >> 30).into(), (more >> 28 & 3).into());
-        let (value, layer) = scatter.shares.iter().any(|shares| roll < shares.y).then(|| ground(column))??;
-        let shares = scatter.shares[usize::from(layer)];
-        let kind = match value >> 8 > (more >> 20 & 255) as i32 * (scatter.all_conifers >> 16) {
-            _ if roll >= shares.x => ObjectKind::Rock,
-            true => ObjectKind::Conifer,
-            false => ObjectKind::Broadleaf,
+        let growth = scatter.growth[usize::from(layer)];
+        if site.roll >= growth.objects || lanes::fixed_height(&self.height_scale, value) <= scatter.dry_above {
+            return None;
+        }
+        let kind = if site.roll >= growth.trees {
+            ObjectKind::Rock
+        } else if value >> 8 > growth.conifers_from + site.species * growth.conifer_step {
+            ObjectKind::Conifer
+        } else {
+            ObjectKind::Broadleaf
         };
-        let looks = more >> 12 & 255;
-        let object = || Object {
+        Some(Object {
             kind,
-            column: column.into(),
+            column: site.column.into(),
             height: self.height(value),
-            scale: (70 + (looks & 15) * 4) as f32 / 100.0,
-            yaw: (looks * YAW_STRIDE % 360) as f32,
-        };
-        (roll < shares.y && self.fixed_height(value) > scatter.dry_above).then(object)
+            scale: (70 + (site.looks & 15) * 4) as f32 / 100.0,
+            yaw: (site.looks * YAW_STRIDE % 360) as f32,
+        })
     }
 }

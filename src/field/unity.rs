@@ -24,7 +24,26 @@ pub(super) fn gradient(i: u32, j: u32) -> [i32; 2] {
     [GRADIENT_X[index], GRADIENT_Z[index]]
 }
 
-/// All 256 x 256 gradients, so that a shader needs one read where the permutation needs three.
+/// A gradient as one word: x in the upper half, and z in the lower.
+fn packed_gradient(i: u32, j: u32) -> i32 {
+    let [x, z] = gradient(i, j);
+    x << 16 | z & 0xffff
+}
+
+/// Replaces each `i` with the packed gradient at that and its `j`. Neighbours mostly lie in one cell.
+pub(super) fn look_up(i: &mut [i32], j: &[i32]) {
+    let mut cell = [i[0], j[0]];
+    let mut packed = packed_gradient(i[0] as u32, j[0] as u32);
+    for (i, &j) in i.iter_mut().zip(j) {
+        if cell != [*i, j] {
+            cell = [*i, j];
+            packed = packed_gradient(*i as u32, j as u32);
+        }
+        *i = packed;
+    }
+}
+
+/// All 256 x 256 packed gradients, so that a shader needs one read where the permutation needs three.
 pub(crate) fn gradient_table() -> Vec<i32> {
-    (0..1 << 16).map(|at| gradient(at & 255, at >> 8)).map(|[x, z]| x << 16 | z & 0xffff).collect()
+    (0..1 << 16).map(|at| packed_gradient(at & 255, at >> 8)).collect()
 }

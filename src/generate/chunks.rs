@@ -2,25 +2,37 @@
 //!
 //! Every slot has room for the worst terrain, so there is no allocator and nothing can overflow.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, sync::Arc};
 
 use bytemuck::Zeroable;
 use glam::{I64Vec2, IVec4};
+use rustc_hash::FxHashMap;
 use wgpu::BufferUsages;
 
-use super::{Generator, Shape, heights::job};
+use super::{
+    Shape,
+    kernel::Extra,
+    stage_passes::{Output, Placed, Purpose, StagePasses},
+};
 use crate::{
     error::{Error, Result},
-    gpu::{self, PipelineCache, PipelineKey, Readback},
+    gpu::{self, PipelineCache, PipelineKey, Readback, Recorder, Scratch},
     recipe::Style,
     shaders::{
         generate::{mesh, scatter, surface},
         shared::chunk::*,
     },
-    space::UNITS_PER_METRE,
-    stream::{ChunkKey, Grid, Request, Summary},
+    space::Grid,
+    stages::GridLimits,
+    stream::{ChunkLayout, Request, Summary},
     world::World,
 };
+
+/// The fewest reports that a read-back has room for, so that most can be used again.
+const LEAST_REPORTS: usize = 1024;
+
+/// The modifiers' limits for the sample grids of some chunks. A chunk that has none is made without them.
+pub(crate) type ChunkLimits = FxHashMap<Grid, Arc<GridLimits>>;
 
 /// One buffer for each kind of data, with a slot for each chunk.
 pub(crate) struct Slots {
@@ -37,9 +49,11 @@ pub(crate) struct Slots {
 impl Slots {
     fn new(device: &wgpu::Device, shape: Shape, props: bool, count: usize) -> Self {
         let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
-        let [samples, cells, items, headers, paint, props] = shape
-            .slot_bytes(props)
-            .map(|bytes| gpu::buffer(device, "chunk pool", (bytes * count as u64).max(16), usage));
+        let labels = ["samples", "cells", "items", "headers", "paint", "props"];
+        let bytes = shape.slot_bytes(props);
+        let [samples, cells, items, headers, paint, props] = std::array::from_fn(|kind| {
+            gpu::buffer(device, &format!("chunk pool: {}", labels[kind]), (bytes[kind] * count as u64).max(16), usage)
+        });
         Self { samples, cells, items, headers, paint, props, count }
     }
 
@@ -51,15 +65,20 @@ impl Slots {
 /// Generates terrain chunks into slots.
 pub(crate) struct ChunkPool {
     device: wgpu::Device,
-    pub generator: Generator,
-    pub world: World,
+    pub stages: StagePasses,
     pub shape: Shape,
     pub ground: Ground,
     pub slots: Slots,
     /// Whether chunks get trees and rocks.
     pub props: bool,
     pipelines: PipelineCache<ChunkKernel>,
-    reports: VecDeque<(Vec<ChunkKey>, Readback)>,
+    ground_uniform: wgpu::Buffer,
+    scatter_uniform: wgpu::Buffer,
+    jobs: Scratch,
+    reports: Scratch,
+    /// The reports that are on their way back, the oldest first.
+    returning: VecDeque<(Vec<Request>, Readback)>,
+    spare_readbacks: Vec<Readback>,
 }
 
 impl ChunkPool {
@@ -67,29 +86,40 @@ impl ChunkPool {
         let shape = Shape::of(world, style);
         Self {
             device: device.clone(),
-            generator: Generator::new(device, world),
-            world: world.clone(),
+            stages: StagePasses::new(device, world),
             shape,
             ground: shape.ground(world),
             slots: Slots::new(device, shape, false, 1),
             props: false,
             pipelines: PipelineCache::new(device),
-            reports: VecDeque::new(),
+            ground_uniform: gpu::uniform::<Ground>(device, "chunk pool: ground"),
+            scatter_uniform: gpu::uniform::<scatter::Scatter>(device, "chunk pool: scatter"),
+            jobs: Scratch::new(device, "chunk pool: jobs"),
+            reports: Scratch::new(device, "chunk pool: reports"),
+            returning: VecDeque::new(),
+            spare_readbacks: Vec::new(),
         }
+    }
+
+    pub fn world(&self) -> &World {
+        self.stages.world()
+    }
+
+    /// Changes the world that chunks are made of. Those that it holds stay as they are.
+    pub fn set_world(&mut self, world: &World) {
+        self.stages.set_world(&self.device, world);
+        self.ground = self.shape.ground(world);
     }
 
     /// Forgets every chunk. Keeps the pipelines, and the buffers if they still suit.
     pub fn reset(&mut self, world: &World, style: Style, props: bool, slot_limit: usize) {
-        if !world.is(&self.world) {
-            self.generator.set_world(world);
-        }
         let shape = Shape::of(world, style);
-        if (shape, props) != (self.shape, self.props) || self.slots.count > slot_limit {
+        if shape != self.shape || props != self.props || self.slots.count > slot_limit {
             self.slots = Slots::new(&self.device, shape, props, 1);
         }
-        (self.world, self.shape, self.ground) = (world.clone(), shape, shape.ground(world));
+        self.shape = shape;
         self.props = props;
-        self.reports.clear();
+        self.set_world(world);
     }
 
     /// Starts compiling what [`Self::generate`] needs, and says whether it is all ready.
@@ -97,11 +127,16 @@ impl ChunkPool {
         let smooth = self.shape == Shape::Patches;
         let kernels =
             [ChunkKernel::Items(self.shape)].into_iter().chain(self.props.then_some(ChunkKernel::Props { smooth }));
-        self.pipelines.start(kernels) & self.generator.compile_for_chunks(smooth)
+        self.pipelines.start(kernels) & self.stages.compile_for_chunks(self.extra())
     }
 
-    pub fn grid(&self) -> Grid {
-        self.shape.grid(&self.world)
+    /// The smooth surface is painted pixel by pixel, and so needs more than each sample's layer.
+    fn extra(&self) -> Extra {
+        if self.shape == Shape::Patches { Extra::Paint } else { Extra::None }
+    }
+
+    pub fn layout(&self) -> ChunkLayout {
+        self.shape.layout(self.world())
     }
 
     pub fn reserved_bytes(&self) -> u64 {
@@ -120,87 +155,101 @@ impl ChunkPool {
         }
     }
 
+    /// The limits that some chunks need. It plans them on all cores, and waits.
+    pub fn plan(&self, requests: &[Request]) -> ChunkLimits {
+        let stages = self.world().stages();
+        let grids = requests.iter().map(|request| self.shape.sample_grid(request.key));
+        let modified = grids.filter(|grid| stages.modifies_drawn(grid));
+        stages.workers.map(modified, |grid| (grid, stages.drawn_limits(&grid))).into_iter().collect()
+    }
+
     /// Records the work from the seed to drawable items. Parents must come no later than their children.
-    pub fn generate(&mut self, encoder: &mut wgpu::CommandEncoder, requests: &[Request]) {
+    pub fn generate(&mut self, recorder: &mut Recorder, requests: &[Request], limits: &ChunkLimits) {
+        // The smooth surface is drawn with them too.
+        self.stages.upload_constants(recorder);
         if requests.is_empty() {
             return;
         }
-        let (field, smooth) = (self.world.field(), self.shape == Shape::Patches);
-        let height_job = |request: &Request| {
-            let step = (UNITS_PER_METRE as u32) << request.key.level;
-            // A coarse block is sampled at its middle; the smooth surface at its corners.
-            let centring = if smooth { 0 } else { (step - UNITS_PER_METRE as u32) / 2 };
-            let origin = request.key.first_column() * UNITS_PER_METRE as i64 + i64::from(centring) - i64::from(step);
-            let detail = if request.key.level == 0 { field.full_detail } else { field.detail_at(step) };
-            job(origin, [SAMPLE_STRIDE; 2], step, detail, request.slot * SAMPLES_PER_SLOT, SAMPLE_STRIDE)
-        };
-        let height_jobs: Vec<_> = requests.iter().map(height_job).collect();
-        self.generator.generate_chunks(encoder, &height_jobs, &self.slots.samples, smooth.then_some(&self.slots.paint));
+        self.record_samples(recorder, requests, limits);
 
-        let size = self.grid().size;
-        let jobs: Vec<ChunkJob> = requests.iter().map(|request| chunk_job(request, size)).collect();
-        let device = &self.device;
-        let jobs = gpu::buffer_with(device, "chunk jobs", &jobs, BufferUsages::STORAGE);
-        let ground = gpu::buffer_with(device, "ground", &[self.ground], BufferUsages::UNIFORM);
-        let report_bytes = (requests.len() * size_of::<ChunkReport>()) as u64;
-        let reports =
-            gpu::buffer(device, "chunk reports", report_bytes, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
-        let mut pass =
-            encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some("mesh"), timestamp_writes: None });
-        pass.set_pipeline(self.pipelines.get(ChunkKernel::Items(self.shape)));
-        let Slots { samples, cells, items, headers, paint, .. } = &self.slots;
-        let [ground, jobs, samples, cells, items, headers, paint, written] =
-            [&ground, &jobs, samples, cells, items, headers, paint, &reports]
-                .map(wgpu::Buffer::as_entire_buffer_binding);
-        let scatter_bindings = field.scatter.filter(|_| self.props).map(|scatter| {
-            let scatter = gpu::buffer_with(device, "scatter", &[scatter], BufferUsages::UNIFORM);
-            let [ground, jobs, samples, headers] = [&ground, &jobs, &samples, &headers].map(Clone::clone);
-            let [scatter, props] = [&scatter, &self.slots.props].map(wgpu::Buffer::as_entire_buffer_binding);
-            scatter::bind_groups::BindGroup0::from_bindings(
-                device,
-                scatter::bind_groups::BindGroupLayout0 { ground, scatter, jobs, samples, props, headers },
-            )
-        });
-        if smooth {
-            let bindings = surface::bind_groups::BindGroupLayout0 {
-                ground,
-                jobs,
-                samples,
-                corners: cells,
-                items,
-                headers,
-                reports: written,
-                paint,
-            };
-            surface::bind_groups::BindGroup0::from_bindings(device, bindings).set(&mut pass);
-        } else {
-            let bindings =
-                mesh::bind_groups::BindGroupLayout0 { ground, jobs, samples, cells, items, headers, reports: written };
-            mesh::bind_groups::BindGroup0::from_bindings(device, bindings).set(&mut pass);
+        let size = self.layout().size;
+        self.jobs.write(recorder, &requests.iter().map(|request| chunk_job(request, size)).collect::<Vec<_>>());
+        recorder.write(&self.ground_uniform, &[self.ground]);
+        let report_bytes = (requests.len().max(LEAST_REPORTS) * size_of::<ChunkReport>()) as u64;
+        // A report that is still 0 when it comes back shows that the work was lost.
+        recorder.encoder.clear_buffer(self.reports.grow(&self.device, report_bytes), 0, Some(report_bytes));
+        let mut steps = vec![(ChunkKernel::Items(self.shape), self.item_bindings(recorder))];
+        if let Some(scatter) = self.world().field().scatter.filter(|_| self.props) {
+            recorder.write(&self.scatter_uniform, &[scatter]);
+            steps.push((ChunkKernel::Props { smooth: self.shape == Shape::Patches }, self.prop_bindings(recorder)));
         }
-        pass.dispatch_workgroups(requests.len() as u32, 1, 1);
-        if let Some(bindings) = scatter_bindings {
-            pass.set_pipeline(self.pipelines.get(ChunkKernel::Props { smooth }));
-            bindings.set(&mut pass);
+        let mut pass = recorder.compute("mesh");
+        for (kernel, bindings) in steps {
+            pass.set_pipeline(self.pipelines.get(kernel));
+            pass.set_bind_group(0, &bindings, &[]);
             pass.dispatch_workgroups(requests.len() as u32, 1, 1);
         }
         drop(pass);
-        self.reports.push_back((
-            requests.iter().map(|request| request.key).collect(),
-            Readback::of(device, encoder, &reports, report_bytes),
-        ));
+
+        let spare = self.spare_readbacks.pop().filter(|spare| spare.buffer.size() >= report_bytes);
+        let readback = spare.unwrap_or_else(|| Readback::new(&self.device, report_bytes));
+        self.returning.push_back((requests.into(), readback.copy(recorder.encoder, &self.reports.buffer)));
     }
 
-    /// What the GPU has said of earlier chunks since the last call. It never waits.
-    pub fn take_summaries(&mut self) -> Result<Vec<(ChunkKey, Summary)>> {
+    fn record_samples(&mut self, recorder: &mut Recorder, requests: &[Request], limits: &ChunkLimits) {
+        let field = self.stages.world().field();
+        let place = |request: &Request| {
+            let grid = self.shape.sample_grid(request.key);
+            let detail = if request.key.level == 0 { field.full_detail } else { field.detail_at(grid.step) };
+            Placed { grid, detail, first: request.slot * SAMPLES_PER_SLOT, stride: SAMPLE_STRIDE }
+        };
+        let grids: Vec<Placed> = requests.iter().map(place).collect();
+        let extra = self.extra();
+        let extras = (extra == Extra::Paint).then_some(&self.slots.paint);
+        let output = Output { purpose: Purpose::Chunks, samples: &self.slots.samples, extra, extras };
+        let planned = |grid: &Grid| limits.get(grid).map_or(Vec::new(), |limits| limits.0.clone());
+        self.stages.record(recorder, &grids, &output, &|grids| grids.iter().map(planned).collect());
+    }
+
+    fn item_bindings(&self, recorder: &mut Recorder) -> wgpu::BindGroup {
+        let Slots { samples, cells, items, headers, paint, .. } = &self.slots;
+        let buffers =
+            [&self.ground_uniform, &self.jobs.buffer, samples, cells, items, headers, &self.reports.buffer, paint];
+        // Each shape has slots of its own, so one's bind group is never taken for another's.
+        recorder.bind("items", buffers, |device, [ground, jobs, samples, cells, items, headers, reports, paint]| {
+            if self.shape == Shape::Patches {
+                use surface::bind_groups::{BindGroup0, BindGroupLayout0};
+                let layout = BindGroupLayout0 { ground, jobs, samples, corners: cells, items, headers, reports, paint };
+                BindGroup0::from_bindings(device, layout).inner().clone()
+            } else {
+                use mesh::bind_groups::{BindGroup0, BindGroupLayout0};
+                let layout = BindGroupLayout0 { ground, jobs, samples, cells, items, headers, reports };
+                BindGroup0::from_bindings(device, layout).inner().clone()
+            }
+        })
+    }
+
+    fn prop_bindings(&self, recorder: &mut Recorder) -> wgpu::BindGroup {
+        let Slots { samples, props, headers, .. } = &self.slots;
+        let buffers = [&self.ground_uniform, &self.scatter_uniform, &self.jobs.buffer, samples, props, headers];
+        recorder.bind("scatter", buffers, |device, [ground, scatter, jobs, samples, props, headers]| {
+            let layout = scatter::bind_groups::BindGroupLayout0 { ground, scatter, jobs, samples, props, headers };
+            scatter::bind_groups::BindGroup0::from_bindings(device, layout).inner().clone()
+        })
+    }
+
+    /// What the GPU has said of earlier requests since the last call. It never waits.
+    pub fn take_summaries(&mut self) -> Result<Vec<(Request, Summary)>> {
         let mut summaries = Vec::new();
-        while let Some((keys, readback)) = self.reports.pop_front_if(|(_, readback)| readback.has_arrived()) {
-            for (key, report) in keys.into_iter().zip(readback.read(<[ChunkReport]>::to_vec)?) {
+        while let Some((requests, readback)) = self.returning.pop_front_if(|(_, readback)| readback.has_arrived()) {
+            let reports = readback.read(|reports: &[ChunkReport]| reports[..requests.len()].to_vec())?;
+            self.spare_readbacks.push(readback);
+            for (request, report) in requests.into_iter().zip(reports) {
                 if report.done == 0 {
                     return Err(Error::dropped_work());
                 }
-                summaries
-                    .push((key, Summary { heights: [report.low, report.high].map(f64::from), items: report.count }));
+                let heights = [report.low, report.high].map(f64::from);
+                summaries.push((request, Summary { heights, items: report.count }));
             }
         }
         Ok(summaries)
@@ -235,7 +284,8 @@ impl PipelineKey for ChunkKernel {
 }
 
 fn chunk_job(request: &Request, size: Option<[u32; 2]>) -> ChunkJob {
-    let ChunkKey { level, place } = request.key;
+    let level = request.key.level;
+    let place = request.key.place;
     let (before, beyond) = (I64Vec2::NEG_ONE, I64Vec2::splat(SAMPLE_STRIDE.into()));
     let cell_at =
         |column: I64Vec2| ((column - request.key.first_column() + (1 << level) - 1) >> level).clamp(before, beyond);

@@ -1,65 +1,99 @@
-//! Which height kernel a job needs, and its pipeline.
+//! The stages' kernels: which one a job needs, and its pipeline.
 
 use crate::{
-    field::{Features, Field},
+    field::{Detail, Features, Field},
     gpu::{self, PipelineKey},
     recipe::Normalize,
     shaders::{
-        generate::{pointwise, tiled},
-        shared::field::{Job, NORMALIZE_FIXED, NORMALIZE_MAP, NORMALIZE_NONE},
+        generate::{classify, modify, pointwise, tiled},
+        shared::{
+            field::{NORMALIZE_FIXED, NORMALIZE_MAP, NORMALIZE_NONE},
+            paint::{EXTRA_NONE, EXTRA_PAINT, EXTRA_WEIGHTS},
+        },
     },
+    space::Grid,
 };
 
 /// One `vec4` each way.
 pub(super) const SMALLEST_TILE: u32 = 4;
 
-/// What the general kernel writes beside each sample.
+/// What is written beside each sample.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Extra {
-    None = pointwise::EXTRA_NONE as isize,
-    Paint = pointwise::EXTRA_PAINT as isize,
-    Weights = pointwise::EXTRA_WEIGHTS as isize,
+    None = EXTRA_NONE as isize,
+    Paint = EXTRA_PAINT as isize,
+    Weights = EXTRA_WEIGHTS as isize,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Kernel {
-    features: Features,
-    /// The side of a thread's tile in the fast kernel, or none for the general one.
-    pub tile: Option<u32>,
-    /// Whether some octaves have cells narrower than the tile.
-    fine: bool,
-    measure: bool,
-    extra: Extra,
+pub(super) enum Kernel {
+    /// The base for plain octaves. A thread makes `side` x `side` samples, and `fine` says that some octaves have
+    /// cells narrower than that.
+    Tiled {
+        features: Features,
+        side: u32,
+        fine: bool,
+    },
+    /// The base for anything.
+    Pointwise {
+        features: Features,
+        extra: Extra,
+    },
+    Modify,
+    Classify {
+        layers: u32,
+        by_slope: bool,
+        grain: bool,
+        extra: Extra,
+    },
+}
+
+/// What the base stage is asked for.
+#[derive(Clone, Copy)]
+pub(super) struct Base {
+    pub features: Features,
+    pub extra: Extra,
+    /// The largest tile that the output has room for.
+    pub largest_tile: u32,
+}
+
+impl Base {
+    /// The tiled kernel, with the largest tile that suits every grid, or else the pointwise one.
+    pub fn kernel(self, field: &Field, grids: impl Iterator<Item = (Grid, Detail)> + Clone) -> Kernel {
+        let may_be_mirrored = |(grid, detail)| field.may_be_mirrored(&grid, detail, self.largest_tile);
+        if !self.is_plain() || grids.clone().any(may_be_mirrored) {
+            return self.pointwise();
+        }
+        let is_broad = |side: u32| {
+            grids.clone().all(|(grid, detail)| field.broad_octaves(grid.step, detail, side) == detail.octaves)
+        };
+        let side = if is_broad(self.largest_tile) { self.largest_tile } else { SMALLEST_TILE };
+        Kernel::Tiled { features: self.features, side, fine: !is_broad(side) }
+    }
+
+    /// Every kernel that [`Self::kernel`] may give with the smallest tile.
+    pub fn all_kernels(self) -> Vec<Kernel> {
+        let tiled = [false, true].map(|fine| Kernel::Tiled { features: self.features, side: SMALLEST_TILE, fine });
+        let mut kernels = if self.is_plain() { tiled.into() } else { Vec::new() };
+        if !self.is_plain() || self.features.unity {
+            kernels.push(self.pointwise());
+        }
+        kernels
+    }
+
+    fn is_plain(self) -> bool {
+        self.features.is_plain() && self.extra == Extra::None
+    }
+
+    fn pointwise(self) -> Kernel {
+        Kernel::Pointwise { features: self.features, extra: self.extra }
+    }
 }
 
 impl Kernel {
-    /// The fast kernel, with the largest tile that suits every job, or else the general one.
-    pub fn choose(field: &Field, jobs: &[Job], largest_tile: u32, measure: bool, extra: Extra) -> Self {
-        let features = field.features;
-        let is_plain = features.has_plain_sum() && (measure || features.has_plain_finish()) && extra == Extra::None;
-        if !is_plain || jobs.iter().any(|job| field.may_be_mirrored(job, largest_tile)) {
-            return Self::general(features, measure, extra);
-        }
-        let is_broad = |side: u32| jobs.iter().all(|job| field.broad_octaves(job, side) == job.octaves);
-        let side = if is_broad(largest_tile) { largest_tile } else { SMALLEST_TILE };
-        Self { features, tile: Some(side), fine: !is_broad(side), measure, extra }
-    }
-
-    fn general(features: Features, measure: bool, extra: Extra) -> Self {
-        // It takes layers in fours, so one pipeline serves four counts.
-        let features = Features { layers: features.layers.next_multiple_of(4), ..features };
-        Self { features, tile: None, fine: false, measure, extra }
-    }
-
-    /// Every kernel that [`Self::choose`] may give for chunks.
-    pub fn all_for_chunks(field: &Field, extra: Extra) -> Vec<Self> {
-        let usual = Self::choose(field, &[], SMALLEST_TILE, false, extra);
-        let mut kernels = vec![usual];
-        if usual.tile.is_some() {
-            kernels.push(Self { fine: true, ..usual });
-            kernels.extend(field.features.unity.then(|| Self::general(field.features, false, extra)));
-        }
-        kernels
+    /// The columns and rows that one thread makes.
+    pub fn thread_size(self) -> [u32; 2] {
+        if let Self::Tiled { side, .. } = self { [side; 2] } else { [SMALLEST_TILE, 1] }
     }
 }
 
@@ -67,60 +101,56 @@ impl PipelineKey for Kernel {
     type Pipeline = wgpu::ComputePipeline;
 
     fn compile(&self, device: &wgpu::Device) -> wgpu::ComputePipeline {
-        let Features {
-            unity,
-            swap_axes,
-            normalize,
-            layers,
-            fold,
-            warp,
-            erode,
-            continents,
-            island,
-            curve,
-            slope_layers,
-            grain,
-        } = self.features;
-        let normalize = match normalize {
-            Normalize::Fixed => NORMALIZE_FIXED,
-            Normalize::Map => NORMALIZE_MAP,
-            Normalize::None => NORMALIZE_NONE,
-        };
-        let (source, constants) = match self.tile {
-            Some(side) => {
+        let (source, layout, constants) = match *self {
+            Self::Tiled { features, side, fine } => {
                 let constants = tiled::OverrideConstants {
                     TILE: side,
-                    FINE: self.fine,
-                    UNITY: unity,
-                    SWAP_AXES: swap_axes,
-                    NORMALIZE: normalize,
-                    LAYERS: layers,
-                    MEASURE: self.measure,
+                    FINE: fine,
+                    UNITY: features.unity,
+                    SWAP_AXES: features.swap_axes,
+                    NORMALIZE: normalize_mode(features.normalize),
+                    LAYERS: features.layers,
                 };
-                (tiled::SOURCE, constants.constants())
+                // The pointwise kernel's bindings include these, so both take one bind group.
+                (tiled::SOURCE, pointwise::create_pipeline_layout(device), constants.constants())
             }
-            None => {
+            Self::Pointwise { features, extra } => {
                 let constants = pointwise::OverrideConstants {
-                    UNITY: unity,
-                    SWAP_AXES: swap_axes,
-                    NORMALIZE: normalize,
-                    LAYERS: layers,
-                    MEASURE: self.measure,
-                    FOLD: fold,
-                    WARP: warp,
-                    ERODE: erode,
-                    CONTINENTS: continents,
-                    ISLAND: island,
-                    CURVE: curve,
-                    SLOPE_LAYERS: slope_layers,
-                    GRAIN: grain,
-                    EXTRA: self.extra as u32,
+                    UNITY: features.unity,
+                    SWAP_AXES: features.swap_axes,
+                    NORMALIZE: normalize_mode(features.normalize),
+                    LAYERS: features.layers,
+                    FOLD: features.fold,
+                    WARP: features.warp,
+                    ERODE: features.erode,
+                    CONTINENTS: features.continents,
+                    ISLAND: features.island,
+                    CURVE: features.curve,
+                    BY_SLOPE: features.slope.is_some(),
+                    GRAIN: features.grain,
+                    EXTRA: extra as u32,
                 };
-                (pointwise::SOURCE, constants.constants())
+                (pointwise::SOURCE, pointwise::create_pipeline_layout(device), constants.constants())
+            }
+            Self::Modify => (modify::SOURCE, modify::create_pipeline_layout(device), Vec::new()),
+            Self::Classify { layers, by_slope, grain, extra } => {
+                let constants = classify::OverrideConstants {
+                    LAYERS: layers,
+                    BY_SLOPE: by_slope,
+                    GRAIN: grain,
+                    EXTRA: extra as u32,
+                };
+                (classify::SOURCE, classify::create_pipeline_layout(device), constants.constants())
             }
         };
-        // The general kernel's bindings include the fast one's.
-        let shader = (gpu::shader_module(device, "heights", source), pointwise::create_pipeline_layout(device));
-        gpu::compute_pipeline(device, &shader, "main", &constants)
+        gpu::compute_pipeline(device, &(gpu::shader_module(device, "stages", source), layout), "main", &constants)
+    }
+}
+
+fn normalize_mode(normalize: Normalize) -> u32 {
+    match normalize {
+        Normalize::Fixed => NORMALIZE_FIXED,
+        Normalize::Map => NORMALIZE_MAP,
+        Normalize::None => NORMALIZE_NONE,
     }
 }

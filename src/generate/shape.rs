@@ -7,7 +7,8 @@ use crate::{
         generate::surface,
         shared::{chunk::*, props::PROPS_PER_SLOT, sample::MARKS},
     },
-    stream::Grid,
+    space::{COLUMN, Grid},
+    stream::{ChunkKey, ChunkLayout},
     world::World,
 };
 
@@ -44,15 +45,25 @@ impl Shape {
             rounded: blocks.round.into(),
             flush: (Self::of(world, Style::Blocks) == Self::Faces).into(),
             items_per_slot: self.items_per_slot(),
-            marks: if world.city().is_some() { MARKS } else { 0 },
+            marks: if world.stages().has_modifiers() { MARKS } else { 0 },
         }
     }
 
-    pub fn grid(self, world: &World) -> Grid {
+    /// Where a chunk's samples lie. They start one before its first cell.
+    pub fn sample_grid(self, key: ChunkKey) -> Grid {
+        let step = COLUMN << key.level;
+        // A coarse block is sampled at its middle; the smooth surface at its corners.
+        let centring = if self == Self::Patches { 0 } else { (step - COLUMN) / 2 };
+        let origin = key.first_column() * i64::from(COLUMN) + i64::from(centring) - i64::from(step);
+        Grid { origin, size: [SAMPLE_STRIDE; 2], step }
+    }
+
+    pub fn layout(self, world: &World) -> ChunkLayout {
         let (recipe, field) = (world.recipe(), world.field());
         let smooth = self == Shape::Patches;
         // Coarse blocks are rounded to their step, and an unfilled one is as thick as it is wide.
-        let slack = f64::from(1 << self.ground(world).max_step_bits) + if world.city().is_some() { 20.0 } else { 2.0 };
+        let slack =
+            f64::from(1 << self.ground(world).max_step_bits) + if world.stages().has_modifiers() { 20.0 } else { 2.0 };
         let [low, high] = field.value_bounds.map(|value| value * recipe.terrain.height);
         let depth = f64::from(recipe.blocks.depth);
         let lowest = match (smooth, recipe.blocks.fill) {
@@ -60,7 +71,7 @@ impl Shape {
             (false, true) => depth,
             (false, false) => f64::from(EMPTY + 1),
         };
-        Grid {
+        ChunkLayout {
             spacing: recipe.blocks.spacing,
             overhang: if smooth { 0.0 } else { 0.5 },
             size: field.size.map(|size| size.map(|samples| (samples - u32::from(smooth)).max(1))),

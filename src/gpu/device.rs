@@ -2,7 +2,7 @@
 
 use std::{
     panic::{self, AssertUnwindSafe},
-    sync::{Arc, Mutex, RwLock},
+    sync::{Arc, OnceLock, RwLock},
     time::Duration,
 };
 
@@ -20,9 +20,16 @@ pub struct Gpu {
     pub device: wgpu::Device,
     /// Its queue.
     pub queue: wgpu::Queue,
-    failure: Arc<Mutex<Option<String>>>,
+    failure: Arc<OnceLock<Failure>>,
     /// Read while submitting, and written while a surface is configured.
     submitting: Arc<RwLock<()>>,
+}
+
+/// What wgpu has reported of a device.
+enum Failure {
+    OutOfMemory,
+    Lost(String),
+    Refused(String),
 }
 
 impl Gpu {
@@ -47,8 +54,7 @@ impl Gpu {
                 .position(|kind| *kind == adapter.get_info().device_type)
         });
         if adapters.is_empty() {
-            let advice = "install a Vulkan, Metal or DirectX 12 driver (on Debian and Ubuntu: mesa-vulkan-drivers and libvulkan1)";
-            return Err(Error::Gpu(format!("no GPU adapter was found; {advice}")));
+            return Err(Error::NoAdapter);
         }
         Ok(adapters)
     }
@@ -84,17 +90,17 @@ impl Gpu {
         };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
             .map_err(|error| Error::Gpu(format!("cannot open {}: {error}", adapter.get_info().name)))?;
-        let failure = Arc::new(Mutex::new(None));
-        let record = |failure: Arc<Mutex<Option<String>>>| {
-            move |message: String| drop(failure.lock().map(|mut first| first.get_or_insert(message).len()))
-        };
-        let (on_error, on_loss) = (record(failure.clone()), record(failure.clone()));
-        device.on_uncaptured_error(Arc::new(move |error| match error {
-            wgpu::Error::OutOfMemory { .. } => on_error("the GPU is out of memory".into()),
-            other => on_error(format!("the GPU refused a command: {other}")),
+        let failure = Arc::new(OnceLock::new());
+        let on_error = failure.clone();
+        device.on_uncaptured_error(Arc::new(move |error| {
+            on_error.get_or_init(|| match error {
+                wgpu::Error::OutOfMemory { .. } => Failure::OutOfMemory,
+                other => Failure::Refused(other.to_string()),
+            });
         }));
+        let on_loss = failure.clone();
         device.set_device_lost_callback(move |reason, message| {
-            on_loss(format!("the GPU device was lost ({reason:?}) {message}").trim_end().into())
+            on_loss.get_or_init(|| Failure::Lost(if message.is_empty() { format!("{reason:?}") } else { message }));
         });
         Ok(Self { adapter, device, queue, failure, submitting: Arc::default() })
     }
@@ -106,7 +112,12 @@ impl Gpu {
 
     /// Fails once the device has been lost, has run out of memory or has refused a command.
     pub fn check(&self) -> Result<()> {
-        self.failure.lock().ok().and_then(|failure| failure.clone()).map_or(Ok(()), |message| Err(Error::Gpu(message)))
+        match self.failure.get() {
+            None => Ok(()),
+            Some(Failure::OutOfMemory) => Err(Error::OutOfMemory),
+            Some(Failure::Lost(reason)) => Err(Error::DeviceLost(reason.clone())),
+            Some(Failure::Refused(cause)) => Err(Error::Gpu(format!("the GPU refused a command: {cause}"))),
+        }
     }
 
     /// Runs `work`, and turns the panic with which wgpu answers some calls on a lost device into an error.
@@ -156,7 +167,9 @@ impl Gpu {
 
     /// Copies a buffer back, and waits for it.
     pub fn read<T: bytemuck::Pod>(&self, buffer: &wgpu::Buffer) -> Result<Vec<T>> {
-        self.run(|encoder| Ok(super::Readback::of(&self.device, encoder, buffer, buffer.size())))?.read(<[T]>::to_vec)
+        let readback =
+            self.run(|encoder| Ok(super::Readback::new(&self.device, buffer.size()).copy(encoder, buffer)))?;
+        readback.read(<[T]>::to_vec)
     }
 
     /// Records commands with `record`, submits them and waits until the GPU has finished.

@@ -3,17 +3,36 @@
 mod device;
 mod pipeline;
 mod readback;
+mod recorder;
 mod scratch;
 mod timer;
 
 pub use device::Gpu;
 pub(crate) use pipeline::{PipelineCache, PipelineKey, compute_pipeline, shader_module};
 pub(crate) use readback::Readback;
+pub(crate) use recorder::{Recorder, Uploader};
 pub(crate) use scratch::Scratch;
 pub use timer::Timer;
 use wgpu::{BufferUsages, util::DeviceExt};
 
+#[cfg(test)]
+thread_local! {
+    /// How many buffers and bind groups this thread has made.
+    pub(crate) static CREATED: std::cell::Cell<u64> = const { std::cell::Cell::new(0) };
+}
+
+pub(crate) fn count_creation() {
+    #[cfg(test)]
+    CREATED.set(CREATED.get() + 1);
+}
+
+/// A uniform buffer with room for one `T`, for a [`Recorder`] to write.
+pub(crate) fn uniform<T>(device: &wgpu::Device, label: &str) -> wgpu::Buffer {
+    buffer(device, label, size_of::<T>() as u64, BufferUsages::UNIFORM | BufferUsages::COPY_DST)
+}
+
 pub(crate) fn buffer(device: &wgpu::Device, label: &str, size: u64, usage: BufferUsages) -> wgpu::Buffer {
+    count_creation();
     device.create_buffer(&wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false })
 }
 
@@ -23,6 +42,7 @@ pub(crate) fn buffer_with<T: bytemuck::Pod>(
     items: &[T],
     usage: BufferUsages,
 ) -> wgpu::Buffer {
+    count_creation();
     device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
         label: Some(label),
         contents: bytemuck::cast_slice(items),

@@ -21,12 +21,11 @@ impl Readback {
         Self { buffer, outcome: Arc::default() }
     }
 
-    /// Starts reading the first `size` bytes of `source`.
-    pub fn of(device: &wgpu::Device, encoder: &mut wgpu::CommandEncoder, source: &wgpu::Buffer, size: u64) -> Self {
-        let mut readback = Self::new(device, size);
-        encoder.copy_buffer_to_buffer(source, 0, &readback.buffer, 0, size);
-        readback.map_after(encoder);
-        readback
+    /// Starts reading as much of the start of `source` as it has room for.
+    pub fn copy(mut self, encoder: &mut wgpu::CommandEncoder, source: &wgpu::Buffer) -> Self {
+        encoder.copy_buffer_to_buffer(source, 0, &self.buffer, 0, self.buffer.size().min(source.size()));
+        self.map_after(encoder);
+        self
     }
 
     /// Asks for the buffer once `encoder`, which has filled it, is submitted.

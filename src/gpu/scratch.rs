@@ -1,6 +1,10 @@
 //! Buffers whose contents last one frame.
 
-/// A buffer that is replaced when a frame needs more room, or far less.
+use wgpu::BufferUsages;
+
+use super::Recorder;
+
+/// A buffer that is replaced when a frame needs more room.
 pub(crate) struct Scratch {
     pub buffer: wgpu::Buffer,
     label: &'static str,
@@ -9,18 +13,35 @@ pub(crate) struct Scratch {
 impl Scratch {
     const SMALLEST: u64 = 1 << 16;
 
-    pub fn new(device: &wgpu::Device, label: &'static str, usage: wgpu::BufferUsages) -> Self {
+    /// A storage buffer that can be copied to and from.
+    pub fn new(device: &wgpu::Device, label: &'static str) -> Self {
+        let usage = BufferUsages::STORAGE | BufferUsages::COPY_DST | BufferUsages::COPY_SRC;
         Self { buffer: super::buffer(device, label, 16, usage), label }
     }
 
     /// Makes room for `bytes`, or for as many as the device allows.
-    pub fn fit(&mut self, device: &wgpu::Device, bytes: u64) -> &wgpu::Buffer {
+    pub fn grow(&mut self, device: &wgpu::Device, bytes: u64) -> &wgpu::Buffer {
         let limit = super::max_storage_bytes(device) / 16 * 16;
-        let (bytes, size) = (bytes.max(Self::SMALLEST).min(limit), self.buffer.size());
-        if size < bytes || size > bytes * 4 {
-            self.buffer =
-                super::buffer(device, self.label, (bytes * 3 / 2).next_multiple_of(16).min(limit), self.buffer.usage());
+        let bytes = bytes.max(Self::SMALLEST).min(limit);
+        if self.buffer.size() < bytes {
+            let size = (bytes * 3 / 2).next_multiple_of(16).min(limit);
+            self.buffer = super::buffer(device, self.label, size, self.buffer.usage());
         }
         &self.buffer
+    }
+
+    /// The same, and gives back room that is far more than enough.
+    pub fn fit(&mut self, device: &wgpu::Device, bytes: u64) -> &wgpu::Buffer {
+        if self.buffer.size() > bytes.max(Self::SMALLEST) * 4 {
+            *self = Self::new(device, self.label);
+        }
+        self.grow(device, bytes)
+    }
+
+    /// Puts `items` at its start.
+    pub fn write<T: bytemuck::Pod>(&mut self, recorder: &mut Recorder, items: &[T]) -> &wgpu::Buffer {
+        let buffer = self.grow(&recorder.device, size_of_val(items) as u64);
+        recorder.write(buffer, items);
+        buffer
     }
 }

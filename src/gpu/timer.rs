@@ -14,6 +14,7 @@ pub struct Timer {
     milliseconds_per_tick: f64,
     names: Vec<&'static str>,
     waiting: Option<(Vec<&'static str>, Readback)>,
+    spare: Option<Readback>,
     times: Vec<(&'static str, f64)>,
 }
 
@@ -36,6 +37,7 @@ impl Timer {
             milliseconds_per_tick: f64::from(queue.get_timestamp_period()) / 1e6,
             names: Vec::new(),
             waiting: None,
+            spare: None,
             times: Vec::new(),
         })
     }
@@ -61,9 +63,10 @@ impl Timer {
     pub fn finish(&mut self, device: &wgpu::Device, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
         if let Some((names, readback)) = self.waiting.take_if(|(_, readback)| readback.has_arrived()) {
             let ticks = readback.read(<[u64]>::to_vec)?;
+            self.spare = Some(readback);
             // Some drivers leave a mark at 0, or out of order.
-            let parts =
-                names.into_iter().zip(ticks.windows(2)).filter(|(_, ticks)| ticks[0] > 0 && ticks[1] >= ticks[0]);
+            let spans = ticks[..names.len()].windows(2);
+            let parts = names.into_iter().zip(spans).filter(|(_, ticks)| ticks[0] > 0 && ticks[1] >= ticks[0]);
             self.times =
                 parts.map(|(name, ticks)| (name, (ticks[1] - ticks[0]) as f64 * self.milliseconds_per_tick)).collect();
         }
@@ -71,8 +74,8 @@ impl Timer {
         let names = std::mem::take(&mut self.names);
         if self.waiting.is_none() {
             encoder.resolve_query_set(&self.queries, 0..names.len() as u32, &self.resolved, 0);
-            let readback = Readback::of(device, encoder, &self.resolved, names.len() as u64 * 8);
-            self.waiting = Some((names, readback));
+            let readback = self.spare.take().unwrap_or_else(|| Readback::new(device, self.resolved.size()));
+            self.waiting = Some((names, readback.copy(encoder, &self.resolved)));
         }
         Ok(())
     }

@@ -1,11 +1,9 @@
 //! Top-down pictures.
 
 use glam::{DVec2, Vec3};
-use rayon::prelude::*;
 
-use super::{Image, Sampler};
+use super::{Image, Sampler, sampler::BAND_SAMPLES};
 use crate::{
-    city::Painter,
     error::{Error, Result},
     recipe::{Color, Style},
     space::Region,
@@ -30,14 +28,14 @@ impl Sampler {
             )));
         }
         let mut pixels = Vec::with_capacity(region.count() as usize);
-        self.stream(self.bands(&region, 1), |band| {
+        let rows = (BAND_SAMPLES / u64::from(region.size[0])).max(1) as u32;
+        let with_margin = |(_, band): (_, Region)| band.part([-1; 2], band.size.map(|side| side + 2));
+        self.stream(region.tiles([region.size[0], rows]).map(with_margin), |band| {
             let (heights, width, done) = (band.heights(), region.size[0] as usize, pixels.len());
-            let shading = Shading { world: &world, region: band.region, heights: &heights, layers: &band.layers() };
+            let shading = Shading { world: &world, region: band.region, heights: &heights, layers: &band.layers };
             pixels.resize(done + width * (band.region.size[1] as usize - 2), [0; 3]);
-            pixels[done..]
-                .par_chunks_mut(width * ROWS_PER_TASK)
-                .enumerate()
-                .for_each(|(task, pixels)| shading.paint(task * ROWS_PER_TASK + 1, pixels));
+            let tasks = pixels[done..].chunks_mut(width * ROWS_PER_TASK).enumerate();
+            world.workers().map(tasks, |(task, pixels)| shading.paint(task * ROWS_PER_TASK + 1, pixels));
             Ok(())
         })?;
         Ok(Image { size: region.size, pixels })
@@ -73,11 +71,11 @@ impl Shading<'_> {
                 ground
             }
         };
-        let mut painter = self.world.city().map(Painter::new);
+        let mut painter = self.world.structures().map(|structures| structures.painter());
         for (row, pixels) in (first_row..).zip(pixels.chunks_mut(stride - 2)) {
             for (column, pixel) in (1..).zip(pixels) {
                 let point = DVec2::from(self.region.origin) + DVec2::new(column as f64, row as f64) * self.region.step;
-                let color = match painter.as_mut().and_then(|painter| painter.color(point)) {
+                let color = match painter.as_mut().and_then(|painter| painter(point)) {
                     Some((paint, 1.0)) => rgb(paint),
                     Some((paint, cover)) => land(row * stride + column).lerp(rgb(paint), cover),
                     None => land(row * stride + column),

@@ -1,20 +1,20 @@
 //! The renderer's merged faces for a fixed area, without drawing them.
 
-use glam::IVec2;
+use glam::{I64Vec2, IVec2};
 
-use super::Sampler;
 use crate::{
     error::{Error, Result},
     generate::{ChunkPool, Shape},
-    gpu::Gpu,
+    gpu::{Gpu, Uploader},
     recipe::Style,
-    shaders::shared::chunk::{CHUNK_CELLS, DOWN, EAST, MAX_FACES, NORTH, SOUTH, UP, WEST},
+    shaders::shared::chunk::*,
     stream::{ChunkKey, Request},
     world::World,
 };
 
 /// A rectangle of exposed block faces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct Face {
     /// The lowest corner of the blocks that it belongs to. Block `[x, y, z]` fills `y` to `y + 1` of column `(x, z)`.
     pub first: [i64; 3],
@@ -27,6 +27,7 @@ pub struct Face {
 /// Turns columns into merged faces on the GPU, as the renderer does, in chunks of [`Self::CHUNK`] columns a side.
 pub struct Mesher {
     gpu: Gpu,
+    uploader: Uploader,
     pool: ChunkPool,
     meshed: Vec<(ChunkKey, u32)>,
 }
@@ -40,8 +41,8 @@ impl Mesher {
         if Shape::of(world, Style::Blocks) != Shape::Faces {
             return Err(Error::Input("only filled, rounded columns 1 m apart have merged faces".into()));
         }
-        Sampler::new(gpu, world)?;
-        Ok(Self { gpu: gpu.clone(), pool: ChunkPool::new(&gpu.device, world, Style::Blocks), meshed: Vec::new() })
+        let pool = gpu.guarded(|| Ok(ChunkPool::new(&gpu.device, world, Style::Blocks)))?;
+        Ok(Self { gpu: gpu.clone(), uploader: Uploader::new(&gpu.device), pool, meshed: Vec::new() })
     }
 
     /// Meshes `count` chunks along x and z from chunk `first`, waits, and returns the number of faces.
@@ -54,15 +55,21 @@ impl Mesher {
         }
         let requests: Vec<Request> = places
             .zip(0..)
-            .map(|(place, slot)| Request { key: ChunkKey { level: 0, place }, slot, parent_slot: slot })
+            .map(|(place, slot)| Request { key: ChunkKey { level: 0, place }, slot, parent_slot: slot, frame: 0 })
             .collect();
+        self.generate(&requests)?;
+        let summaries = self.pool.take_summaries()?;
+        self.meshed = summaries.into_iter().map(|(request, summary)| (request.key, summary.items)).collect();
+        Ok(self.meshed.iter().map(|&(_, faces)| u64::from(faces)).sum())
+    }
+
+    fn generate(&mut self, requests: &[Request]) -> Result<()> {
+        let limits = self.pool.plan(requests);
         self.gpu.run(|encoder| {
             self.pool.reserve(encoder, requests.len(), requests.len());
-            self.pool.generate(encoder, &requests);
+            self.uploader.record(encoder, |recorder| self.pool.generate(recorder, requests, &limits));
             Ok(())
-        })?;
-        self.meshed = self.pool.take_summaries()?.into_iter().map(|(key, summary)| (key, summary.items)).collect();
-        Ok(self.meshed.iter().map(|&(_, faces)| u64::from(faces)).sum())
+        })
     }
 
     /// Reads back the faces that [`Self::mesh`] last made.
@@ -70,53 +77,87 @@ impl Mesher {
         let items: Vec<[u32; 2]> = self.gpu.read(&self.pool.slots.items)?;
         let chunks = self.meshed.iter().zip(items.chunks(MAX_FACES as usize));
         Ok(chunks
-            .flat_map(|(&(key, count), items)| items[..count as usize].iter().map(move |&item| unpack(key, item)))
+            .flat_map(|(&(key, count), items)| {
+                items[..count as usize].iter().map(move |&item| Item::unpack(item).face(key))
+            })
             .collect())
     }
 }
 
-fn unpack(key: ChunkKey, [place, rise]: [u32; 2]) -> Face {
-    let (length, extent, y) = ((place >> 13 & 31) + 1, rise & 0xffff, i64::from(rise as i32 >> 16));
-    let (normal, size, y) = match place >> 10 & 7 {
-        EAST => ([1, 0, 0], [1, extent, length], y),
-        WEST => ([-1, 0, 0], [1, extent, length], y),
-        SOUTH => ([0, 0, 1], [length, extent, 1], y),
-        NORTH => ([0, 0, -1], [length, extent, 1], y),
-        UP => ([0, 1, 0], [length, 1, extent], y - 1),
-        kind => (if kind == DOWN { [0, -1, 0] } else { [0; 3] }, [length, 1, extent], y),
-    };
-    let corner = key.first_column();
-    Face { first: [corner.x + i64::from(place & 31), y, corner.y + i64::from(place >> 5 & 31)], size, normal }
+/// The twin of `Item` in `shaders/shared/chunk.wgsl`.
+struct Item {
+    cell: I64Vec2,
+    kind: u32,
+    length: u32,
+    y: i64,
+    extent: u32,
+}
+
+impl Item {
+    fn unpack([first, second]: [u32; 2]) -> Self {
+        Self {
+            cell: I64Vec2::new((first & 31).into(), (first >> ITEM_Z_SHIFT & 31).into()),
+            kind: first >> ITEM_KIND_SHIFT & 7,
+            length: (first >> ITEM_LENGTH_SHIFT & 31) + 1,
+            y: (second as i32 >> ITEM_Y_SHIFT).into(),
+            extent: second & 0xffff,
+        }
+    }
+
+    fn face(&self, key: ChunkKey) -> Face {
+        let Self { length, extent, .. } = *self;
+        let (normal, size) = match self.kind {
+            EAST => ([1, 0, 0], [1, extent, length]),
+            WEST => ([-1, 0, 0], [1, extent, length]),
+            SOUTH => ([0, 0, 1], [length, extent, 1]),
+            NORTH => ([0, 0, -1], [length, extent, 1]),
+            UP => ([0, 1, 0], [length, 1, extent]),
+            _ => ([0, -1, 0], [length, 1, extent]),
+        };
+        let column = key.first_column() + self.cell;
+        let lowest_block = if self.kind == UP { self.y - 1 } else { self.y };
+        Face { first: [column.x, lowest_block, column.y], size, normal }
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{field::ObjectKind, recipe::Recipe, shaders::shared::chunk::ChunkHeader};
+    use crate::{
+        field::{Channels, ObjectKind, Product},
+        recipe::Recipe,
+        shaders::shared::sample::LAYER_BITS,
+    };
+
+    fn mesher(gpu: &Gpu, world: &World, style: Style) -> Mesher {
+        let mut mesher = Mesher::new(gpu, world).unwrap();
+        mesher.pool.reset(world, style, true, 1);
+        mesher
+    }
+
+    fn make(mesher: &mut Mesher, key: ChunkKey) {
+        mesher.generate(&[Request { key, slot: 0, parent_slot: 0, frame: 0 }]).unwrap();
+    }
 
     #[test]
-    fn the_gpu_scatters_the_references_objects_on_the_ground() {
+    fn the_gpu_scatters_the_twins_objects_on_the_ground() {
         let gpu = Gpu::new().unwrap();
         for (preset, style) in [("hills", Style::Blocks), ("mountains", Style::Smooth), ("hill-city", Style::Smooth)] {
-            let (world, mut total) = (World::new(Recipe::preset(preset).unwrap()).unwrap(), 0);
-            let mut pool = ChunkPool::new(&gpu.device, &world, style);
-            pool.reset(&world, style, true, 1);
+            let world = World::new(Recipe::preset(preset).unwrap()).unwrap();
+            let mut mesher = mesher(&gpu, &world, style);
+            let mut total = 0;
             for place in (0..150).map(|i| IVec2::new(i * 7 - 500, i * i % 97 - 40) + i % 2 * 30_000_000) {
-                let request = Request { key: ChunkKey { level: 0, place }, slot: 0, parent_slot: 0 };
-                gpu.run(|encoder| {
-                    pool.generate(encoder, &[request]);
-                    Ok(())
-                })
-                .unwrap();
-                let count = gpu.read::<ChunkHeader>(&pool.slots.headers).unwrap()[0].props as usize;
-                let found = gpu.read::<[u32; 2]>(&pool.slots.props).unwrap();
+                let key = ChunkKey { level: 0, place };
+                make(&mut mesher, key);
+                let count = gpu.read::<ChunkHeader>(&mesher.pool.slots.headers).unwrap()[0].props as usize;
+                let found = gpu.read::<[u32; 2]>(&mesher.pool.slots.props).unwrap();
                 let expected: Vec<_> = world.objects((place * 32).into(), [32; 2]).collect();
                 assert_eq!(count, expected.len());
-                for (&[cell, rise], object) in found.iter().zip(expected) {
-                    let column =
-                        request.key.first_column() + glam::I64Vec2::new((cell & 31).into(), (cell >> 5 & 31).into());
-                    let kind = [ObjectKind::Conifer, ObjectKind::Broadleaf, ObjectKind::Rock][rise as usize >> 9 & 3];
-                    let foot = f64::from(rise as i32 >> 16) + f64::from(rise >> 11 & 15) / 16.0;
+                for (prop, object) in found.into_iter().map(Item::unpack).zip(expected) {
+                    let column = key.first_column() + prop.cell;
+                    let kind =
+                        [ObjectKind::Conifer, ObjectKind::Broadleaf, ObjectKind::Rock][prop.extent as usize >> 9 & 3];
+                    let foot = prop.y as f64 + f64::from(prop.extent >> 11) / 16.0;
                     let ground = world.ground_at(column.x as f64, column.y as f64, style).unwrap();
                     assert_eq!((column.to_array(), kind), (object.column, object.kind));
                     assert!((0.0..=1.0 / 16.0).contains(&(ground - foot)) && foot > world.water_level().unwrap());
@@ -124,6 +165,33 @@ mod tests {
                 }
             }
             assert!(total > 200);
+        }
+    }
+
+    /// `field::tests` holds the twin's coarse levels to the float model.
+    #[test]
+    fn coarse_chunks_are_the_twins_ground_with_the_octaves_that_they_can_show() {
+        let gpu = Gpu::new().unwrap();
+        for (preset, style) in [("plain", Style::Blocks), ("hills", Style::Blocks), ("mountains", Style::Smooth)] {
+            let world = World::new(Recipe::preset(preset).unwrap()).unwrap();
+            let mut mesher = mesher(&gpu, &world, style);
+            for level in 1..=16 {
+                let key = ChunkKey { level, place: IVec2::new(3 - level as i32, 500) };
+                make(&mut mesher, key);
+                // Cell i covers 2^level columns. A block is sampled at their middle, and the surface at the first.
+                let side = 1_i64 << level;
+                let middle = if style == Style::Smooth { 0 } else { (side - 1) * 128 };
+                let origin = (key.place.as_i64vec2() * 32 - 1) * side * 256 + middle;
+                let grid = crate::space::Grid { origin, size: [36; 2], step: 256 << level };
+                let mut expected = vec![0; grid.count()];
+                let channels = Channels { value: &mut expected, ..Channels::default() };
+                world.field().base_of_grid(&grid, world.field().detail_at(grid.step), Product::Value, channels);
+                let words = gpu.read::<i32>(&mesher.pool.slots.samples).unwrap();
+                assert!(
+                    words.iter().zip(expected).all(|(word, value)| word >> LAYER_BITS == value),
+                    "{preset} {level}"
+                );
+            }
         }
     }
 }

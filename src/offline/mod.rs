@@ -3,6 +3,7 @@
 mod canvas;
 mod export;
 mod framing;
+mod gpu_sampler;
 mod image;
 mod map;
 mod mesher;

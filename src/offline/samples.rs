@@ -2,7 +2,7 @@
 
 use glam::I64Vec2;
 
-use crate::{recipe::MAX_LAYERS, shaders::shared::sample::LAYER_BITS, space::Region, world::World};
+use crate::{recipe::MAX_LAYERS, space::Region, world::World};
 
 /// A region's samples in memory, row after row from the north-west.
 #[derive(Clone)]
@@ -10,38 +10,44 @@ pub struct Samples {
     /// Where they lie.
     pub region: Region,
     pub(super) world: World,
-    pub(super) words: Vec<u32>,
+    pub(super) values: Vec<i32>,
+    pub(super) layers: Vec<u8>,
     /// Each layer's share at each sample, if they were asked for.
     pub(super) weights: Vec<[u8; MAX_LAYERS]>,
 }
 
 impl Samples {
-    fn values(&self) -> impl ExactSizeIterator<Item = i32> {
-        self.words.iter().map(|&word| word as i32 >> LAYER_BITS)
+    /// Room for a region's samples.
+    pub(super) fn blank(world: &World, region: Region, weights: bool) -> Self {
+        let count = region.count() as usize;
+        let weights = vec![[0; MAX_LAYERS]; if weights { count } else { 0 }];
+        Self { region, world: world.clone(), values: vec![0; count], layers: vec![0; count], weights }
     }
 
     /// The value and layer at a position in the generator's units, if that is one of the samples.
     pub(crate) fn at(&self, position: I64Vec2) -> Option<(i32, u8)> {
-        let (offset, step) = (position - self.region.position([0, 0]), i64::from(self.region.step_units()));
-        let word = self.words[(offset.y / step * i64::from(self.region.size[0]) + offset.x / step) as usize];
-        (offset % step == I64Vec2::ZERO).then_some((word as i32 >> LAYER_BITS, word as u8 % MAX_LAYERS as u8))
+        let grid = self.region.grid();
+        let offset = position - grid.origin;
+        let sample = offset / i64::from(grid.step);
+        let index = (sample.y * i64::from(grid.size[0]) + sample.x) as usize;
+        (sample * i64::from(grid.step) == offset).then(|| (self.values[index], self.layers[index]))
     }
 
     /// The unrounded heights, in metres.
     pub fn heights(&self) -> Vec<f32> {
-        let field = self.world.field();
-        self.values().map(|value| field.height(value)).collect()
+        let mut heights = vec![0.0; self.values.len()];
+        self.world.field().heights(&self.values, &mut heights);
+        heights
     }
 
     /// The heights in whole metres, ties to even.
     pub fn block_heights(&self) -> Vec<i32> {
-        let field = self.world.field();
-        self.values().map(|value| field.block_height(value)).collect()
+        self.heights().into_iter().map(|height| height.round_ties_even() as i32).collect()
     }
 
     /// The layer indices.
     pub fn layers(&self) -> Vec<u8> {
-        self.words.iter().map(|&word| word as u8 % MAX_LAYERS as u8).collect()
+        self.layers.clone()
     }
 
     /// Each layer's share of each sample, summing to 255. Empty unless [`Sampler::weights`](crate::Sampler::weights) was set.

@@ -61,7 +61,6 @@ impl Recipe {
     }
 
     fn check_layers(&self) -> Result<()> {
-        let top = |layer: &Layer| layer.up_to.unwrap_or(f64::INFINITY);
         for (i, layer) in self.layers.iter().enumerate() {
             if layer.min_slope > layer.max_slope {
                 return Err(Error::setting(
@@ -69,13 +68,13 @@ impl Recipe {
                     format!("is above its max_slope, {}", layer.max_slope),
                 ));
             }
-            // The last layer takes the rest, so its own limit only has to be in order.
-            let reach = if i + 1 == self.layers.len() { top(layer).next_up() } else { top(layer) };
-            let hides = |earlier: &&Layer| {
-                top(earlier) >= reach && earlier.min_slope <= layer.min_slope && earlier.max_slope >= layer.max_slope
-            };
-            if let Some(earlier) = self.layers[..i].iter().find(hides) {
-                let limit = earlier.up_to.map_or("has no up_to".into(), |limit| format!("goes up to {limit}"));
+            let is_last = i + 1 == self.layers.len();
+            if let Some(earlier) = self.layers[..i].iter().find(|earlier| hides(earlier, layer, is_last)) {
+                let limit = match (earlier.up_to, earlier.above_water) {
+                    (Some(limit), _) => format!("goes up to {limit}"),
+                    (None, Some(metres)) => format!("goes up to {metres} m above the water"),
+                    (None, None) => "has no up_to".into(),
+                };
                 let problem = format!(
                     "the thresholds are out of order: `{}` would never show, as `{}` comes first and {limit}",
                     layer.name, earlier.name
@@ -88,4 +87,19 @@ impl Recipe {
         }
         Ok(())
     }
+}
+
+/// Whether `earlier` covers all that `layer` could, wherever the water is.
+fn hides(earlier: &Layer, layer: &Layer, is_last: bool) -> bool {
+    // The last layer takes the rest, so its own limit only has to be in order.
+    let passes = |earlier: Option<f64>, own: Option<f64>| if is_last { earlier > own } else { earlier >= own };
+    let covers_heights = match (earlier.up_to.or(earlier.above_water), layer.up_to.or(layer.above_water)) {
+        (None, _) => true,
+        (Some(_), None) => false,
+        _ => {
+            (layer.up_to.is_none() || passes(earlier.up_to, layer.up_to))
+                && (layer.above_water.is_none() || passes(earlier.above_water, layer.above_water))
+        }
+    };
+    covers_heights && earlier.min_slope <= layer.min_slope && earlier.max_slope >= layer.max_slope
 }

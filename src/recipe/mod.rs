@@ -3,7 +3,10 @@
 mod check;
 mod choice;
 mod color;
+mod migrate;
 mod parse;
+mod parts;
+mod presets;
 mod schema;
 mod seed;
 mod setting;
@@ -12,33 +15,19 @@ mod write;
 pub use choice::Choice;
 pub(crate) use choice::choice;
 pub use color::Color;
-pub use schema::{Blocks, City, CityStreaming, Fold, Layer, Noise, Normalize, Recipe, Style, Terrain, View, Water};
+pub use presets::PRESETS;
+pub use schema::{
+    Blocks, City, CityStreaming, Fold, Layer, Noise, Normalize, Recipe, Slope, Species, Style, Terrain, View, Water,
+};
 pub use seed::Seed;
 pub(crate) use seed::mix;
 pub use setting::{Setting, Slot};
 
-/// The version of the world file, the generator and the presets. One version always means one world.
-pub const FORMAT_VERSION: u32 = 1;
+/// The newest version of the world file and the presets. A file that states its version always gives one world.
+pub const FORMAT_VERSION: u32 = 2;
 
 /// The most layers that a world can have.
 pub const MAX_LAYERS: usize = crate::shaders::shared::sample::MAX_LAYERS as usize;
-
-macro_rules! presets {
-    ($($name:literal),+) => { &[$(($name, include_str!(concat!("presets/", $name, ".toml")))),+] };
-}
-
-/// The name and text of each preset. The first is the default.
-pub const PRESETS: &[(&str, &str)] = presets![
-    "hills",
-    "mountains",
-    "island",
-    "city",
-    "hill-city",
-    "plain",
-    "unity-blocks",
-    "unity-terrain",
-    "grid-city"
-];
 
 impl Recipe {
     /// Every setting with its dotted key, as in `terrain.scale` and `layers.0.color`.

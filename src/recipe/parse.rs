@@ -1,14 +1,22 @@
 //! From presets, world files and `key=value` overrides to a recipe.
 
-use std::{collections::HashMap, fs::File, io::Read, ops::Range, path::Path};
+use std::{
+    collections::HashMap,
+    fs::File,
+    io::{self, Read},
+    ops::Range,
+    path::Path,
+};
 
 use toml_edit::{Document, Item, TableLike, Value};
 
-use super::{FORMAT_VERSION, Layer, PRESETS, Recipe, Setting, dotted, setting};
+use super::{FORMAT_VERSION, Layer, PRESETS, Recipe, Setting, dotted, presets, setting};
 use crate::error::{Error, Result};
 
 /// No world file comes near this. It stops a wrong path, such as a device, from being read for ever.
-const MAX_FILE_BYTES: u64 = 1 << 20;
+const MAX_FILE_BYTES: usize = 1 << 20;
+/// The place that errors give for an override.
+const OVERRIDE: &str = "--set ";
 
 impl Default for Recipe {
     fn default() -> Self {
@@ -19,55 +27,71 @@ impl Default for Recipe {
 impl Recipe {
     /// One of the [`PRESETS`].
     pub fn preset(name: &str) -> Result<Self> {
-        let (name, text) = find_preset(name).ok_or_else(|| Error::setting("preset", unknown_preset(name)))?;
-        Ok(Reader::read(text, name, Self::bare)?.recipe)
+        Ok(Reader::of_preset(name, FORMAT_VERSION)?.recipe)
     }
 
-    /// Reads the text of a world file.
+    /// Reads the text of a world file, of any format version up to [`FORMAT_VERSION`].
     pub fn parse(text: &str) -> Result<Self> {
-        Reader::read(text, "world file", Self::default)?.checked()
+        Reader::of_file(text, "world file", None)?.finish()
     }
 
     /// Opens `world`, a preset's name or a file's path, and applies `key=value` overrides as `--set` does.
     pub fn open(world: impl AsRef<Path>, overrides: &[impl AsRef<str>]) -> Result<Self> {
+        Self::open_with(world, overrides, |path| {
+            let mut bytes = Vec::new();
+            File::open(path)?.take(MAX_FILE_BYTES as u64).read_to_end(&mut bytes).map(|_| bytes)
+        })
+    }
+
+    /// The same with no disk: every file that the world is made of comes from `read`.
+    pub fn open_with(
+        world: impl AsRef<Path>,
+        overrides: &[impl AsRef<str>],
+        read: impl Fn(&Path) -> io::Result<Vec<u8>>,
+    ) -> Result<Self> {
         let path = world.as_ref();
         let name = path.to_string_lossy();
-        let mut reader = if find_preset(&name).is_some() {
-            Reader { recipe: Self::preset(&name)?, places: HashMap::new() }
+        let overrides = overrides.iter().map(|text| split_override(text.as_ref())).collect::<Result<Vec<_>>>()?;
+        // The version decides what every preset and key means, so it is taken first.
+        let (versions, settings): (Vec<_>, Vec<_>) = overrides.into_iter().partition(|(key, _)| key == "version");
+        let version = versions.last().map(|(_, text)| version_of(&Item::from(*text), OVERRIDE.into())).transpose()?;
+        let mut reader = if presets::find(&name, FORMAT_VERSION).is_some() {
+            Reader::of_preset(&name, version.unwrap_or(FORMAT_VERSION))?
         } else {
-            Reader::read(&read_file(path)?, &name, Self::default)?
+            Reader::of_file(&read_text(path, read)?, &name, version)?
         };
-        for assignment in overrides {
-            reader.set(assignment.as_ref())?;
+        for (key, text) in settings {
+            reader.set(key, text)?;
         }
-        reader.checked()
+        reader.finish()
     }
 }
 
-fn find_preset(name: &str) -> Option<(&'static str, &'static str)> {
-    PRESETS.iter().copied().find(|(preset, _)| preset.eq_ignore_ascii_case(name.trim()))
+fn split_override(assignment: &str) -> Result<(String, &str)> {
+    let (key, text) =
+        assignment.split_once('=').ok_or_else(|| Error::Input(format!("--set needs key=value, not `{assignment}`")))?;
+    Ok((key.trim().to_lowercase().replace('[', ".").replace(']', ""), text.trim()))
 }
 
-fn unknown_preset(name: &str) -> String {
-    let names: Vec<&str> = PRESETS.iter().map(|(name, _)| *name).collect();
+fn unknown_preset(name: &str, version: u32) -> String {
+    let names: Vec<&str> = presets::of_version(version).iter().map(|(name, _)| *name).collect();
     let guess = near(&name.to_lowercase(), &names).map_or(".".into(), |near| format!("; did you mean `{near}`?"));
     format!("`{name}` is not a preset{guess} The presets are {}", names.join(", "))
 }
 
-fn read_file(path: &Path) -> Result<String> {
-    if !path.exists() && path.extension().is_none() && path.components().count() == 1 {
-        return Err(Error::Input(format!(
-            "there is no file of that name, and {}",
-            unknown_preset(&path.to_string_lossy())
-        )));
-    }
-    let mut text = String::new();
-    match File::open(path).and_then(|file| file.take(MAX_FILE_BYTES).read_to_string(&mut text)) {
-        Ok(length) if length as u64 == MAX_FILE_BYTES => {
+fn read_text(path: &Path, read: impl Fn(&Path) -> io::Result<Vec<u8>>) -> Result<String> {
+    let is_bare_name = path.extension().is_none() && path.components().count() == 1;
+    match read(path) {
+        Ok(bytes) if bytes.len() >= MAX_FILE_BYTES => {
             Err(Error::Input(format!("{} is over 1 MiB: not a world file", path.display())))
         }
-        Ok(_) => Ok(text),
-        Err(cause) => Err(Error::Input(format!("cannot read {}: {cause}", path.display()))),
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound && is_bare_name => Err(Error::Input(format!(
+            "there is no file of that name, and {}",
+            unknown_preset(&path.to_string_lossy(), FORMAT_VERSION)
+        ))),
+        outcome => outcome
+            .and_then(|bytes| io::read_to_string(&*bytes))
+            .map_err(|cause| Error::Read { path: path.into(), cause }),
     }
 }
 
@@ -85,13 +109,25 @@ fn near<'a>(key: &str, known: &[&'a str]) -> Option<&'a str> {
 struct Reader {
     recipe: Recipe,
     places: HashMap<String, String>,
+    version: u32,
 }
 
 /// Names the place of a span in the text being read.
 type Locate<'a> = &'a dyn Fn(Option<Range<usize>>) -> String;
 
 impl Reader {
-    fn read(text: &str, name: &str, base: fn() -> Recipe) -> Result<Self> {
+    fn of_preset(name: &str, version: u32) -> Result<Self> {
+        let (name, text) =
+            presets::find(name, version).ok_or_else(|| Error::setting("preset", unknown_preset(name, version)))?;
+        let document = Document::parse(text).expect("the presets are valid");
+        let mut reader = Self { recipe: Recipe::bare(), places: HashMap::new(), version };
+        reader.read_table("", document.as_table(), &|_| format!("{name}: "))?;
+        reader.places.clear();
+        Ok(reader)
+    }
+
+    /// `version` overrides the file's own.
+    fn of_file(text: &str, name: &str, version: Option<u32>) -> Result<Self> {
         let document =
             Document::parse(text).map_err(|error| Error::Input(format!("{name}: {}", error.to_string().trim_end())))?;
         let locate = |span: Option<Range<usize>>| match span {
@@ -99,20 +135,17 @@ impl Reader {
             None => format!("{name}: "),
         };
         let top = |key: &str| document.iter().find(|(found, _)| found.eq_ignore_ascii_case(key)).map(|(_, item)| item);
-        let fail =
-            |key: &str, item: &Item, problem| Error::Setting { place: locate(item.span()), key: key.into(), problem };
         // First, since a newer format may hold keys that this release has never heard of.
-        if let Some(item) = top("version") {
-            value_of(item).and_then(check_version).map_err(|problem| fail("version", item, problem))?;
-        }
-        let recipe = match top("preset") {
+        let stated = top("version").map(|item| version_of(item, locate(item.span()))).transpose()?;
+        let version = version.or(stated).unwrap_or(FORMAT_VERSION);
+        let mut reader = match top("preset") {
             Some(item) => {
-                let name = value_of(item).and_then(setting::text).map_err(|problem| fail("preset", item, problem))?;
-                Recipe::preset(&name).map_err(|_| fail("preset", item, unknown_preset(&name)))?
+                let fail = |problem| Error::Setting { place: locate(item.span()), key: "preset".into(), problem };
+                let name = value_of(item).and_then(setting::text).map_err(fail)?;
+                Self::of_preset(&name, version).map_err(|_| fail(unknown_preset(&name, version)))?
             }
-            None => base(),
+            None => Self::of_preset(presets::of_version(version)[0].0, version)?,
         };
-        let mut reader = Self { recipe, places: HashMap::new() };
         reader.read_table("", document.as_table(), &locate)?;
         Ok(reader)
     }
@@ -144,6 +177,7 @@ impl Reader {
                     .and_then(|list| list.iter().map(|value| Some(value.as_inline_table()? as _)).collect()),
             };
             let tables = tables.ok_or_else(|| fail("expected a list of layers; start each with [[layers]]".into()))?;
+            self.places.retain(|key, _| !key.starts_with("layers."));
             self.recipe.layers =
                 (0..tables.len()).map(|i| Layer { name: format!("layer{i}"), ..Layer::default() }).collect();
             return tables
@@ -166,11 +200,7 @@ impl Reader {
     }
 
     /// Applies `key=value`, where the value is TOML or a bare word. A layer goes by its index or its name.
-    fn set(&mut self, assignment: &str) -> Result<()> {
-        let (key, text) = assignment
-            .split_once('=')
-            .ok_or_else(|| Error::Input(format!("--set needs key=value, not `{assignment}`")))?;
-        let mut key = key.trim().to_lowercase().replace('[', ".").replace(']', "");
+    fn set(&mut self, mut key: String, text: &str) -> Result<()> {
         if let Some((layer, name)) = key.strip_prefix("layers.").and_then(|rest| rest.rsplit_once('.'))
             && let Some(index) = self.recipe.layers.iter().position(|known| known.name.to_lowercase() == layer)
             && layer.parse::<usize>().is_err()
@@ -178,22 +208,23 @@ impl Reader {
             key = format!("layers.{index}.{name}");
         }
         let key = key.replace('-', "_");
-        let text = text.trim();
         let pair = || {
             (key.ends_with("size") || key.ends_with("offset"))
                 .then(|| format!("[{}]", text.replace('x', ",")).parse().ok())?
         };
         let value: Value =
             text.parse().ok().or_else(pair).filter(|_| !text.starts_with("0x")).unwrap_or_else(|| text.into());
-        let fail = |problem| Error::Setting { place: "--set ".into(), key: key.clone(), problem };
-        match key.as_str() {
-            "version" => check_version(&value).map_err(fail),
-            "preset" => Err(fail(format!("name the preset as the world instead, as in `farland view {text}`"))),
-            _ => self.read_item(&key, &Item::Value(value), "--set ".into(), &|_| "--set ".into()),
+        if key == "preset" {
+            let problem = format!("name the preset as the world instead, as in `farland view {text}`");
+            return Err(Error::Setting { place: OVERRIDE.into(), key, problem });
         }
+        self.read_item(&key, &Item::Value(value), OVERRIDE.into(), &|_| OVERRIDE.into())
     }
 
-    fn checked(mut self) -> Result<Recipe> {
+    fn finish(mut self) -> Result<Recipe> {
+        if self.version == 1 {
+            self.recipe.migrate_from_version_1(|key| self.places.contains_key(key));
+        }
         match self.recipe.check() {
             Err(Error::Setting { key, problem, .. }) => {
                 Err(Error::Setting { place: self.places.remove(&key).unwrap_or_default(), key, problem })
@@ -207,13 +238,15 @@ fn value_of(item: &Item) -> Result<&Value, String> {
     item.as_value().ok_or_else(|| "expected a value, found a table".into())
 }
 
-fn check_version(value: &Value) -> Result<(), String> {
-    match setting::number(value)? {
-        version if version == f64::from(FORMAT_VERSION) => Ok(()),
-        version if version > f64::from(FORMAT_VERSION) => Err(format!(
-            "format version {version} is newer than this farland, which reads version {FORMAT_VERSION}; upgrade farland"
-        )),
-        version => Err(format!("there is no format version {version}; the first is 1")),
+pub(super) fn version_of(item: &Item, place: String) -> Result<u32> {
+    let fail = |problem| Error::Setting { place: place.clone(), key: "version".into(), problem };
+    let version = value_of(item).and_then(setting::number).map_err(fail)?;
+    if version.fract() != 0.0 || version < 1.0 {
+        return Err(fail(format!("there is no format version {version}; they count from 1")));
+    }
+    match version as u32 {
+        found if found > FORMAT_VERSION => Err(Error::NewerVersion { place, found, newest: FORMAT_VERSION }),
+        found => Ok(found),
     }
 }
 

@@ -38,6 +38,28 @@ choice! {
 }
 
 choice! {
+    /// The slope that layers are chosen by.
+    Slope {
+        /// That of the finished ground, between the columns on either side.
+        Measured = "measured",
+        /// That of the noise, from its derivatives. It misses crests, gullies, coasts and the banks of roads.
+        Estimated = "estimated",
+    }
+}
+
+choice! {
+    /// The trees that grow on a layer.
+    Species {
+        /// Both kinds, with more conifers higher up.
+        Mixed = "mixed",
+        /// Pointed trees.
+        Conifer = "conifer",
+        /// Round trees.
+        Broadleaf = "broadleaf",
+    }
+}
+
+choice! {
     /// How terrain is drawn.
     Style {
         /// Merged block faces.
@@ -70,6 +92,7 @@ macro_rules! table {
     }) => {
         $(#[$table_doc])*
         #[derive(Clone, Debug, PartialEq)]
+        #[non_exhaustive]
         pub struct $table {
             $($(#[doc = $doc])+ pub $field: $type,)+
         }
@@ -142,6 +165,8 @@ table! {
         terraces: i32 = 0, Whole(0, 32, "");
         /// Half the width of the soft, noisy border between layers; 0 for hard edges.
         blend: f64 = 0.0, Number(0, 0.1, "of the value");
+        /// The slope that layers go by: that of the finished ground, or a rough estimate from the noise alone.
+        slope: Slope = Slope::Measured, Choice;
     }
 }
 
@@ -156,14 +181,22 @@ table! {
         side_color: Option<Color> = None, MaybeColor;
         /// The highest value that it covers; "none" for any.
         up_to: Option<f64> = None, MaybeNumber(-60, 60, "of the value");
+        /// How far above the water it reaches, wherever that is higher than up_to; "none" to ignore the water.
+        above_water: Option<f64> = None, MaybeNumber(-30000, 30000, "m");
         /// The gentlest slope that it covers.
         min_slope: f64 = 0.0, Number(0, 90, "degrees");
         /// The steepest slope that it covers.
         max_slope: f64 = 90.0, Number(0, 90, "degrees");
         /// How thickly trees grow on it.
         trees: f64 = 0.0, Number(0, 1, "");
+        /// Which trees they are.
+        species: Species = Species::Mixed, Choice;
+        /// Among mixed trees, the share of conifers grows with the value, from none at 0 to all at this.
+        conifer_line: f64 = 1.0, Number(0, 180, "of the value");
         /// How thickly rocks lie on it.
         rocks: f64 = 0.0, Number(0, 1, "");
+        /// How rough and stony its smooth surface looks.
+        stoniness: f64 = 0.0, Number(0, 1, "");
     }
 }
 
@@ -249,6 +282,23 @@ pub struct Recipe {
     pub view: View,
 }
 
+impl Terrain {
+    /// The column that an island lies round.
+    pub(crate) fn island_centre(&self) -> [f64; 2] {
+        self.size.map_or([0.0; 2], |size| size.map(|side| f64::from(side - 1) / 2.0))
+    }
+}
+
+impl Blocks {
+    /// The y of the bottom and the top of a column whose ground is `height` high, unless it has no blocks. A block is
+    /// `side` high. This is the one rule for a column.
+    pub(crate) fn column(&self, height: f64, side: f64) -> Option<[f64; 2]> {
+        let height = if self.round { height.round_ties_even() } else { height };
+        let [bottom, top] = if self.fill { [self.depth.into(), height] } else { [height, height + side] };
+        (bottom < top).then_some([bottom, top])
+    }
+}
+
 type Tables<'a> = [(&'static str, Vec<Setting<'a>>); 6];
 
 impl Recipe {
@@ -263,6 +313,18 @@ impl Recipe {
             city: City::default(),
             view: View::default(),
         }
+    }
+
+    /// False for a city on flat ground.
+    pub(crate) fn has_terrain(&self) -> bool {
+        !self.city.enabled || self.city.on_terrain
+    }
+
+    /// The highest value that a layer covers, by its `up_to` and its `above_water`. None if it has neither.
+    pub fn layer_top(&self, layer: &Layer) -> Option<f64> {
+        // In a dry world nothing is near the water.
+        let shore = |metres: f64| self.water.level.map_or(f64::MIN, |level| level + metres / self.terrain.height);
+        layer.up_to.into_iter().chain(layer.above_water.map(shore)).reduce(f64::max)
     }
 
     /// The settings of every table but the layers, by table name. The top level's name is empty.

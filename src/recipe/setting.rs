@@ -8,6 +8,7 @@ use super::{Choice, Color, Seed};
 use crate::error::{Error, Result, check_range};
 
 /// A setting with its description, borrowed from a recipe.
+#[non_exhaustive]
 pub struct Setting<'a> {
     /// Its key within its table.
     pub name: &'static str,
@@ -23,6 +24,7 @@ pub struct Setting<'a> {
 
 /// A setting's value, by kind.
 #[allow(missing_docs)]
+#[non_exhaustive]
 pub enum Slot<'a> {
     Number(&'a mut f64),
     MaybeNumber(&'a mut Option<f64>),

@@ -2,7 +2,7 @@
 
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, TableLike, Value};
 
-use super::{FORMAT_VERSION, Recipe, Setting};
+use super::{FORMAT_VERSION, Recipe, Setting, parse::version_of};
 use crate::error::{Error, Result};
 
 impl Recipe {
@@ -15,7 +15,7 @@ impl Recipe {
         };
         let mut recipe = self.clone();
         let mut text = format!(
-            "# A farland world. Every key is optional.\n\n# The version of the format and the generator.\nversion = {FORMAT_VERSION}\n"
+            "# A farland world. Every key is optional.\n\n# The version of the format and the presets.\nversion = {FORMAT_VERSION}\n"
         );
         for (table, settings) in recipe.tables() {
             if !table.is_empty() {
@@ -53,9 +53,18 @@ impl Recipe {
     }
 
     /// The world file `text`, changed to give this recipe. Its comments, order and untouched lines stay.
+    ///
+    /// The result states its version. That is the newest, unless the file's own can still describe the recipe.
     pub fn update_toml(&self, text: &str) -> Result<String> {
-        let (mut old, mut new) = (Self::parse(text)?, self.clone());
+        Self::parse(text)?;
         let mut document: DocumentMut = text.parse().map_err(|error| Error::Input(format!("{error}")))?;
+        let stated = document.get(&spelling(document.as_table(), "version"));
+        let stated = stated.map(|item| version_of(item, String::new())).transpose()?;
+        if stated != Some(FORMAT_VERSION) && !(stated == Some(1) && self.fits_version_1()) {
+            write_value(document.as_table_mut(), "version", i64::from(FORMAT_VERSION).into());
+        }
+        let mut old = Self::parse(&document.to_string())?;
+        let mut new = self.clone();
         for ((name, before), (_, after)) in old.tables().into_iter().zip(new.tables()) {
             let changes = changed(before, after);
             if name.is_empty() {
@@ -123,15 +132,16 @@ fn spelling(table: &dyn TableLike, key: &str) -> String {
 }
 
 fn write_values(table: &mut dyn TableLike, settings: Vec<Setting>) {
-    for setting in settings {
-        let mut value = setting.value();
-        let key = spelling(table, setting.name);
-        match table.get_mut(&key).and_then(Item::as_value_mut) {
-            Some(old) => {
-                *value.decor_mut() = old.decor().clone();
-                *old = value;
-            }
-            None => drop(table.insert(&key, Item::Value(value))),
+    settings.iter().for_each(|setting| write_value(table, setting.name, setting.value()));
+}
+
+fn write_value(table: &mut dyn TableLike, name: &str, mut value: Value) {
+    let key = spelling(table, name);
+    match table.get_mut(&key).and_then(Item::as_value_mut) {
+        Some(old) => {
+            *value.decor_mut() = old.decor().clone();
+            *old = value;
         }
+        None => drop(table.insert(&key, Item::Value(value))),
     }
 }

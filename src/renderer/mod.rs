@@ -1,30 +1,35 @@
-//! Streams and draws a world on the caller's device.
+//! Assembles the passes, and streams and draws a world on the caller's device.
 
-mod city;
 mod terrain;
+#[cfg(test)]
+mod tests;
 
-pub use city::CityChunkInfo;
-use city::StreamedCity;
+use glam::Vec3Swizzles;
 use terrain::StreamedTerrain;
 
 use crate::{
-    city::Car,
+    city::{
+        Car, CityViewpoint, MAX_CITY_REACH,
+        draw::{CityChunkInfo, StreamedCity},
+    },
     draw::{
-        Change, DebugView, Look, Quality, Scene, Settings, Shadows, SkyPass, Target, TerrainFrame, TerrainPass, View,
-        is_dark,
+        DebugView, Effects, FrameChange, Quality, Scene, Settings, Shadows, SkyPass, Target, TerrainFrame, TerrainPass,
+        Vantage, is_dark, sun_direction,
     },
     error::{Error, Result},
     generate::Shape,
-    gpu::Timer,
+    gpu::{Recorder, Timer, Uploader},
+    setters::setters,
     space::Camera,
-    stream::{Cut, MAX_CITY_REACH},
+    stream::{ChunkTree, Pace},
     world::World,
 };
 
 /// What to draw in one frame.
 #[derive(Clone, Copy)]
+#[non_exhaustive]
 pub struct Shot<'a> {
-    /// The world. Changing it starts streaming afresh, coarse levels first.
+    /// The world. Where it differs in shape from the last frame's, streaming starts afresh, coarse levels first.
     pub world: &'a World,
     /// Where it is seen from.
     pub camera: Camera,
@@ -46,6 +51,15 @@ impl<'a> Shot<'a> {
         Self { world, camera, size, settings, time: 0.0, car: None, frozen: None }
     }
 
+    setters! {
+        with_world => world: &'a World,
+        with_camera => camera: Camera,
+        with_settings => settings: &'a Settings,
+        with_time => time: f64,
+        with_car => car: Option<&'a Car>,
+        with_frozen => frozen: Option<Camera>,
+    }
+
     fn check(&self) -> Result<()> {
         [self.camera].iter().chain(&self.frozen).try_for_each(Camera::check)?;
         self.settings.check()?;
@@ -55,12 +69,12 @@ impl<'a> Shot<'a> {
         Ok(())
     }
 
-    fn look(&self, target: Target) -> Look {
-        Look {
+    fn effects(&self, target: Target) -> Effects {
+        Effects {
             target: Some(target),
             quality: self.settings.quality,
             shape: Shape::of(self.world, self.settings.style),
-            holes: self.world.city().is_some(),
+            holes: self.world.stages().has_modifiers(),
             night: is_dark(self.settings.time_of_day),
             debug: self.settings.debug != DebugView::Off,
         }
@@ -69,6 +83,20 @@ impl<'a> Shot<'a> {
     /// A cell is fine enough at this many times its own width from the eye.
     fn detail_distance(&self) -> f64 {
         self.camera.focal_length(self.size[1]) / self.settings.detail
+    }
+
+    fn city_viewpoint(&self) -> CityViewpoint {
+        let camera = self.frozen.unwrap_or(self.camera);
+        let settings = self.settings;
+        CityViewpoint {
+            frustum: camera.frustum(self.size),
+            view_distance: settings.view_distance,
+            detail_distance: self.detail_distance(),
+            car: self.car.map_or(camera.position, |car| car.position).xz(),
+            sun: (settings.quality != Quality::Low).then(|| sun_direction(settings.time_of_day).as_dvec3()),
+            culling: settings.culling,
+            work: settings.chunks_per_frame as usize,
+        }
     }
 }
 
@@ -94,15 +122,22 @@ pub struct Stats {
     pub gpu_bytes_reserved: u64,
     /// GPU bytes of the shadow maps.
     pub shadow_bytes: u64,
+    /// Whether the last frame had every chunk that its detail asked for.
+    pub complete: bool,
     /// Whether streaming has finished and the shadows have caught up, so that the picture depends on the camera alone.
     pub settled: bool,
 }
 
-/// Streams a world's chunks and draws them. It never submits or waits: each frame, call [`Self::prepare`]
-/// with an encoder, then [`Self::draw`] in a render pass of your own, and submit both.
+/// Streams a world's chunks and draws them. It never submits, or waits for the GPU: each frame, call
+/// [`Self::prepare`] with an encoder, then [`Self::draw`] in a render pass of your own, and submit both.
 pub struct Renderer {
     /// If set, marks where the frame's generation, shadows, culling and drawing start. The caller finishes it.
     pub timer: Option<Timer>,
+    uploader: Uploader,
+    passes: Passes,
+}
+
+struct Passes {
     device: wgpu::Device,
     terrain: Option<StreamedTerrain>,
     terrain_pass: TerrainPass,
@@ -125,8 +160,7 @@ struct LastShot {
 impl Renderer {
     /// A renderer with nothing loaded. It needs no optional feature, and no more than wgpu's default limits.
     pub fn new(device: &wgpu::Device) -> Self {
-        Self {
-            timer: None,
+        let passes = Passes {
             device: device.clone(),
             terrain: None,
             terrain_pass: TerrainPass::new(device),
@@ -136,7 +170,8 @@ impl Renderer {
             scene: None,
             counted: Stats::default(),
             last: None,
-        }
+        };
+        Self { timer: None, uploader: Uploader::new(device), passes }
     }
 
     /// Starts compiling, on other threads, the shaders that `shot` needs, and says whether they are all ready.
@@ -145,143 +180,176 @@ impl Renderer {
     /// coming, call this first and skip `prepare` until it is true: [`Self::draw`] then repeats the last frame.
     pub fn compile(&mut self, shot: &Shot, target: Target) -> Result<bool> {
         shot.check()?;
-        let look = shot.look(target);
-        let looks = if look.quality == Quality::Low { vec![look] } else { vec![look, look.for_shadows()] };
-        let mut is_ready = !shot.settings.sky || self.sky.compile(look);
+        let passes = &mut self.passes;
+        let effects = shot.effects(target);
+        let all_effects =
+            if effects.quality == Quality::Low { vec![effects] } else { vec![effects, effects.for_shadows()] };
+        let mut is_ready = !shot.settings.sky || passes.sky.compile(effects);
         if shot.world.has_terrain() {
-            let pool = &mut StreamedTerrain::fit(&mut self.terrain, &self.device, shot)?.pool;
-            is_ready &= pool.compile() & self.terrain_pass.compile(pool, &looks);
+            let pool = &mut StreamedTerrain::fit(&mut passes.terrain, &passes.device, shot)?.pool;
+            is_ready &= pool.compile() & passes.terrain_pass.compile(pool, &all_effects);
         }
-        if shot.world.city().is_some() {
-            is_ready &= StreamedCity::fit(&mut self.city, &self.device, shot.world).pass.compile(&looks);
+        if let Some(city) = shot.world.shared_city() {
+            is_ready &= StreamedCity::fit(&mut passes.city, &passes.device, city).compile(&all_effects);
         }
         Ok(is_ready)
     }
 
     /// Records one frame's streaming, culling and shadows. `encoder` must be submitted, even on an error.
+    ///
+    /// It plans nothing itself: worker threads do, and later frames show what they have finished.
     pub fn prepare(&mut self, encoder: &mut wgpu::CommandEncoder, shot: &Shot, target: Target) -> Result<()> {
-        self.timer.iter_mut().for_each(|timer| timer.mark(encoder, "generate"));
-        let cut = self.stream_chunks(encoder, shot)?;
-        self.timer.iter_mut().for_each(|timer| timer.mark(encoder, "shadows"));
-        let (device, settings, eye) = (&self.device, shot.settings, shot.camera.position);
-        let look = shot.look(target);
-        let reach =
-            if self.terrain.is_some() { settings.view_distance } else { settings.view_distance.min(MAX_CITY_REACH) };
-        let mut camera = View::of_camera(
-            shot.world,
-            &shot.camera,
-            shot.size,
-            &Settings { view_distance: reach, ..*settings },
-            shot.time,
-            look,
-        );
-        let terrain = self.terrain.as_ref().zip(cut.as_ref());
-        let frame = terrain.map(|(terrain, cut)| TerrainFrame {
-            pool: &terrain.pool,
-            cut,
-            settings,
-            detail_distance: shot.detail_distance(),
-        });
-        let distances =
-            cut.as_ref().map(|cut| cut.distances(eye)).or(self.city.as_ref().map(|city| city.distances(eye)));
-        let distances = distances.unwrap_or_default().map(|metres| metres.min(reach));
-        let casters = |views: &_| self.city.as_mut().map_or(Default::default(), |city| city.cast.fingerprints(views));
-        let cascades = self.shadows.cascades(device, &mut camera, distances, casters);
-        self.counted.settled &= self.shadows.schedule.is_exact();
-
-        for view in cascades.iter().chain([&camera]) {
-            self.timer.iter_mut().filter(|_| view.texel.is_none()).for_each(|timer| timer.mark(encoder, "cull"));
-            let mut scene = self.shadows.scene(device, view);
-            self.counted.quads = 0;
-            if let Some(city) = &mut self.city {
-                let (calls, quads) = city.prepare(device, view);
-                scene.calls.extend(calls);
-                self.counted.quads = quads;
+        let mut mark =
+            |recorder: &mut Recorder, name| self.timer.iter_mut().for_each(|timer| timer.mark(recorder.encoder, name));
+        let passes = &mut self.passes;
+        self.uploader.record(encoder, |recorder| {
+            mark(recorder, "generate");
+            let tree = passes.stream(recorder, shot, Pace::Frame)?;
+            mark(recorder, "shadows");
+            let (camera, cascades) = passes.vantages(shot, target, tree.as_ref());
+            for cascade in &cascades {
+                let scene = passes.scene_from(recorder, shot, tree.as_ref(), cascade)?;
+                passes.shadows.draw(recorder.encoder, cascade, &scene);
             }
-            if let Some(frame) = &frame {
-                scene.calls.extend(self.terrain_pass.prepare(device, encoder, frame, view)?);
-            }
-            if view.texel.is_some() {
-                self.shadows.draw(encoder, view, &scene);
-            } else {
-                scene.calls.extend(settings.sky.then(|| self.sky.prepare(look)));
-                self.counted.draw_calls = scene.calls.iter().map(|call| call.draws()).sum();
-                self.scene = Some(scene);
-            }
-        }
-        self.timer.iter_mut().for_each(|timer| timer.mark(encoder, "draw"));
-        Ok(())
+            mark(recorder, "cull");
+            passes.scene = Some(passes.scene_from(recorder, shot, tree.as_ref(), &camera)?);
+            mark(recorder, "draw");
+            Ok(())
+        })
     }
 
     /// Draws the prepared frame. The pass must match the [`Target`] given to [`Self::prepare`].
     pub fn draw(&self, pass: &mut wgpu::RenderPass) {
-        if let Some(scene) = &self.scene {
+        if let Some(scene) = &self.passes.scene {
             scene.record(pass);
         }
     }
 
-    /// Records one frame's streaming alone, to load a view without drawing it.
+    /// Records one frame's streaming alone, to load a view without drawing it. It waits for the worker threads.
     pub fn stream(&mut self, encoder: &mut wgpu::CommandEncoder, shot: &Shot) -> Result<()> {
-        self.stream_chunks(encoder, shot).map(drop)
+        self.uploader.record(encoder, |recorder| self.passes.stream(recorder, shot, Pace::Loading).map(drop))
     }
 
     /// The figures of the last frame.
     pub fn stats(&mut self) -> Result<Stats> {
-        self.terrain_pass.collect()?;
-        let mut stats = Stats { shadow_bytes: self.shadows.bytes(), ..self.counted };
-        if let Some(terrain) = &self.terrain {
-            let (pass, pool) = (&self.terrain_pass, &terrain.pool);
-            (stats.chunks_resident, stats.chunks_drawn) = (terrain.resident(), pass.chunks);
-            stats.quads += pass.quads;
-            stats.gpu_bytes = terrain.resident() as u64 * pool.shape.bytes_per_slot(pool.props) + pass.bytes();
-            stats.gpu_bytes_reserved = pool.reserved_bytes() + pass.bytes();
+        let Passes { terrain, terrain_pass, city, shadows, counted, .. } = &mut self.passes;
+        terrain_pass.collect()?;
+        let mut stats = Stats { shadow_bytes: shadows.bytes(), ..*counted };
+        if let Some(terrain) = terrain {
+            let pool = &terrain.pool;
+            stats.chunks_resident = terrain.resident();
+            stats.chunks_drawn = terrain_pass.chunks;
+            stats.quads += terrain_pass.quads;
+            stats.gpu_bytes = terrain.resident() as u64 * pool.shape.bytes_per_slot(pool.props) + terrain_pass.bytes();
+            stats.gpu_bytes_reserved = pool.reserved_bytes() + terrain_pass.bytes();
         }
-        self.city.iter().for_each(|city| city.add_to(&mut stats));
+        if let Some(city) = city {
+            let bytes = city.bytes();
+            stats.chunks_resident += city.resident();
+            stats.chunks_drawn += city.drawn();
+            stats.gpu_bytes += bytes;
+            stats.gpu_bytes_reserved += bytes;
+        }
         Ok(stats)
     }
 
     /// The city's chunks that are on the GPU.
     pub fn city_chunks(&self) -> Vec<CityChunkInfo> {
-        self.city.as_ref().map_or(Vec::new(), StreamedCity::chunks)
+        self.passes.city.as_ref().map_or(Vec::new(), StreamedCity::chunks)
     }
+}
 
-    /// Returns the terrain's chunks, if it has any to draw.
-    fn stream_chunks(&mut self, encoder: &mut wgpu::CommandEncoder, shot: &Shot) -> Result<Option<Cut>> {
+impl Passes {
+    /// Returns the terrain's chunks, if it has any.
+    fn stream(&mut self, recorder: &mut Recorder, shot: &Shot, pace: Pace) -> Result<Option<ChunkTree>> {
         self.scene = None;
         shot.check()?;
         self.terrain_pass.collect()?;
-        let (mut cut, mut new_share) = (None, 0.0);
+        let mut tree = None;
+        let mut new_share = 0.0;
         if shot.world.has_terrain() {
             let terrain = StreamedTerrain::fit(&mut self.terrain, &self.device, shot)?;
-            let generated;
-            (cut, generated) = terrain.stream(encoder, shot)?.unzip();
-            self.counted.chunks_uploaded += generated.unwrap_or(0) as u64;
-            new_share = generated.map_or(1.0, |count| count as f64 / terrain.resident().max(1) as f64);
-            self.counted.settled = cut.as_ref().is_some_and(|cut| cut.settled);
+            let (chosen, generated) = terrain.stream(recorder, shot, pace)?;
+            self.counted.chunks_uploaded += generated as u64;
+            new_share = generated as f64 / terrain.resident().max(1) as f64;
+            tree = Some(chosen);
         } else {
-            (self.terrain, self.counted.settled) = (None, true);
+            self.terrain = None;
         }
-        match shot.world.city() {
-            Some(city) => StreamedCity::fit(&mut self.city, &self.device, shot.world).stream(
-                &self.device,
-                city,
-                shot,
-                &mut self.counted,
-            ),
-            None => self.city = None,
+        self.counted.settled = tree.as_ref().is_none_or(|tree| tree.settled);
+        self.counted.complete = tree.as_ref().is_none_or(|tree| tree.is_complete);
+        if let Some(city) = shot.world.shared_city() {
+            let city = StreamedCity::fit(&mut self.city, &self.device, city);
+            let progress = city.stream(recorder, &shot.city_viewpoint(), shot.car, pace);
+            self.counted.chunks_uploaded += progress.seen_uploaded;
+            self.counted.casters_uploaded += progress.casters_uploaded;
+            self.counted.settled &= progress.is_complete;
+            self.counted.complete &= progress.is_complete;
+        } else {
+            self.city = None;
         }
         self.age_shadows(shot, new_share);
-        Ok(cut)
+        Ok(tree)
     }
 
     fn age_shadows(&mut self, shot: &Shot, streamed: f64) {
         let view = (shot.camera, shot.frozen, shot.size);
         let last = self.last.replace(LastShot { world: shot.world.clone(), settings: *shot.settings, view });
-        let last = last.filter(|last| last.world.is(shot.world) && last.settings == *shot.settings);
+        let last = last.filter(|last| last.world.has_shape_of(shot.world) && last.settings == *shot.settings);
         if last.is_none() {
             self.shadows.schedule = Default::default();
         }
         let camera_moved = last.is_none_or(|last| last.view != view);
-        self.shadows.schedule.age(Change { camera_moved, streamed, settled: self.counted.settled });
+        self.shadows.schedule.age(FrameChange { camera_moved, streamed, settled: self.counted.settled });
+    }
+
+    /// The camera's vantage, and those of the shadow cascades that this frame draws.
+    fn vantages(&mut self, shot: &Shot, target: Target, tree: Option<&ChunkTree>) -> (Vantage, Vec<Vantage>) {
+        let mut reach = shot.settings.view_distance;
+        if tree.is_none() {
+            reach = reach.min(MAX_CITY_REACH);
+        }
+        let settings = shot.settings.with_view_distance(reach);
+        let mut camera =
+            Vantage::of_camera(shot.world, &shot.camera, shot.size, &settings, shot.time, shot.effects(target));
+        let eye = shot.camera.position;
+        let distances = tree.map(|tree| tree.distances(eye)).or(self.city.as_ref().map(|city| city.distances(eye)));
+        let distances = distances.unwrap_or_default().map(|metres| metres.min(reach));
+        let casters = |views: &_| self.city.as_mut().map_or(Default::default(), |city| city.fingerprints(views));
+        let cascades = self.shadows.cascades(&self.device, &mut camera, distances, casters);
+        self.counted.settled &= self.shadows.schedule.is_exact();
+        (camera, cascades)
+    }
+
+    /// Records the culling for one vantage, and returns its draw calls.
+    fn scene_from(
+        &mut self,
+        recorder: &mut Recorder,
+        shot: &Shot,
+        tree: Option<&ChunkTree>,
+        view: &Vantage,
+    ) -> Result<Scene> {
+        let mut scene = self.shadows.scene(recorder, view);
+        let mut city_quads = 0;
+        if let Some(city) = &mut self.city {
+            let (calls, quads) = city.prepare(recorder, view);
+            scene.calls.extend(calls);
+            city_quads = quads;
+        }
+        if let Some((terrain, tree)) = self.terrain.as_ref().zip(tree) {
+            let frame = TerrainFrame {
+                pool: &terrain.pool,
+                tree,
+                settings: shot.settings,
+                detail_distance: shot.detail_distance(),
+            };
+            scene.calls.extend(self.terrain_pass.prepare(recorder, &frame, view)?);
+        }
+        if view.is_camera() {
+            scene.calls.extend(shot.settings.sky.then(|| self.sky.prepare(view.effects)));
+            self.counted.quads = city_quads;
+            self.counted.draw_calls = scene.calls.iter().map(|call| call.draws()).sum();
+        }
+        Ok(scene)
     }
 }

@@ -2,14 +2,18 @@
 
 mod camera;
 mod frustum;
+mod grid;
 mod region;
 
 pub use camera::Camera;
 pub(crate) use frustum::{Bounds, Frustum};
+pub(crate) use grid::Grid;
 pub use region::Region;
 
-/// The generator takes positions as whole numbers of these parts of a metre.
-pub(crate) const UNITS_PER_METRE: f64 = 256.0;
+/// From one column to the next, in the whole numbers that the generator takes as positions. That is a metre,
+/// unless `blocks.spacing` stretches the world.
+pub(crate) const COLUMN: u32 = 256;
+pub(crate) const UNITS_PER_METRE: f64 = COLUMN as f64;
 
 /// How far the world reaches from the origin along x and z, in metres.
 pub const WORLD_EDGE: f64 = 2e9;

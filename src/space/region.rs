@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use glam::I64Vec2;
 
-use super::{UNITS_PER_METRE, WORLD_EDGE, units};
+use super::{Grid, UNITS_PER_METRE, WORLD_EDGE, units};
 use crate::error::{Error, Result, check_range};
 
 /// A grid of samples: row `k`, column `i` lies at `origin + (i, k) * step`. The origin and the step are
@@ -49,16 +49,14 @@ impl Region {
     /// The `size` samples that start at this region's column and row `first`, which may lie outside it.
     pub fn part(&self, first: [i64; 2], size: [u32; 2]) -> Self {
         let origin = self.position(first).as_dvec2() / UNITS_PER_METRE;
-        Self { origin: origin.into(), size, step: f64::from(self.step_units()) / UNITS_PER_METRE }
+        Self { origin: origin.into(), size, step: f64::from(self.grid().step) / UNITS_PER_METRE }
     }
 
     /// Parts of up to `size` samples that cover the region, row by row, each with its column and row among them.
     pub fn tiles(&self, size: [u32; 2]) -> impl Iterator<Item = ([u32; 2], Self)> + use<> {
         let whole = *self;
-        let [across, down] = [0, 1].map(|axis| whole.size[axis].div_ceil(size[axis]));
-        (0..down).flat_map(move |z| (0..across).map(move |x| [x, z])).map(move |tile| {
-            let first = [0, 1].map(|axis| tile[axis] * size[axis]);
-            (tile, whole.part(first.map(i64::from), [0, 1].map(|axis| size[axis].min(whole.size[axis] - first[axis]))))
+        self.grid().parts(size).map(move |(first, part)| {
+            ([first[0] / size[0], first[1] / size[1]], whole.part(first.map(i64::from), part.size))
         })
     }
 
@@ -67,12 +65,12 @@ impl Region {
         u64::from(self.size[0]) * u64::from(self.size[1])
     }
 
-    pub(crate) fn step_units(&self) -> u32 {
-        units(self.step) as u32
+    pub(crate) fn grid(&self) -> Grid {
+        Grid { origin: self.origin.map(units).into(), size: self.size, step: units(self.step) as u32 }
     }
 
     /// Where a column and row lie, in the generator's units.
     pub(crate) fn position(&self, sample: [i64; 2]) -> I64Vec2 {
-        I64Vec2::from(self.origin.map(units)) + I64Vec2::from(sample) * i64::from(self.step_units())
+        self.grid().position(sample)
     }
 }

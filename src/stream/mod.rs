@@ -1,11 +1,22 @@
-//! Which chunks exist, at what detail, and in which slots. Plain logic: no GPU types.
+//! Which terrain chunks exist, at what detail, and in which slots. Plain logic: no GPU types.
 
-mod city;
-mod cut;
+mod layout;
 mod residency;
 mod terrain;
+#[cfg(test)]
+mod tests;
+mod tree;
 
-pub(crate) use city::{CityStreamer, CityViewpoint, MAX_REACH as MAX_CITY_REACH, Wanted};
-pub(crate) use cut::{Cut, Leaf};
+pub(crate) use layout::{ChunkKey, ChunkLayout};
 pub(crate) use residency::Residency;
-pub(crate) use terrain::{ChunkKey, Grid, Request, Summary, TerrainStreamer, Viewpoint};
+pub(crate) use terrain::{Request, TerrainStreamer, Viewpoint};
+pub(crate) use tree::{ChunkTree, Leaf, Summary};
+
+/// Whether a call may wait for what the workers plan and build.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Pace {
+    /// It draws what is ready.
+    Frame,
+    /// Nothing is drawn until all is there.
+    Loading,
+}

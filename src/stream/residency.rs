@@ -61,6 +61,10 @@ impl<K: Copy + Eq + Hash, V> Residency<K, V> {
         self.entries.iter().map(|entry| (&entry.key, &entry.value))
     }
 
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = (&K, &mut V)> {
+        self.entries.iter_mut().map(|entry| (&entry.key, &mut entry.value))
+    }
+
     /// Drops some chunks, between frames. It renumbers the slots.
     pub fn retain(&mut self, keep: impl Fn(&K, &V) -> bool) {
         self.entries.retain(|entry| keep(&entry.key, &entry.value));

@@ -5,16 +5,13 @@
 
 use std::{cmp::Reverse, collections::BinaryHeap};
 
-use glam::{DVec3, IVec2};
+use glam::{DVec2, IVec2};
 
 use super::{
-    Cut, Residency,
-    cut::{Node, SIDES},
+    ChunkKey, ChunkLayout, ChunkTree, Residency, Summary,
+    tree::{Node, SIDES},
 };
-use crate::{
-    shaders::shared::chunk::CHUNK_CELLS,
-    space::{Bounds, Frustum},
-};
+use crate::{shaders::shared::chunk::CHUNK_CELLS, space::Frustum};
 
 /// How much coarser the ground outside the frustum may be.
 const UNSEEN_COARSENESS: f64 = 6.0;
@@ -22,70 +19,6 @@ const UNSEEN_COARSENESS: f64 = 6.0;
 const HYSTERESIS: f64 = 0.85;
 /// After this many frames at rest the hysteresis ends, and the chunks depend on the camera alone.
 const FRAMES_TO_REST: u32 = 30;
-/// The coarsest level's cells are 65,536 columns wide, the generator's longest step.
-const MAX_LEVEL: u32 = 16;
-
-/// A square of 32 x 32 cells, each 2^level columns wide.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct ChunkKey {
-    pub level: u32,
-    pub place: IVec2,
-}
-
-impl ChunkKey {
-    /// The columns along one side.
-    pub fn side(&self) -> i64 {
-        i64::from(CHUNK_CELLS) << self.level
-    }
-
-    pub fn first_column(&self) -> glam::I64Vec2 {
-        self.place.as_i64vec2() * self.side()
-    }
-
-    fn child(&self, quadrant: usize) -> Self {
-        Self { level: self.level - 1, place: self.place * 2 + IVec2::new(quadrant as i32 & 1, quadrant as i32 >> 1) }
-    }
-}
-
-/// How columns lie in the world.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Grid {
-    /// Metres from one column to the next.
-    pub spacing: f64,
-    /// How far a column reaches from its sample: half a block, or nothing for the smooth surface.
-    pub overhang: f64,
-    /// The cells of a finite map.
-    pub size: Option<[u32; 2]>,
-    /// No chunk reaches below the first or above the second.
-    pub heights: [f64; 2],
-}
-
-impl Grid {
-    fn holds(&self, key: ChunkKey) -> bool {
-        let first = key.first_column();
-        self.size.is_none_or(|size| (0..2).all(|axis| (0..i64::from(size[axis])).contains(&first[axis])))
-    }
-
-    pub fn bounds(&self, key: ChunkKey, [low, high]: [f64; 2]) -> Bounds {
-        let first = key.first_column().as_dvec2() * self.spacing - self.overhang;
-        let last = first + key.side() as f64 * self.spacing + self.overhang * 2.0 * (1.0 - self.spacing);
-        Bounds { min: DVec3::new(first.x, low, first.y), max: DVec3::new(last.x, high, last.y) }
-    }
-
-    /// The level whose chunks reach `distance`, or cover the whole map.
-    pub fn root_level(&self, distance: f64) -> u32 {
-        let columns = self.size.map_or(f64::MAX, |size| size[0].max(size[1]).into()).min(distance / self.spacing);
-        (0..MAX_LEVEL).find(|&level| f64::from(CHUNK_CELLS << level) >= columns).unwrap_or(MAX_LEVEL)
-    }
-}
-
-/// What the GPU has said of a chunk.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Summary {
-    /// Its lowest and highest point. The first is greater if it is empty.
-    pub heights: [f64; 2],
-    pub items: u32,
-}
 
 /// A chunk to generate.
 #[derive(Clone, Copy, Debug)]
@@ -94,6 +27,8 @@ pub(crate) struct Request {
     pub slot: u32,
     /// A root's is its own.
     pub parent_slot: u32,
+    /// The frame that asked for it. A report on an earlier request for the same chunk is out of date.
+    pub frame: u64,
 }
 
 /// What the camera needs.
@@ -105,130 +40,209 @@ pub(crate) struct Viewpoint {
     pub detail_distance: f64,
 }
 
+/// What a slot holds of its chunk.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+enum Contents {
+    /// Nothing, or the chunk as it was before the world changed.
+    #[default]
+    Missing,
+    /// The chunk, made before its plans or its parent's were ready. It is drawn until it can be made again.
+    Provisional,
+    Final,
+}
+
 #[derive(Default)]
 struct Resident {
+    contents: Contents,
+    made_in_frame: u64,
     summary: Option<Summary>,
     split_in_frame: u64,
 }
 
 pub(crate) struct TerrainStreamer {
-    grid: Grid,
+    layout: ChunkLayout,
     slots: Residency<ChunkKey, Resident>,
     frame: u64,
     viewpoint: Option<Viewpoint>,
     frames_until_rest: u32,
 }
 
+/// One frame's choices so far.
+struct Choices<'a> {
+    tree: ChunkTree,
+    requests: Vec<Request>,
+    work: usize,
+    is_planned: &'a mut dyn FnMut(ChunkKey) -> bool,
+}
+
 impl TerrainStreamer {
     /// Enough for the roots and a path from them down to the camera.
     pub const MIN_SLOTS: usize = 96;
 
-    pub fn new(grid: Grid, slots: usize) -> Self {
-        Self { grid, slots: Residency::new(slots), frame: 1, viewpoint: None, frames_until_rest: 0 }
+    pub fn new(layout: ChunkLayout, slots: usize) -> Self {
+        Self { layout, slots: Residency::new(slots), frame: 1, viewpoint: None, frames_until_rest: 0 }
+    }
+
+    /// Forgets every chunk.
+    pub fn reset(&mut self, layout: ChunkLayout, slots: usize) {
+        *self = Self { frame: self.frame, ..Self::new(layout, slots) };
+    }
+
+    /// Forgets the chunks that are made from any of some areas, each given by two corner columns.
+    pub fn forget(&mut self, layout: ChunkLayout, areas: &[[DVec2; 2]]) {
+        self.layout = layout;
+        for (_, resident) in self.slots.iter_mut().filter(|(key, _)| areas.iter().any(|&area| key.depends_on(area))) {
+            *resident = Resident::default();
+        }
     }
 
     pub fn resident(&self) -> usize {
         self.slots.len()
     }
 
-    pub fn report(&mut self, key: ChunkKey, summary: Summary) {
-        if let Some(slot) = self.slots.find(&key) {
-            self.slots.value(slot).summary = Some(summary);
+    pub fn report(&mut self, request: &Request, summary: Summary) {
+        let resident = self.slots.find(&request.key).map(|slot| self.slots.value(slot));
+        if let Some(resident) = resident.filter(|resident| resident.made_in_frame == request.frame) {
+            resident.summary = Some(summary);
         }
     }
 
     /// Chooses this frame's chunks. Those requested, about `work` at most, must be generated before any is drawn.
-    pub fn update(&mut self, viewpoint: &Viewpoint, work: usize) -> (Cut, Vec<Request>) {
-        let moved = self.viewpoint.replace(*viewpoint).is_some_and(|before| before != *viewpoint);
-        self.frames_until_rest = if moved { FRAMES_TO_REST } else { self.frames_until_rest.saturating_sub(1) };
+    ///
+    /// `is_planned` says whether the CPU's plans for a chunk are ready, and is asked about the most urgent first.
+    pub fn update(
+        &mut self,
+        viewpoint: &Viewpoint,
+        work: usize,
+        is_planned: &mut dyn FnMut(ChunkKey) -> bool,
+    ) -> (ChunkTree, Vec<Request>) {
+        let last_viewpoint = self.viewpoint.replace(*viewpoint);
+        let has_moved = last_viewpoint.is_some_and(|before| before != *viewpoint);
+        self.frames_until_rest = if has_moved { FRAMES_TO_REST } else { self.frames_until_rest.saturating_sub(1) };
         self.frame += 1;
         self.slots.begin_frame();
-        let mut cut = Cut { grid: self.grid, nodes: Vec::new(), settled: true };
-        let mut requests = Vec::new();
+        let tree = ChunkTree { layout: self.layout, nodes: Vec::new(), is_complete: true, settled: true };
+        let mut choices = Choices { tree, requests: Vec::new(), work, is_planned };
         let roots = self.roots(viewpoint);
-        self.add_nodes(&mut cut, &mut requests, &roots, None);
+        self.add_nodes(&mut choices, &roots, None);
         for (index, root) in roots.iter().enumerate() {
-            cut.nodes[index].neighbours =
+            choices.tree.nodes[index].neighbours =
                 SIDES.map(|step| roots.iter().position(|other| other.place == root.place + step));
         }
 
         let mut queue = BinaryHeap::new();
         let mut judged = 0;
         loop {
-            for index in judged..cut.nodes.len() {
-                let error = self.error(&cut.nodes[index], viewpoint);
-                let was_split = self.slots.value(cut.nodes[index].slot).split_in_frame + 1 == self.frame;
+            for (index, node) in choices.tree.nodes.iter().enumerate().skip(judged) {
+                let error = self.error(node, viewpoint);
+                let was_split = self.slots.value(node.slot).split_in_frame + 1 == self.frame;
                 if error > 1.0 || (error > HYSTERESIS && was_split && self.frames_until_rest > 0) {
-                    cut.settled &= error > 1.0;
+                    choices.tree.settled &= error > 1.0;
                     queue.push((error.to_bits(), Reverse(index)));
                 }
             }
-            judged = cut.nodes.len();
+            judged = choices.tree.nodes.len();
             let Some((_, Reverse(index))) = queue.pop().filter(|_| self.slots.room() >= 4) else { break };
-            let node = &cut.nodes[index];
+            let Node { key, slot, .. } = choices.tree.nodes[index];
             let children: Vec<ChunkKey> =
-                (0..4).map(|quadrant| node.key.child(quadrant)).filter(|&key| self.grid.holds(key)).collect();
-            let is_new = children.iter().any(|key| self.slots.find(key).is_none());
-            // Never leave the camera inside a coarse hill, whatever the work.
-            let underfoot = self.grid.bounds(node.key, node.guess).ground_distance(viewpoint.frustum.eye) < 1.0;
-            // With little room, splitting on guessed heights could evict what turns out to matter, over and over.
-            let is_rash = node.summary.is_none() && self.slots.room() < cut.nodes.len();
-            if is_new && !underfoot && (requests.len() >= work || is_rash) {
-                cut.settled = false;
-                continue;
+                (0..4).map(|quadrant| key.child(quadrant)).filter(|&key| self.layout.holds(key)).collect();
+            if self.may_split(&mut choices, index, &children, viewpoint, last_viewpoint.is_none()) {
+                self.slots.value(slot).split_in_frame = self.frame;
+                self.add_nodes(&mut choices, &children, Some(index));
+            } else {
+                choices.tree.is_complete = false;
             }
-            self.slots.value(node.slot).split_in_frame = self.frame;
-            self.add_nodes(&mut cut, &mut requests, &children, Some(index));
         }
-        cut.link();
-        (cut, requests)
+        choices.tree.settled &= choices.tree.is_complete;
+        choices.tree.link();
+        (choices.tree, choices.requests)
+    }
+
+    fn contents(&self, key: &ChunkKey) -> Contents {
+        self.slots.get(key).map_or(Contents::Missing, |resident| resident.contents)
+    }
+
+    fn may_split(
+        &self,
+        choices: &mut Choices,
+        index: usize,
+        children: &[ChunkKey],
+        viewpoint: &Viewpoint,
+        is_first_frame: bool,
+    ) -> bool {
+        let node = &choices.tree.nodes[index];
+        let missing: Vec<&ChunkKey> = children.iter().filter(|key| self.contents(key) == Contents::Missing).collect();
+        // Never leave the camera inside a coarse hill, whatever the work.
+        let is_underfoot = self.layout.bounds(node.key, node.guess).ground_distance(viewpoint.frustum.eye) < 1.0;
+        if missing.is_empty() || is_underfoot {
+            return true;
+        }
+        // With little room, splitting on guessed heights could evict what turns out to matter, over and over.
+        let is_rash = node.summary.is_none() && self.slots.room() < choices.tree.nodes.len();
+        if choices.requests.len() >= choices.work || is_rash {
+            return false;
+        }
+        // Ground with its roads is never swapped for finer ground without them. A new world has none to lose.
+        let unplanned = missing.into_iter().filter(|&&key| !(choices.is_planned)(key)).count();
+        unplanned == 0 || is_first_frame || self.contents(&node.key) == Contents::Provisional
     }
 
     fn roots(&self, viewpoint: &Viewpoint) -> Vec<ChunkKey> {
         let (eye, reach) = (viewpoint.frustum.eye, viewpoint.view_distance);
-        let level = self.grid.root_level(reach);
-        let side = f64::from(CHUNK_CELLS << level) * self.grid.spacing;
+        let level = self.layout.root_level(reach);
+        let side = f64::from(CHUNK_CELLS << level) * self.layout.spacing;
         let span = |axis: usize, at: f64| {
             let [first, last] = [at - reach, at + reach + 1.0].map(|metres| (metres / side).floor() as i32);
-            self.grid
+            self.layout
                 .size
                 .map_or(first..=last, |size| first.max(0)..=last.min((size[axis] / (CHUNK_CELLS << level)) as i32))
         };
         let keys =
             span(1, eye.z).flat_map(|z| span(0, eye.x).map(move |x| ChunkKey { level, place: IVec2::new(x, z) }));
-        keys.filter(|&key| self.grid.holds(key) && self.grid.bounds(key, [0.0; 2]).ground_distance(eye) <= reach)
+        keys.filter(|&key| self.layout.holds(key) && self.layout.bounds(key, [0.0; 2]).ground_distance(eye) <= reach)
             .collect()
     }
 
-    fn add_nodes(&mut self, cut: &mut Cut, requests: &mut Vec<Request>, keys: &[ChunkKey], parent: Option<usize>) {
+    fn add_nodes(&mut self, choices: &mut Choices, keys: &[ChunkKey], parent: Option<usize>) {
+        let parent_node = parent.map(|parent| &choices.tree.nodes[parent]);
+        let parent_slot = parent_node.map(|parent| parent.slot);
+        let inherited = parent_node.map_or(self.layout.heights, |parent| parent.guess);
+        // The smooth surface holds a copy of its parent's, to morph to.
+        let has_final_parent = parent_node.is_none_or(|parent| self.contents(&parent.key) == Contents::Final);
         // All of them first, so that making room for one never evicts its sibling.
         let found: Vec<Option<u32>> =
             keys.iter().map(|key| self.slots.find(key).inspect(|&slot| self.slots.touch(slot))).collect();
         for (&key, slot) in keys.iter().zip(found) {
-            let slot = slot.unwrap_or_else(|| {
-                let slot = self.slots.insert(key, Resident::default());
-                requests.push(Request { key, slot, parent_slot: parent.map_or(slot, |parent| cut.nodes[parent].slot) });
-                slot
-            });
-            let summary = self.slots.value(slot).summary;
-            let inherited = parent.map_or(self.grid.heights, |parent| cut.nodes[parent].guess);
-            let guess = summary.map(|summary| summary.heights).filter(|[low, high]| low <= high).unwrap_or(inherited);
-            cut.settled &= summary.is_some();
-            cut.push(Node::new(key, slot, parent, summary, guess));
+            let slot = slot.unwrap_or_else(|| self.slots.insert(key, Resident::default()));
+            let resident = self.slots.value(slot);
+            let guess = resident.summary.map(|summary| summary.heights).filter(|[low, high]| low <= high);
+            if resident.contents != Contents::Final {
+                let can_be_final = (choices.is_planned)(key) && has_final_parent;
+                if resident.contents == Contents::Missing || can_be_final && choices.requests.len() < choices.work {
+                    resident.contents = if can_be_final { Contents::Final } else { Contents::Provisional };
+                    resident.made_in_frame = self.frame;
+                    resident.summary = None;
+                    let parent_slot = parent_slot.unwrap_or(slot);
+                    choices.requests.push(Request { key, slot, parent_slot, frame: self.frame });
+                }
+            }
+            choices.tree.is_complete &= resident.contents == Contents::Final;
+            choices.tree.settled &= resident.summary.is_some();
+            choices.tree.push(Node::new(key, slot, parent, resident.summary, guess.unwrap_or(inherited)));
         }
     }
 
     /// How many times too large the node's cells look.
     fn error(&self, node: &Node, viewpoint: &Viewpoint) -> f64 {
         let eye = viewpoint.frustum.eye;
-        let cell = f64::from(1 << node.key.level) * self.grid.spacing.max(self.grid.overhang * 2.0);
-        let bounds = self.grid.bounds(node.key, node.guess);
+        let cell = f64::from(1 << node.key.level) * self.layout.spacing.max(self.layout.overhang * 2.0);
+        let bounds = self.layout.bounds(node.key, node.guess);
         if node.key.level == 0 || bounds.ground_distance(eye) > viewpoint.view_distance {
             return 0.0;
         }
         // Finer chunks add octaves, and so reach a little further up and down.
         let seen =
-            viewpoint.frustum.may_meet(&self.grid.bounds(node.key, [node.guess[0] - cell, node.guess[1] + cell]));
+            viewpoint.frustum.may_meet(&self.layout.bounds(node.key, [node.guess[0] - cell, node.guess[1] + cell]));
         let distance = bounds.offset_from(eye).length().max(0.01);
         let error = cell * viewpoint.detail_distance / distance;
         if seen { error } else { (error / UNSEEN_COARSENESS).max(cell * 4.0 / distance) }

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use farland::{
-    Camera, Photographer, Quality, Settings, Shot,
+    Camera, Photographer, Quality, Shot,
     city::{Autopilot, Car, CellKind, City, Controls, Side, Structure},
     glam::{DVec2, DVec3, IVec2, Vec3Swizzles},
 };
@@ -149,7 +149,7 @@ fn only_chunks_in_the_frustum_are_uploaded_once_and_culling_changes_no_pixel() {
             );
             let position = car.position + DVec3::Y * [2.0, 40.0, 300.0][case % 3];
             let camera = Camera { position, yaw: random.f64() * 360.0, pitch: random.f64() * 80.0 - 70.0, fov: 45.0 };
-            let (settings, mut photographer) = (Settings { quality, ..low(&world) }, Photographer::new(&GPU));
+            let (settings, mut photographer) = (low(&world).with_quality(quality), Photographer::new(&GPU));
             let shot = Shot::new(&world, camera, [192, 108], &settings);
             let culled = photographer.take(&shot).unwrap();
             let (chunks, stats) = (photographer.renderer().city_chunks(), photographer.stats().unwrap());
@@ -166,8 +166,7 @@ fn only_chunks_in_the_frustum_are_uploaded_once_and_culling_changes_no_pixel() {
                 (stats.chunks_uploaded, stats.casters_uploaded)
             );
             if quality == Quality::Low {
-                let all =
-                    photographer.take(&Shot { settings: &Settings { culling: false, ..settings }, ..shot }).unwrap();
+                let all = photographer.take(&shot.with_settings(&settings.with_culling(false))).unwrap();
                 assert_eq!(differing_pixels(&culled, &all, 0), 0, "{preset} from {camera:?}");
                 assert!(photographer.renderer().city_chunks().len() > chunks.len());
             }
@@ -184,7 +183,7 @@ fn the_papers_modes_hold_1600_cells_25_and_fewer_and_drop_those_left_behind() {
         [0.0, 120.0, 400.0].map(|x| {
             let car = Car::near(world.city().unwrap(), DVec2::X * x);
             photographer
-                .load(&Shot { car: Some(&car), ..Shot::new(&world, car.chase_camera(45.0), [192, 108], &settings) })
+                .load(&Shot::new(&world, car.chase_camera(45.0), [192, 108], &settings).with_car(Some(&car)))
                 .unwrap();
             photographer.renderer().city_chunks().len()
         })
@@ -218,7 +217,7 @@ pub fn drive_100_km(preset: &str) -> HashSet<Structure> {
         passed.insert(cell.structure);
         if metres > marks.len() as f64 * 250.0 {
             let stats = photographer
-                .frame(&Shot { car: Some(&car), ..Shot::new(&world, car.chase_camera(60.0), [96, 54], &settings) })
+                .frame(&Shot::new(&world, car.chase_camera(60.0), [96, 54], &settings).with_car(Some(&car)))
                 .unwrap();
             marks.push((stats.gpu_bytes >> 20, resident_mib(std::process::id())));
         }
@@ -289,7 +288,7 @@ fn leaving_out_window_frames_changes_no_pixel_from_beside_within_above_or_below_
         let target = building.centre.extend(building.top * random.f64()).xzy();
         let camera = Camera::looking_at(at.extend(y).xzy(), target, 30.0 + random.f64() * 70.0);
         let [on, off] = [true, false].map(|culling| {
-            let image = photographer.take(&Shot::new(&world, camera, [256, 144], &Settings { culling, ..low(&world) }));
+            let image = photographer.take(&Shot::new(&world, camera, [256, 144], &low(&world).with_culling(culling)));
             quads[usize::from(!culling)] += photographer.stats().unwrap().quads;
             image.unwrap()
         });

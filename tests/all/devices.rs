@@ -1,6 +1,6 @@
 //! Other people's GPUs: small limits, other formats, and devices that fail.
 
-use farland::{Error, Export, Format, Gpu, Photographer, Quality, Region, Sampler, Settings, Shot};
+use farland::{Error, Export, Format, Gpu, Photographer, Quality, Region, Sampler, Shot};
 use wgpu::TextureFormat;
 
 use crate::support::*;
@@ -41,7 +41,7 @@ fn tiny_buffers_give_the_same_samples() {
 fn small_buffers_draw_the_same_picture_and_smaller_ones_say_why_not() {
     for preset in ["hills", "hill-city"] {
         let world = world(preset, &["view.distance=700"]);
-        let settings = Settings { quality: Quality::Medium, ..low(&world) };
+        let settings = low(&world).with_quality(Quality::Medium);
         let shot = Shot::new(&world, world.start_camera(), [129, 73], &settings);
         let [small, usual] = [&with_buffers_of(8 << 20), &GPU].map(|gpu| Photographer::new(gpu).take(&shot).unwrap());
         assert_eq!(differing_pixels(&small, &usual, 0), 0);
@@ -65,7 +65,7 @@ fn both_channel_orders_and_an_srgb_target_give_the_same_picture() {
 #[test]
 fn a_lost_device_is_one_clear_error_and_leaves_no_file() {
     let (gpu, world, folder) = (own_device(Default::default()), world("plain", &[]), tempfile::tempdir().unwrap());
-    let export = Export { region: Region::new([0.0; 2], [2048, 4096]), ..Export::new(&world, Format::Npy) };
+    let export = Export::new(&world, Format::Npy).with_region(Region::new([0.0; 2], [2048, 4096]));
     let outcome = export.write(&gpu, &world, folder.path(), |share| {
         if share > 0.2 {
             gpu.device.destroy();

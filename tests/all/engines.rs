@@ -171,7 +171,7 @@ fn a_fitted_or_chosen_range_spends_the_codes_on_the_region() {
 fn what_an_engine_cannot_hold_or_would_be_empty_is_refused_with_its_cure() {
     let folder = tempfile::tempdir().unwrap();
     for (arguments, cure) in [
-        ("plain --format godot --size 200 --tile 100", "multiple of 64, such as 128"),
+        ("plain --format godot --size 200 --tile 100", "multiple of 64; use --tile 128"),
         ("plain --format godot --size 16448x64", "--tile"),
         ("plain --format godot --size 4096x64 --tile 64", "--tile 16384"),
         ("plain --format godot --size 64 --step 200", "0.25 to 100"),

@@ -13,7 +13,7 @@ pub type Files = BTreeMap<String, Vec<u8>>;
 const ORIGIN: [f64; 2] = [-3900.0, -130.0];
 
 pub fn export(world: &World, format: Format, region: Region, change: impl FnOnce(&mut Export)) -> Files {
-    let (folder, mut export) = (tempfile::tempdir().unwrap(), Export { region, ..Export::new(world, format) });
+    let (folder, mut export) = (tempfile::tempdir().unwrap(), Export::new(world, format).with_region(region));
     change(&mut export);
     let written = export.write(&GPU, world, folder.path(), |_| true).unwrap();
     let files = contents(folder.path());
@@ -259,7 +259,7 @@ fn sizes_default_to_valid_ones_and_others_are_refused_with_the_nearest() {
                 _ => format == Format::Glb || world.has_terrain(),
             };
             let tile = Some(if format == Format::Godot { 128 } else { 129 });
-            for export in [export, Export { tile, ..export }.framed(&world, Framing::default())] {
+            for export in [export, export.with_tile(tile).framed(&world, Framing::default())] {
                 assert_eq!(export.check(&world).is_ok(), has_something, "{preset} {:?}", export.check(&world));
             }
         }
@@ -270,7 +270,9 @@ fn sizes_default_to_valid_ones_and_others_are_refused_with_the_nearest() {
         (Format::Unreal, 1024, None, "1009x1009"),
         (Format::Unity, 1000, Some(257), "769x769 and 1025x1025"),
     ] {
-        let problem = Export { region: region([size; 2]), tile, ..Export::new(&world, format) }
+        let problem = Export::new(&world, format)
+            .with_region(region([size; 2]))
+            .with_tile(tile)
             .check(&world)
             .unwrap_err()
             .to_string();

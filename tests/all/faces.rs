@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use farland::{Mesher, Photographer, Settings, Shot, Style};
+use farland::{Mesher, Photographer, Shot, Style};
 
 use crate::support::*;
 
@@ -74,7 +74,7 @@ fn cubes_give_the_same_picture_with_every_block_option() {
                     &world,
                     camera([-9.3, 31.1, -11.7], 137.0, -35.0),
                     [320, 200],
-                    &Settings { style, detail: 1.0, ..low(&world) },
+                    &low(&world).with_style(style).with_detail(1.0),
                 ))
                 .unwrap()
         });

@@ -52,15 +52,12 @@ fn foreign_files_and_newer_versions_are_left_alone() {
 #[test]
 fn a_cancelled_export_resumes_to_the_same_bytes() {
     let (world, [whole, resumed]) = (world("plain", &[]), [(); 2].map(|()| tempfile::tempdir().unwrap()));
-    let export =
-        Export { region: Region::new([0.0; 2], [256; 2]), tile: Some(64), ..Export::new(&world, Format::Godot) };
+    let export = Export::new(&world, Format::Godot).with_region(Region::new([0.0; 2], [256; 2])).with_tile(Some(64));
     export.write(&GPU, &world, whole.path(), |_| true).unwrap();
     assert!(matches!(export.write(&GPU, &world, resumed.path(), |share| share < 0.4), Err(Error::Cancelled)));
     assert!(!resumed.path().join("meta.json").exists());
     assert!(
-        Export { tile: Some(128), ..export }
-            .write(&GPU, &world, resumed.path(), |_| true)
-            .is_err_and(|error| error.is_input())
+        export.with_tile(Some(128)).write(&GPU, &world, resumed.path(), |_| true).is_err_and(|error| error.is_input())
     );
     assert_eq!(export.write(&GPU, &world, resumed.path(), |_| true).unwrap().tiles_kept, 6);
     assert!(contents(whole.path()) == contents(resumed.path()));

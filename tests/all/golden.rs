@@ -3,7 +3,7 @@
 use std::{fs, path::Path};
 
 use farland::{
-    Camera, Image, Photographer, Quality, Region, Sampler, Settings, Shot, World,
+    Camera, Image, Photographer, Quality, Region, Sampler, Shot, World,
     city::{Car, CellKind, Structure},
     glam::{DVec2, DVec3, IVec2},
 };
@@ -71,7 +71,7 @@ fn check(pictures: Vec<(&str, Image)>) {
 
 fn picture(world: &World, camera: Camera, quality: Quality, car: Option<&Car>) -> Image {
     Photographer::new(&GPU)
-        .take(&Shot { car, ..Shot::new(world, camera, SIZE, &Settings { quality, ..low(world) }) })
+        .take(&Shot::new(world, camera, SIZE, &low(world).with_quality(quality)).with_car(car))
         .unwrap()
 }
 

@@ -1,7 +1,7 @@
 //! Shadow cascades that are kept from frame to frame, beside those of a renderer that draws them afresh.
 
 use farland::{
-    Camera, Photographer, Quality, Settings, Shot,
+    Camera, Photographer, Quality, Shot,
     city::{Autopilot, Car},
     glam::{DVec2, DVec3},
 };
@@ -12,15 +12,15 @@ const SIZE: [u32; 2] = [256, 144];
 
 /// Other settings make a renderer draw every cascade again, and this one changes no pixel.
 fn afresh(photographer: &mut Photographer, shot: &Shot) -> farland::Image {
-    let settings = Settings { chunks_per_frame: shot.settings.chunks_per_frame + 1, ..*shot.settings };
-    photographer.frame(&Shot { settings: &settings, ..*shot }).unwrap();
+    let settings = shot.settings.with_chunks_per_frame(shot.settings.chunks_per_frame + 1);
+    photographer.frame(&shot.with_settings(&settings)).unwrap();
     photographer.read().unwrap()
 }
 
 #[test]
 fn shadows_keep_their_place_in_flight_and_are_exact_at_rest() {
     let world = world("hills", &["view.time=8"]);
-    let (settings, mut photographer) = (Settings { quality: Quality::Medium, ..low(&world) }, Photographer::new(&GPU));
+    let (settings, mut photographer) = (low(&world).with_quality(Quality::Medium), Photographer::new(&GPU));
     let mut shot = Shot::new(&world, world.start_camera(), SIZE, &settings);
     for _ in 0..3 {
         photographer.take(&shot).unwrap();
@@ -43,12 +43,12 @@ fn a_moving_car_and_sun_leave_no_shadow_behind() {
     let mut car = Car::near(city, DVec2::ZERO);
     let mut pilot = Autopilot::new(city, &mut car, 1);
     for time_of_day in [11.0, 11.0, 13.0, 13.0, 13.0] {
-        let settings = Settings { quality: Quality::Medium, time_of_day, ..low(&world) };
+        let settings = low(&world).with_quality(Quality::Medium).with_time_of_day(time_of_day);
         let camera = Camera::looking_at(car.position + DVec3::new(1.0, 30.0, 1.0), car.position, 90.0);
         let still = Shot::new(&world, camera, SIZE, &settings);
-        let before = photographer.take(&Shot { car: Some(&car), ..still }).unwrap();
+        let before = photographer.take(&still.with_car(Some(&car))).unwrap();
         car.drive(city, 1.0, |car| pilot.controls(city, car));
-        let shot = Shot { car: Some(&car), ..still };
+        let shot = still.with_car(Some(&car));
         let after = photographer.take(&shot).unwrap();
         assert!(differing_pixels(&before, &after, 0) > 0);
         assert_eq!(differing_pixels(&after, &afresh(&mut photographer, &shot), 0), 0);

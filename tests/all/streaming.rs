@@ -57,17 +57,15 @@ fn no_background_shows_where_there_should_be_ground() {
         let world = world(preset, &[]);
         for case in 0..28 {
             let memory_mib = if case % 6 == 5 { 4 } else { 256 };
-            let settings = Settings {
-                style,
-                sky: false,
-                chunks_per_frame: 12,
-                memory_mib,
-                detail: [2.5, 5.0][case % 2],
-                ..low(&world)
-            };
+            let settings = low(&world)
+                .with_style(style)
+                .with_sky(false)
+                .with_chunks_per_frame(12)
+                .with_memory_mib(memory_mib)
+                .with_detail([2.5, 5.0][case % 2]);
             let shot = Shot::new(&world, random_camera(&world, &mut random, case), SIZE, &settings);
             // Straight after a teleport, in mid-stream, after a quick turn, and settled.
-            let turned = Shot { camera: Camera { yaw: shot.camera.yaw + 170.0, ..shot.camera }, ..shot };
+            let turned = shot.with_camera(Camera { yaw: shot.camera.yaw + 170.0, ..shot.camera });
             for (moment, shot) in [shot, shot, shot, turned, shot].iter().enumerate() {
                 if moment == 4 {
                     photographer.load(shot).unwrap();
@@ -88,7 +86,7 @@ fn no_background_shows_where_there_should_be_ground() {
 fn the_hole_search_finds_a_missing_ring_of_chunks() {
     let world = world("hills", &[]);
     let (settings, camera) =
-        (Settings { sky: false, view_distance: 300.0, ..low(&world) }, camera([0.0, 2000.0, 0.0], 0.0, -90.0));
+        (low(&world).with_sky(false).with_view_distance(300.0), camera([0.0, 2000.0, 0.0], 0.0, -90.0));
     assert!(holes(&over_magenta().take(&Shot::new(&world, camera, SIZE, &settings)).unwrap(), &camera, 32768.0) > 1000);
 }
 
@@ -113,7 +111,7 @@ fn culling_changes_no_pixel_and_leaves_out_most_quads() {
                         &world,
                         camera,
                         SIZE,
-                        &Settings { style, quality, culling, detail: 3.0, ..low(&world) },
+                        &low(&world).with_style(style).with_quality(quality).with_culling(culling).with_detail(3.0),
                     ))
                     .unwrap();
                 quads[usize::from(!culling)] += photographer.stats().unwrap().quads;
@@ -130,7 +128,7 @@ fn culling_changes_no_pixel_and_leaves_out_most_quads() {
 fn memory_levels_off_and_the_picture_returns_after_a_long_flight() {
     alone("streaming::memory_levels_off_and_the_picture_returns_after_a_long_flight", || {
         let (world, mut random) = (world("hills", &[]), fastrand::Rng::with_seed(7));
-        let (settings, mut photographer) = (Settings { detail: 3.0, ..low(&world) }, Photographer::new(&GPU));
+        let (settings, mut photographer) = (low(&world).with_detail(3.0), Photographer::new(&GPU));
         let start = Shot::new(&world, world.start_camera(), SIZE, &settings);
         let first = photographer.take(&start).unwrap();
         let mut marks = Vec::new();
@@ -138,14 +136,11 @@ fn memory_levels_off_and_the_picture_returns_after_a_long_flight() {
             for step in 0..50 {
                 let x = f64::from(leg * 50 + step) * 200.0;
                 photographer
-                    .frame(&Shot {
-                        camera: camera([x, f64::from(world.height_at(x, 0.0)) + 30.0, 0.0], 90.0, 0.0),
-                        ..start
-                    })
+                    .frame(&start.with_camera(camera([x, f64::from(world.height_at(x, 0.0)) + 30.0, 0.0], 90.0, 0.0)))
                     .unwrap();
             }
             for case in 0..10 {
-                photographer.take(&Shot { camera: random_camera(&world, &mut random, case), ..start }).unwrap();
+                photographer.take(&start.with_camera(random_camera(&world, &mut random, case))).unwrap();
             }
             marks.push((photographer.stats().unwrap().gpu_bytes_reserved >> 20, resident_mib(std::process::id())));
         }
@@ -162,8 +157,10 @@ fn memory_levels_off_and_the_picture_returns_after_a_long_flight() {
 fn a_small_budget_lowers_the_detail_and_a_camera_at_rest_makes_nothing() {
     let world = world("hills", &[]);
     let [tight, roomy] = [8, 256].map(|memory_mib| {
-        let (settings, mut photographer) =
-            (Settings { memory_mib, detail: 1.0, view_distance: 262_144.0, ..low(&world) }, Photographer::new(&GPU));
+        let (settings, mut photographer) = (
+            low(&world).with_memory_mib(memory_mib).with_detail(1.0).with_view_distance(262_144.0),
+            Photographer::new(&GPU),
+        );
         let shot = Shot::new(&world, world.start_camera(), SIZE, &settings);
         photographer.take(&shot).unwrap();
         let before = photographer.stats().unwrap();
@@ -202,7 +199,7 @@ fn hovering_at_a_threshold_does_not_flicker() {
 fn drawing_is_as_steady_far_out_as_at_the_origin() {
     // Unity's noise repeats every 256 cells, which at this scale is every 4096 m, as the surface detail does.
     let world = world("unity-blocks", &["terrain.size=none", "terrain.scale=0.0625", "view.distance=900"]);
-    let (settings, mut photographer) = (Settings { style: Style::Smooth, ..low(&world) }, Photographer::new(&GPU));
+    let (settings, mut photographer) = (low(&world).with_style(Style::Smooth), Photographer::new(&GPU));
     let [near, far] = [4096.0, 4096.0 * 30_000.0].map(|shift| {
         photographer
             .take(&Shot::new(&world, camera([shift + 0.37, 14.0, shift + 0.81], 30.0, -20.0), SIZE, &settings))

@@ -51,7 +51,7 @@ pub fn camera(position: [f64; 3], yaw: f64, pitch: f64) -> Camera {
 }
 
 pub fn low(world: &World) -> Settings {
-    Settings { quality: Quality::Low, ..Settings::new(world.recipe()) }
+    Settings::new(world.recipe()).with_quality(Quality::Low)
 }
 
 pub fn differing_pixels(a: &Image, b: &Image, tolerance: u8) -> usize {

@@ -21,7 +21,7 @@ Examples:
 #[derive(Parser)]
 #[command(name = "farland", version, after_help = EXAMPLES)]
 pub struct Cli {
-    /// The GPU to use: part of a name that `farland adapters` lists
+    /// Part of a name that `farland adapters` lists. `cpu` makes maps and exports with no driver
     #[arg(long, global = true, value_name = "NAME")]
     pub adapter: Option<String>,
     /// Print the result as one JSON object
@@ -53,11 +53,11 @@ pub enum Command {
     Export(ExportArgs),
     /// Time the generator and the renderer, with no display
     Bench(BenchArgs),
-    /// Check this GPU against the CPU reference and the known answers
+    /// Check this GPU, or the CPU, against the known answers
     Verify,
     /// Write a complete, commented world file
     New(NewArgs),
-    /// List the GPUs
+    /// List the GPUs, and the CPU
     Adapters,
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
@@ -143,17 +143,15 @@ impl PictureArgs {
     }
 
     pub fn settings(&self, defaults: Settings) -> farland::Result<Settings> {
-        let settings = Settings {
-            style: self.style.unwrap_or(defaults.style),
-            quality: self.quality.unwrap_or(defaults.quality),
-            detail: self.detail.unwrap_or(defaults.detail),
-            view_distance: self.view_distance.unwrap_or(defaults.view_distance),
-            time_of_day: self.time.unwrap_or(defaults.time_of_day),
-            memory_mib: self.memory.unwrap_or(defaults.memory_mib),
-            debug: self.debug.unwrap_or(defaults.debug),
-            culling: !self.no_culling,
-            ..defaults
-        };
+        let settings = defaults
+            .with_style(self.style.unwrap_or(defaults.style))
+            .with_quality(self.quality.unwrap_or(defaults.quality))
+            .with_detail(self.detail.unwrap_or(defaults.detail))
+            .with_view_distance(self.view_distance.unwrap_or(defaults.view_distance))
+            .with_time_of_day(self.time.unwrap_or(defaults.time_of_day))
+            .with_memory_mib(self.memory.unwrap_or(defaults.memory_mib))
+            .with_debug(self.debug.unwrap_or(defaults.debug))
+            .with_culling(!self.no_culling);
         settings.check().map(|()| settings)
     }
 

@@ -7,19 +7,21 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use farland::{Error, Gpu};
+use farland::{Error, Remedy};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use serde_json::{Value, json};
+use serde_json::Value;
+
+use crate::adapter::Adapter;
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 pub struct Console {
     json: bool,
-    pub adapter: Option<String>,
+    pub adapter: Adapter,
 }
 
 impl Console {
-    pub fn new(json: bool, adapter: Option<String>) -> Self {
+    pub fn new(json: bool, adapter: Adapter) -> Self {
         // wgpu answers some calls on a lost device with a panic. `Gpu::guarded` reports those as errors.
         let default_hook = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |panic| {
@@ -28,10 +30,6 @@ impl Console {
             }
         }));
         Self { json, adapter }
-    }
-
-    pub fn gpu(&self) -> Result<Gpu> {
-        Ok(Gpu::open(&Gpu::instance(), self.adapter.as_deref(), None)?)
     }
 
     pub fn result(&self, text: &str, json: Value) -> Result<()> {
@@ -44,8 +42,33 @@ impl Console {
 
     pub fn exit_code(&self, outcome: Result<()>) -> ExitCode {
         let Err(error) = outcome else { return ExitCode::SUCCESS };
-        note(&format!("error: {error:#}"));
+        note(&format!("error: {}", explain(&error)));
         ExitCode::from(if error.downcast_ref::<Error>().is_some_and(Error::is_input) { 2 } else { 1 })
+    }
+}
+
+/// An error, with any remedies as the flags to type.
+fn explain(error: &anyhow::Error) -> String {
+    match error.downcast_ref() {
+        Some(Error::Refused { problem, remedies }) => Remedy::advise(problem, remedies, as_flags),
+        _ => format!("{error:#}"),
+    }
+}
+
+fn as_flags(remedy: &Remedy) -> String {
+    match remedy {
+        Remedy::LongerStep => "use a longer --step".into(),
+        Remedy::ShorterStep => "use a shorter --step".into(),
+        Remedy::SmallerSize => "use a smaller --size".into(),
+        Remedy::SmallerTiles => "split it with --tile".into(),
+        Remedy::TilesOf(side) => format!("use --tile {side}"),
+        Remedy::Thin(thin) => format!("add --thin {thin} to keep one in {}", u64::from(*thin).pow(2)),
+        Remedy::FitRange => "use --range fit".into(),
+        Remedy::ChooseRange => "use --range LOW,HIGH".into(),
+        Remedy::OtherFormat(format) => format!("use --format {format}"),
+        Remedy::Set(setting) => format!("add --set {setting}"),
+        Remedy::Force => "add --force to replace what is there".into(),
+        other => other.to_string(),
     }
 }
 
@@ -88,17 +111,4 @@ pub fn merged(mut first: Value, second: Value) -> Value {
         fields.extend(more);
     }
     first
-}
-
-pub fn describe(info: &wgpu::AdapterInfo) -> String {
-    format!("{} ({}, {:?}, {} {})", info.name, info.backend, info.device_type, info.driver, info.driver_info)
-}
-
-pub fn adapter_json(info: &wgpu::AdapterInfo) -> Value {
-    json!({
-        "name": info.name,
-        "backend": info.backend.to_string(),
-        "type": format!("{:?}", info.device_type),
-        "driver": format!("{} {}", info.driver, info.driver_info).trim(),
-    })
 }

@@ -7,6 +7,7 @@ use farland::{Export, Exported};
 use serde_json::json;
 
 use crate::{
+    adapter::{self, Description},
     args::ExportArgs,
     console::{self, Console},
     output::Output,
@@ -17,31 +18,30 @@ const BAR_STEPS: f64 = 1000.0;
 pub fn run(args: &ExportArgs, console: &Console) -> Result<()> {
     let world = args.world.open()?;
     let defaults = Export::new(&world, args.format);
-    let export = Export {
-        tile: args.tile,
-        only_tile: args.only_tile,
-        style: args.style.unwrap_or(defaults.style),
-        max_error: args.max_error.unwrap_or(defaults.max_error),
-        local: args.local,
-        range: args.range,
-        thin: args.thin,
-        force: args.force,
-        ..defaults
-    };
+    let export = defaults
+        .with_tile(args.tile)
+        .with_only_tile(args.only_tile)
+        .with_style(args.style.unwrap_or(defaults.style))
+        .with_max_error(args.max_error.unwrap_or(defaults.max_error))
+        .with_local(args.local)
+        .with_range(args.range)
+        .with_thin(args.thin)
+        .with_force(args.force);
     let export = export.framed(&world, args.region.framing());
     Output::check_folder(&args.output)?;
     export.check(&world)?;
 
-    let gpu = console.gpu()?;
+    let gpu = console.adapter.generating_gpu()?;
     console::catch_interrupts()?;
     let bar = console::progress_bar(BAR_STEPS as u64)?.with_message("exporting");
-    let exported = export.write(&gpu, &world, &args.output, |share| {
+    let exported = export.write_with(adapter::sampler(gpu.as_ref(), &world)?, &args.output, |share| {
         bar.set_position((share * BAR_STEPS) as u64);
         !console::is_interrupted()
     })?;
     drop(bar);
     let report = json!({
         "output": args.output.to_string_lossy(),
+        "adapter": Description::of(gpu.as_ref()).json(),
         "files": exported.files,
         "tiles_kept": exported.tiles_kept,
         "samples_clipped": exported.samples_clipped,

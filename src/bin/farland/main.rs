@@ -1,5 +1,6 @@
 //! The `farland` program. It uses the library's public API alone.
 
+mod adapter;
 mod args;
 mod bench;
 mod console;
@@ -15,14 +16,14 @@ use anyhow::Result;
 use args::{Cli, Command, NewArgs, RenderArgs, ViewArgs};
 use clap::{CommandFactory, Parser};
 use console::Console;
-use farland::{Error, Gpu};
+use farland::Error;
 use output::Output;
 use serde_json::json;
 
 fn main() -> ExitCode {
     keep_freed_memory();
     let cli = Cli::parse();
-    let console = Console::new(cli.json, cli.adapter.clone());
+    let console = Console::new(cli.json, adapter::Adapter::new(cli.adapter.clone()));
     console.exit_code(run(cli, &console))
 }
 
@@ -50,7 +51,7 @@ fn run(cli: Cli, console: &Console) -> Result<()> {
         Command::Verify => verify::run(console),
         Command::Export(args) => export::run(&args, console),
         Command::New(args) => new(&args, console),
-        Command::Adapters => adapters(console),
+        Command::Adapters => adapter::list(console),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "farland", &mut script);
@@ -74,7 +75,9 @@ fn view_or_render(args: &ViewArgs, console: &Console) -> Result<()> {
 }
 
 fn new(args: &NewArgs, console: &Console) -> Result<()> {
-    let text = args.world.open()?.recipe().to_toml();
+    let recipe = args.world.recipe()?;
+    farland::World::check(&recipe)?;
+    let text = recipe.to_toml();
     let output = args.output.as_deref().map_or(Ok(Output::Stdout), Output::for_world_file)?;
     match &output {
         Output::Stdout => return console.result(text.trim_end(), json!({ "world_file": text })),
@@ -90,13 +93,4 @@ fn new(args: &NewArgs, console: &Console) -> Result<()> {
 fn holds_something_else(path: &Path, text: &str) -> bool {
     path.metadata().is_ok_and(|old| old.is_file() && old.len() > 0)
         && !std::fs::read(path).is_ok_and(|old| old == text.as_bytes())
-}
-
-fn adapters(console: &Console) -> Result<()> {
-    let adapters: Vec<_> = Gpu::adapters(&Gpu::instance())?.iter().map(wgpu::Adapter::get_info).collect();
-    let lines: Vec<String> = adapters.iter().map(console::describe).collect();
-    console.result(
-        &lines.join("\n"),
-        json!({ "adapters": adapters.iter().map(console::adapter_json).collect::<Vec<_>>() }),
-    )
 }

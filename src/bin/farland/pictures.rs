@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use farland::{
-    Camera, Error, Photographer, Sampler, Settings, Shot, Style, World,
+    Camera, Error, Photographer, Settings, Shot, Style, World,
     city::Car,
     glam::{DVec2, DVec3},
     recipe::CityStreaming,
@@ -10,6 +10,7 @@ use farland::{
 use serde_json::json;
 
 use crate::{
+    adapter::{self, Description},
     args::{MapArgs, RenderArgs},
     console::{self, Console},
     output::Output,
@@ -24,9 +25,7 @@ pub fn render(args: &RenderArgs, console: &Console) -> Result<()> {
         return Err(Error::Input(format!("--speed must be from 0 to 100000 m/s, not {}", args.speed)).into());
     }
     let output = Output::for_picture(&args.output, args.world.file(), console)?;
-    let gpu = console.gpu()?;
-    // Measures a finite map on the GPU, before anything asks the CPU for a height.
-    Sampler::new(&gpu, &world)?;
+    let gpu = console.adapter.gpu()?;
     let mut shot = Shot::new(&world, args.picture.camera(&world)?, args.picture.size(), &settings);
     // The paper's modes start behind the car, so it belongs in the picture.
     let is_chasing = args.picture.camera.is_none() && world.recipe().city.streaming != CityStreaming::Far;
@@ -55,7 +54,7 @@ pub fn render(args: &RenderArgs, console: &Console) -> Result<()> {
     }
     let report = json!({
         "output": args.output.to_string_lossy(),
-        "adapter": console::adapter_json(&gpu.adapter.get_info()),
+        "adapter": Description::of(Some(&gpu)).json(),
         "camera": first.position.to_array(),
         "look": [first.yaw, first.pitch],
     });
@@ -82,9 +81,16 @@ pub fn map(args: &MapArgs, console: &Console) -> Result<()> {
     let world = args.world.open()?;
     let region = args.region.framing().map_region(&world).checked()?;
     let output = Output::for_picture(&args.output, args.world.file(), console)?;
-    let image = Sampler::new(&console.gpu()?, &world)?.map(&region)?;
+    let gpu = console.adapter.generating_gpu()?;
+    let image = adapter::sampler(gpu.as_ref(), &world)?.map(&region)?;
     console::catch_interrupts()?;
     output.write_picture(&image)?;
-    let report = json!({ "output": args.output.to_string_lossy(), "origin": region.origin, "size": region.size, "step": region.step });
+    let report = json!({
+        "output": args.output.to_string_lossy(),
+        "adapter": Description::of(gpu.as_ref()).json(),
+        "origin": region.origin,
+        "size": region.size,
+        "step": region.step,
+    });
     output.report(console, &format!("wrote {}", args.output.display()), report)
 }

@@ -1,24 +1,29 @@
-//! `farland verify`: the one check that runs on users' own drivers.
+//! `farland verify`: the one check that runs on users' own drivers and processors.
 
 use anyhow::{Result, bail, ensure};
 use farland::{
-    Gpu, Photographer, Quality, Recipe, Region, Sampler, Samples, Settings, Shot, Style, World, recipe::Choice,
+    Gpu, Photographer, Quality, Recipe, Region, Sampler, Samples, Settings, Shot, Style, World,
+    recipe::{Choice, FORMAT_VERSION},
 };
 use serde_json::json;
 
-use crate::console::{self, Console};
+use crate::{
+    adapter::{self, Description},
+    console::Console,
+};
 
-/// The heights and layers of each preset in [`REGIONS`], and its city round the origin. Saved worlds depend on these never changing.
-const CHECKSUMS: &[(&str, &str)] = &[
-    ("hills", "d24fa6112f41c1a2"),
-    ("mountains", "619b616bfcb6e821"),
-    ("island", "9d2b800ecea004a7"),
-    ("city", "c44d61ded3ac01af"),
-    ("hill-city", "54089df86bda8e0d"),
-    ("plain", "c8af2a7e0382d52a"),
-    ("unity-blocks", "fcf10fc47115f75f"),
-    ("unity-terrain", "90c66f3cedfc1112"),
-    ("grid-city", "c44d61ded3ac01af"),
+/// The heights and layers of each preset in [`REGIONS`], and its city round the origin, in each format version from 1.
+/// Saved worlds depend on those of a released version never changing.
+const CHECKSUMS: &[(&str, [&str; FORMAT_VERSION as usize])] = &[
+    ("hills", ["d24fa6112f41c1a2", "?"]),
+    ("mountains", ["619b616bfcb6e821", "?"]),
+    ("island", ["9d2b800ecea004a7", "?"]),
+    ("city", ["c44d61ded3ac01af", "c44d61ded3ac01af"]),
+    ("hill-city", ["54089df86bda8e0d", "?"]),
+    ("plain", ["c8af2a7e0382d52a", "c8af2a7e0382d52a"]),
+    ("unity-blocks", ["fcf10fc47115f75f", "fcf10fc47115f75f"]),
+    ("unity-terrain", ["90c66f3cedfc1112", "90c66f3cedfc1112"]),
+    ("grid-city", ["c44d61ded3ac01af", "c44d61ded3ac01af"]),
 ];
 
 /// Both kernels, both sides of zero, and a million kilometres out.
@@ -29,35 +34,36 @@ const REGIONS: [Region; 4] = [
     Region { origin: [1e9, -1e9], size: [63, 41], step: 2.0 },
 ];
 
+const DRAWN: [(&str, Style); 4] =
+    [("hills", Style::Blocks), ("hills", Style::Smooth), ("unity-blocks", Style::Cubes), ("hill-city", Style::Smooth)];
+
 pub fn run(console: &Console) -> Result<()> {
-    let gpu = console.gpu()?;
-    let mut checks = vec![("known answers of Unity's noise".to_owned(), known_answers(&gpu))];
-    checks.push(("a map's range equals the reference".into(), map_range(&gpu)));
-    checks.extend(CHECKSUMS.iter().map(|(name, expected)| {
-        (format!("{name} equals the reference and its checksum"), preset(&gpu, name, expected))
-    }));
-    let mut photographer = Photographer::new(&gpu);
-    for (name, style) in [
-        ("hills", Style::Blocks),
-        ("hills", Style::Smooth),
-        ("unity-blocks", Style::Cubes),
-        ("hill-city", Style::Smooth),
-    ] {
-        checks.push((
-            format!("{name} draws as {} at every quality", style.name()),
-            picture(&mut photographer, name, style),
-        ));
+    let gpu = console.adapter.gpu_if_any()?;
+    let gpu = gpu.as_ref();
+    let mut checks = vec![("known answers of Unity's noise".to_owned(), known_answers(gpu))];
+    checks.push(("a map's range equals the reference".into(), map_range(gpu)));
+    for (name, checksums) in CHECKSUMS {
+        let outcome = (1..).zip(checksums).try_for_each(|(version, expected)| preset(gpu, name, version, expected));
+        checks.push((format!("{name} equals the reference and its checksums"), outcome));
+    }
+    let description = Description::of(gpu);
+    let mut text = description.text();
+    if let Some(gpu) = gpu {
+        let mut photographer = Photographer::new(gpu);
+        for (name, style) in DRAWN {
+            checks.push((
+                format!("{name} draws as {} at every quality", style.name()),
+                picture(&mut photographer, name, style),
+            ));
+        }
+        let limits = gpu.device.limits();
+        let buffer_mib = limits.max_storage_buffer_binding_size >> 20;
+        text +=
+            &format!("\nstorage buffers of {buffer_mib} MiB, textures of {} pixels", limits.max_texture_dimension_2d);
     }
 
     let failures = checks.iter().filter(|(_, outcome)| outcome.is_err()).count();
-    let (info, limits) = (gpu.adapter.get_info(), gpu.device.limits());
     let problem = |outcome: &Result<()>| outcome.as_ref().err().map(|error| format!("{error:#}"));
-    let mut text = format!(
-        "{}\nstorage buffers of {} MiB, textures of {} pixels",
-        console::describe(&info),
-        limits.max_storage_buffer_binding_size >> 20,
-        limits.max_texture_dimension_2d
-    );
     text.extend(checks.iter().map(|(name, outcome)| {
         problem(outcome).map_or(format!("\nok      {name}"), |problem| format!("\nFAILED  {name}: {problem}"))
     }));
@@ -65,7 +71,7 @@ pub fn run(console: &Console) -> Result<()> {
         .iter()
         .map(|(name, outcome)| json!({ "name": name, "ok": outcome.is_ok(), "problem": problem(outcome) }))
         .collect();
-    console.result(&text, json!({ "adapter": console::adapter_json(&info), "ok": failures == 0, "checks": listed }))?;
+    console.result(&text, json!({ "adapter": description.json(), "ok": failures == 0, "checks": listed }))?;
     ensure!(failures == 0, "{failures} of {} checks failed", checks.len());
     Ok(())
 }
@@ -78,13 +84,13 @@ pub fn checksum(bytes: impl Iterator<Item = u8>) -> String {
     )
 }
 
-fn sampler(gpu: &Gpu, name: &str, overrides: &[&str]) -> Result<(World, Sampler)> {
+fn sampler(gpu: Option<&Gpu>, name: &str, overrides: &[&str]) -> Result<(World, Sampler)> {
     let world = World::new(Recipe::open(name, overrides)?)?;
-    let sampler = Sampler::new(gpu, &world)?;
+    let sampler = adapter::sampler(gpu, &world)?;
     Ok((world, sampler))
 }
 
-fn known_answers(gpu: &Gpu) -> Result<()> {
+fn known_answers(gpu: Option<&Gpu>) -> Result<()> {
     for (seed, expected) in
         [("seed=1", [6, 7, 8, 8, 8, 7, 6, 5, 4, 4, 4, 4]), ("seed=10000000", [7, 7, 6, 5, 4, 3, 3, 2, 2, 2, 2, 2])]
     {
@@ -106,19 +112,18 @@ fn compare(samples: &Samples, world: &World) -> Result<()> {
     for (index, found) in (0..).zip(samples.heights().into_iter().zip(samples.layers())) {
         let (x, z) = (origin[0] + f64::from(index % size[0]) * step, origin[1] + f64::from(index / size[0]) * step);
         let expected = (world.height_at(x, z), world.layer_at(x, z));
-        ensure!(found == expected, "at {x}, {z} the GPU gave {found:?} and the reference {expected:?}");
+        ensure!(found == expected, "at {x}, {z} the region has {found:?} and a query {expected:?}");
     }
     Ok(())
 }
 
-fn map_range(gpu: &Gpu) -> Result<()> {
+fn map_range(gpu: Option<&Gpu>) -> Result<()> {
     let (world, mut sampler) = sampler(gpu, "unity-terrain", &["terrain.size=[301, 203]"])?;
-    // A world of its own, so that the CPU measures the map for itself.
-    compare(&sampler.sample(&REGIONS[0])?, &World::new(world.recipe().clone())?)
+    compare(&sampler.sample(&REGIONS[0])?, &world)
 }
 
-fn preset(gpu: &Gpu, name: &str, expected: &str) -> Result<()> {
-    let (world, mut sampler) = sampler(gpu, name, &[])?;
+fn preset(gpu: Option<&Gpu>, name: &str, version: u32, expected: &str) -> Result<()> {
+    let (world, mut sampler) = sampler(gpu, name, &[&format!("version={version}")])?;
     let mut bytes = Vec::new();
     for region in &REGIONS {
         let samples = sampler.sample(region)?;
@@ -141,7 +146,7 @@ fn preset(gpu: &Gpu, name: &str, expected: &str) -> Result<()> {
     }
     match checksum(bytes.into_iter()) {
         found if found == expected => Ok(()),
-        found => bail!("the checksum is {found}, not {expected}"),
+        found => bail!("in version {version} the checksum is {found}, not {expected}"),
     }
 }
 
@@ -149,7 +154,7 @@ fn picture(photographer: &mut Photographer, name: &str, style: Style) -> Result<
     let world = World::new(Recipe::preset(name)?)?;
     let camera = world.start_camera();
     for quality in [Quality::Low, Quality::Medium, Quality::High] {
-        let settings = Settings { style, quality, sky: false, ..Settings::new(world.recipe()) };
+        let settings = Settings::new(world.recipe()).with_style(style).with_quality(quality).with_sky(false);
         let image = photographer.take(&Shot::new(&world, camera, [96, 64], &settings))?;
         let covered = image.pixels.iter().filter(|pixel| **pixel != [0; 3]).count();
         ensure!(covered > image.pixels.len() / 10, "at {} quality only {covered} pixels were drawn", quality.name());

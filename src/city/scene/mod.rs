@@ -9,7 +9,12 @@ use glam::{DVec2, DVec3, IVec2, Vec3};
 
 pub(crate) use self::{facade::Facade, instances::Instances};
 use crate::{
-    city::{Cell, City, KERB, Prefab, Surveyor, deck::Deck, deck::deck_point, roads::turned},
+    city::{
+        Cell, City, KERB, Prefab,
+        cell::{Deck, deck_point},
+        earthworks::Surveyor,
+        roads::turned,
+    },
     recipe::Color,
     shaders::draw::city_bent::Bent,
     shaders::draw::city_rigid::Rigid,
@@ -37,7 +42,7 @@ fn with_y(point: DVec2, y: f64) -> DVec3 {
 }
 
 impl City {
-    /// A box that holds everything on the `side` x `side` cells from `first`.
+    /// A box that holds everything on the `side` x `side` cells from `first`. It plans no road.
     pub(crate) fn bounds(&self, first: IVec2, side: i32) -> Bounds {
         let last = first + side - 1;
         // Crowns, eaves and portals hang over their lots.
@@ -48,7 +53,10 @@ impl City {
             .land
             .as_ref()
             .map_or([-1.5, 0.0], |land| [land.field.value_bounds[0] * land.height - 20.0, land.road_heights()[1]]);
-        Bounds { min: with_y(min, low), max: with_y(max, high + self.tallest((side == 1).then_some(first))) }
+        Bounds {
+            min: with_y(min, low),
+            max: with_y(max, high + self.tallest((side == 1 && self.land.is_none()).then_some(first))),
+        }
     }
 
     pub(crate) fn instances(&self, places: impl Iterator<Item = IVec2>, refinement: Refinement) -> Instances {

@@ -4,7 +4,7 @@ use glam::{DVec2, IVec2, Vec3};
 
 use super::{Builder, LEAVES, Refinement, STONE};
 use crate::{
-    city::{ASPHALT_HALF, Cell, CellKind, Prefab, Salt, Side, Structure, plan::COUNTRY_ROAD},
+    city::{ASPHALT_HALF, Cell, CellKind, Prefab, Salt, Side, Structure, cell::COUNTRY_ROAD},
     recipe::Color,
     shaders::draw::city_bent::{BUS_LANES, CROSSWALK_AFTER, CROSSWALK_BEFORE, INDOORS, LAMP_SPACING, STREET_LAMPS},
 };

@@ -4,7 +4,12 @@ use glam::{DVec2, Vec2, Vec3};
 
 use super::{Builder, Facade, LEAVES, Refinement, STONE, with_y};
 use crate::{
-    city::{Building, Cell, Dice, Prefab, Salt, deck::Deck, plan::Town, prefabs::Glazing, roads::turned},
+    city::{
+        Building, Cell, Dice, Prefab, Salt,
+        cell::{Deck, Town},
+        prefabs::Glazing,
+        roads::turned,
+    },
     recipe::Color,
     shaders::shared::city::{BAY, MAX_BAYS, STOREY},
 };

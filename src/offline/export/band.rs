@@ -2,13 +2,13 @@
 
 use glam::{DVec2, Vec3, Vec4};
 
-use super::{Format, Job};
+use super::{CheckedExport, Format};
 use crate::{
-    city::Clearance,
     error::Result,
     offline::{Sampler, Samples, sampler::BAND_SAMPLES},
     recipe::MAX_LAYERS,
     space::Region,
+    stages::Clearance,
 };
 
 /// The most ground in one band, in square metres. Its objects take about a second.
@@ -19,14 +19,13 @@ pub(super) struct Band {
     pub samples: Samples,
     /// In metres, and kept clear of the roads.
     pub heights: Vec<f32>,
-    layers: Vec<u8>,
     /// Empty where no roads are to be kept clear.
     clearances: Vec<Clearance>,
     /// Its first row's number in the tile.
     pub first_row: u32,
 }
 
-impl Job<'_> {
+impl CheckedExport<'_> {
     /// Hands all of `region` to `take`, in bands of a size to stream.
     pub(super) fn stream(
         &self,
@@ -52,15 +51,16 @@ impl Job<'_> {
         let band =
             |first: u32| region.part([-1, i64::from(first) - 1], [width + 2, (pitch + shared).min(depth - first) + 2]);
         // Arrays and voxels are point samples; the others are joined up into a surface.
-        let city = self.world.city().filter(|_| !matches!(self.export.format, Format::Npy | Format::Vox));
+        let structures = self.world.structures().filter(|_| !matches!(self.export.format, Format::Npy | Format::Vox));
         let mut first_row = 0;
         sampler.stream((0..depth - shared).step_by(pitch as usize).map(band), |samples| {
-            let clearances = city.map_or(Vec::new(), |city| city.clearances(&samples.region));
+            let clearances =
+                structures.map_or(Vec::new(), |roads| roads.clearances(&samples.region, self.world.workers()));
             let mut heights = samples.heights();
             for (height, clearance) in heights.iter_mut().zip(&clearances) {
-                *height = clearance.limit.apply(*height);
+                *height = clearance.hold.apply(*height);
             }
-            take(Band { heights, layers: samples.layers(), clearances, samples, first_row })?;
+            take(Band { heights, clearances, samples, first_row })?;
             first_row += pitch;
             Ok(())
         })
@@ -131,7 +131,7 @@ impl Band {
     }
 
     pub fn layer(&self, at: usize) -> u8 {
-        self.layers[at]
+        self.samples.layers[at]
     }
 
     pub fn clearance(&self, at: usize) -> Clearance {
@@ -139,7 +139,11 @@ impl Band {
     }
 
     pub fn weights(&self, at: usize) -> [u8; MAX_LAYERS] {
-        self.samples.weights().get(at).copied().unwrap_or_else(|| (255u64 << (8 * self.layers[at])).to_le_bytes())
+        self.samples
+            .weights()
+            .get(at)
+            .copied()
+            .unwrap_or_else(|| (255u64 << (8 * self.samples.layers[at])).to_le_bytes())
     }
 
     /// The weights between four samples. They sum to 255 too.

@@ -4,11 +4,9 @@
 use std::io;
 
 use glam::{IVec2, Vec2, Vec3};
-use rayon::prelude::*;
 
-use super::{Job, Tile, Writer, band::Band};
+use super::{CheckedExport, ExportTile, Writer, band::Band};
 use crate::{
-    city::Side,
     error::Error,
     formats::glb::{Glb, Material, Piece, Vertex},
 };
@@ -16,8 +14,8 @@ use crate::{
 /// The columns along the side of one task's square: few enough that welding their vertices stays in the cache.
 const TASK_SIDE: u32 = 96;
 
-impl Job<'_> {
-    pub(super) fn add_blocks(&self, glb: &mut Glb, tile: &Tile, writer: &mut Writer) -> io::Result<()> {
+impl CheckedExport<'_> {
+    pub(super) fn add_blocks(&self, glb: &mut Glb, tile: &ExportTile, writer: &mut Writer) -> io::Result<()> {
         let layers = &self.world.recipe().layers;
         let tops = layers.iter().map(|layer| Material::matte(layer.name.clone(), layer.color));
         let sides = layers
@@ -28,12 +26,12 @@ impl Job<'_> {
         let firsts: Vec<u32> = (0..width).step_by(TASK_SIDE as usize).collect();
         let Writer { sampler, folder, advance, .. } = writer;
         let streamed = self.stream_rows(sampler, &tile.region, TASK_SIDE, 0, |band| {
-            for batch in firsts.chunks(rayon::current_num_threads() * 2) {
+            for batch in firsts.chunks(self.world.workers().count() * 2) {
                 let square = |&first: &u32| {
                     let end = IVec2::new(width.min(first + TASK_SIDE) as i32, (band.first_row + band.rows()) as i32);
                     self.block_faces(&band, tile, IVec2::new(first as i32, band.first_row as i32), end)
                 };
-                let squares: Vec<Vec<Piece>> = batch.par_iter().map(square).collect();
+                let squares: Vec<Vec<Piece>> = self.world.workers().map(batch, square);
                 for (material, piece) in squares.into_iter().flat_map(|pieces| materials.iter().zip(pieces)) {
                     glb.add(material, piece).map_err(Error::writing(&folder.path))?;
                 }
@@ -44,7 +42,7 @@ impl Job<'_> {
     }
 
     /// Each layer's tops, then each layer's sides, for the columns from `first` up to `end`.
-    fn block_faces(&self, band: &Band, tile: &Tile, first: IVec2, end: IVec2) -> Vec<Piece> {
+    fn block_faces(&self, band: &Band, tile: &ExportTile, first: IVec2, end: IVec2) -> Vec<Piece> {
         let layer_count = self.world.recipe().layers.len();
         let blocks = &self.world.recipe().blocks;
         let mut pieces: Vec<Piece> = (0..2 * layer_count).map(|_| Piece::default()).collect();
@@ -53,8 +51,8 @@ impl Job<'_> {
         let is_flush = blocks.fill && blocks.spacing == 1.0;
         let index = |column: IVec2| band.index(column.x, column.y);
         let is_hole = |column: IVec2| band.clearance(index(column)).is_hole();
-        let height = |column: IVec2| {
-            if blocks.round { band.heights[index(column)].round_ties_even() } else { band.heights[index(column)] }
+        let span = |column: IVec2| {
+            blocks.column(band.heights[index(column)].into(), step.into()).map(|span| span.map(|y| y as f32))
         };
         // Beyond the export there is nothing, which closes its sides.
         let is_exported = |column: IVec2| {
@@ -63,15 +61,12 @@ impl Job<'_> {
                     .contains(&(i64::from(tile.first[axis]) + i64::from(column[axis])))
             })
         };
-        let top_of = |column: IVec2| if is_flush && is_exported(column) { height(column).max(depth) } else { depth };
+        let top_of =
+            |column: IVec2| span(column).filter(|_| is_flush && is_exported(column)).map_or(depth, |[_, top]| top);
 
         let (mut left, mut right) = (Vec::new(), Vec::new());
         for column in (first.y..end.y).flat_map(|z| (first.x..end.x).map(move |x| IVec2::new(x, z))) {
-            let (bottom, top) =
-                if blocks.fill { (depth, height(column)) } else { (height(column), height(column) + step) };
-            if top <= bottom || is_hole(column) {
-                continue;
-            }
+            let Some([bottom, top]) = span(column).filter(|_| !is_hole(column)) else { continue };
             let layer = usize::from(band.layer(index(column)));
             // In half steps, so that both columns at a corner give it the same bits.
             let corner = |toward: IVec2| {
@@ -96,7 +91,10 @@ impl Job<'_> {
                 &[at(north_west, bottom), at(south_west, bottom)],
                 &[at(north_east, bottom), at(south_east, bottom)],
             );
-            for outward in Side::ALL.map(Side::step).into_iter().filter(|&outward| !is_hole(column + outward)) {
+            for outward in [IVec2::NEG_Y, IVec2::X, IVec2::Y, IVec2::NEG_X]
+                .into_iter()
+                .filter(|&outward| !is_hole(column + outward))
+            {
                 let foot = if blocks.fill { top_of(column + outward) } else { bottom };
                 let edge = |points: &mut Vec<Vec3>, sideways: IVec2| {
                     let [a, b] = [column + sideways, column + sideways + outward].map(top_of);

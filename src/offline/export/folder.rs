@@ -17,7 +17,7 @@ use serde_json::Value;
 
 use super::lock::Turn;
 use crate::{
-    error::{Error, Result},
+    error::{Error, Remedy, Result},
     formats::{PARTIAL_SUFFIX, Pending, write_whole},
     recipe::FORMAT_VERSION,
 };
@@ -96,19 +96,17 @@ impl<'a> Claim<'a> {
             None => self.path.to_owned(),
             Some(_) if !is_idle && self.owns(&staging) => return Ok(None),
             Some(_) if !is_idle => {
-                return Err(Error::Input(format!(
-                    "a different export is running in {}; use another folder, or wait until it has ended",
-                    self.path.display()
-                )));
+                let problem = format!("a different export is running in {}", self.path.display());
+                return Err(Error::refused(problem, &[Remedy::OtherFolder, Remedy::Wait]));
             }
             Some(_) if self.force && !self.shared => staging.clone(),
             Some(obstacle) => {
-                let advice = if self.shared {
-                    "a single tile cannot replace it, so use another folder"
+                let problem = format!("{} holds {obstacle}", self.path.display());
+                return Err(if self.shared {
+                    Error::refused(problem + ", which a single tile cannot replace", &[Remedy::OtherFolder])
                 } else {
-                    "use another folder, or add --force to replace it"
-                };
-                return Err(Error::Input(format!("{} holds {obstacle}; {advice}", self.path.display())));
+                    Error::refused(problem, &[Remedy::OtherFolder, Remedy::Force])
+                });
             }
         };
         let Some(running) = turn.start(self.shared).map_err(Error::writing(self.path))? else { return Ok(None) };
@@ -201,12 +199,12 @@ impl Folder<'_> {
         }
         let names: Vec<_> =
             self.changed.iter().map(|path| path.file_name().unwrap_or_default().to_string_lossy()).collect();
-        Err(Error::Input(format!(
-            "{} holds files that have changed since they were exported, and they were left as they are: {}. \
-             Use another folder, or add --force to replace them",
+        let problem = format!(
+            "{} holds files that have changed since they were exported, and they were left as they are: {}",
             home.display(),
             names.join(", ")
-        )))
+        );
+        Err(Error::refused(problem, &[Remedy::OtherFolder, Remedy::Force]))
     }
 
     /// Replaces the old export's files with those of the hidden folder.

@@ -1,13 +1,13 @@
 //! The steps to import an export, with the values to type.
 
-use super::{Format, Job, layouts::Landscape, rasters::Raster};
+use super::{CheckedExport, Format, layouts::Landscape, rasters::Raster};
 
 /// A number as one would type it.
 pub(super) fn typed(number: f64) -> f64 {
     (number * 1e6).round() / 1e6 + 0.0
 }
 
-impl Job<'_> {
+impl CheckedExport<'_> {
     pub(super) fn instructions(&self) -> Vec<String> {
         let mut steps = match self.export.format {
             Format::Unity => self.unity_steps(),
@@ -20,7 +20,7 @@ impl Job<'_> {
             }
             Format::Cells => Vec::new(),
         };
-        if self.export.format.has_objects() && self.world.city().is_some() {
+        if self.export.format.has_objects() && self.world.structures().is_some() {
             steps.push(format!("Roads: {} is white on them", self.first_name(Raster::Roads)));
         }
         if let Some(level) = self.world.water_level() {
@@ -51,7 +51,9 @@ impl Job<'_> {
 
     /// The step for the tunnels' mouths, if the world has roads.
     fn holes_step(&self, how: &str) -> Option<String> {
-        self.world.city().map(|_| format!("Tunnel mouths: {} is white on them; {how}", self.first_name(Raster::Holes)))
+        self.world
+            .structures()
+            .map(|_| format!("Tunnel mouths: {} is white on them; {how}", self.first_name(Raster::Holes)))
     }
 
     fn unity_steps(&self) -> Vec<String> {

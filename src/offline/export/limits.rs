@@ -8,7 +8,7 @@ use super::{
     sizes::UNITY_SIDES,
 };
 use crate::{
-    error::{Error, Result},
+    error::{Error, Remedy::*, Result},
     recipe::Choice,
     world::World,
 };
@@ -17,7 +17,8 @@ use crate::{
 const UNITY_WIDEST: f64 = 100_000.0;
 pub(super) const UNITY_HIGHEST: f64 = 10_000.0;
 pub(super) const GODOT_SPACINGS: RangeInclusive<f64> = 0.25..=100.0;
-const WIDEST_CITY_MESH: f64 = 4100.0;
+/// Of a mesh with roads and buildings.
+const WIDEST_BUILT_MESH: f64 = 4100.0;
 /// The longest side of an image in Godot, and of a texture on most GPUs.
 const LONGEST_IMAGE: u32 = 16_384;
 /// MagicaVoxel's world, in voxels.
@@ -35,25 +36,27 @@ fn nearest_squares(valid: impl Iterator<Item = u32> + Clone, sides: &[u32]) -> S
 impl Export {
     pub(super) fn check_limits(&self, world: &World) -> Result<()> {
         let spacing = self.region.step * world.recipe().blocks.spacing;
-        let problem = match self.format {
-            Format::Glb => self.glb_problem(world),
-            Format::Cells => None,
-            _ if !world.has_terrain() => Some(format!(
-                "this city stands on flat ground, so a {} export would be empty; \
-                 use --format glb or cells, or put it on land with --set city.on_terrain=true",
-                self.format.name()
-            )),
-            Format::Unity => self.unity_problem(spacing),
-            Format::Unreal => self.unreal_problem(),
-            Format::Godot => self.godot_problem(spacing),
-            Format::Vox => (self.longest_side() > VOX_WIDEST).then(|| {
-                format!(
-                    "MagicaVoxel shows {VOX_WIDEST} voxels a side; use a longer --step, a smaller --size, or --tile"
-                )
-            }),
-            Format::Npy => None,
-        };
-        problem.or_else(|| self.area_problem()).map_or(Ok(()), |problem| Err(Error::Input(problem)))
+        match self.format {
+            Format::Glb => self.check_glb(world)?,
+            Format::Cells => {}
+            _ if !world.has_terrain() => {
+                let problem =
+                    format!("this city stands on flat ground, so a {} export would be empty", self.format.name());
+                return Err(Error::refused(
+                    problem,
+                    &[OtherFormat("glb"), OtherFormat("cells"), Set("city.on_terrain=true")],
+                ));
+            }
+            Format::Unity => self.check_unity(spacing)?,
+            Format::Unreal => self.check_unreal()?,
+            Format::Godot => self.check_godot(spacing)?,
+            Format::Vox if self.longest_side() > VOX_WIDEST => {
+                let problem = format!("MagicaVoxel shows {VOX_WIDEST} voxels a side");
+                return Err(Error::refused(problem, &[LongerStep, SmallerSize, SmallerTiles]));
+            }
+            Format::Vox | Format::Npy => {}
+        }
+        self.check_area()
     }
 
     /// The size of the largest file.
@@ -65,7 +68,7 @@ impl Export {
         self.file_size().into_iter().fold(0, u32::max)
     }
 
-    fn area_problem(&self) -> Option<String> {
+    fn check_area(&self) -> Result<()> {
         let [width, depth] = self.file_size();
         let most: u64 = match self.format {
             Format::Glb if self.is_smooth() => 4097,
@@ -73,92 +76,93 @@ impl Export {
             Format::Vox | Format::Cells => 2048,
             _ => 46_340,
         };
-        (u64::from(width) * u64::from(depth) > most * most).then(|| {
-            format!(
-                "a size of {width}x{depth} is too large for one {} file, which holds {most}x{most}; use --tile",
-                self.format.name()
-            )
-        })
-    }
-
-    fn glb_problem(&self, world: &World) -> Option<String> {
-        let area = self.file_size().map(|side| f64::from(side) * self.region.step).into_iter().product::<f64>();
-        if world.city().is_some() && area > WIDEST_CITY_MESH * WIDEST_CITY_MESH {
-            return Some(format!(
-                "one glb file holds {WIDEST_CITY_MESH} m of city a side; use a smaller size, or --tile"
-            ));
+        if u64::from(width) * u64::from(depth) > most * most {
+            let format = self.format.name();
+            let problem =
+                format!("a size of {width}x{depth} is too large for one {format} file, which holds {most}x{most}");
+            return Err(Error::refused(problem, &[SmallerTiles]));
         }
-        (self.longest_side() > LONGEST_IMAGE)
-            .then(|| format!("one glb file holds {LONGEST_IMAGE} samples a side; use --tile"))
+        Ok(())
     }
 
-    fn unity_problem(&self, spacing: f64) -> Option<String> {
+    fn check_glb(&self, world: &World) -> Result<()> {
+        let area = self.file_size().map(|side| f64::from(side) * self.region.step).into_iter().product::<f64>();
+        if world.structures().is_some() && area > WIDEST_BUILT_MESH * WIDEST_BUILT_MESH {
+            let problem = format!("one glb file holds {WIDEST_BUILT_MESH} m of roads and buildings a side");
+            return Err(Error::refused(problem, &[SmallerSize, SmallerTiles]));
+        }
+        if self.longest_side() > LONGEST_IMAGE {
+            return Err(Error::refused(format!("one glb file holds {LONGEST_IMAGE} samples a side"), &[SmallerTiles]));
+        }
+        Ok(())
+    }
+
+    fn check_unity(&self, spacing: f64) -> Result<()> {
         let [width, depth] = self.tile.map_or(self.region.size, |tile| [tile; 2]);
         if width != depth || !UNITY_SIDES.contains(&width) {
-            let needs_tiles = self.tile.is_none() && (width != depth || width > 4097);
-            return Some(format!(
+            let problem = format!(
                 "a Unity terrain is square, with 2^n + 1 samples a side up to 4097, not {width}x{depth}. \
-                 The nearest valid sizes: {}{}",
+                 The nearest valid sizes: {}",
                 nearest_squares(UNITY_SIDES.into_iter(), &[width, depth]),
-                if needs_tiles { "; other areas need --tile" } else { "" }
-            ));
+            );
+            let needs_tiles = self.tile.is_none() && (width != depth || width > 4097);
+            return Err(Error::refused(problem, if needs_tiles { &[SmallerTiles] } else { &[] }));
         }
         let span = f64::from(width - 1) * spacing;
-        (span > UNITY_WIDEST).then(|| {
-            format!(
-                "a Unity terrain is at most {UNITY_WIDEST} m wide, not {span}; \
-                 use a shorter --step, or split it with a smaller --tile"
-            )
-        })
+        if span > UNITY_WIDEST {
+            let problem = format!("a Unity terrain is at most {UNITY_WIDEST} m wide, not {span}");
+            return Err(Error::refused(problem, &[ShorterStep, SmallerTiles]));
+        }
+        Ok(())
     }
 
-    fn unreal_problem(&self) -> Option<String> {
+    fn check_unreal(&self) -> Result<()> {
         let size @ [width, depth] = self.region.size;
         let longest = [width.max(depth)];
         if self.tile.is_none() && Landscape::exactly(size).is_none() {
-            return Some(format!(
+            let problem = format!(
                 "Unreal would resample a landscape of {width}x{depth}. \
                  The nearest valid sizes: {}; the nearest recommended: {}",
                 nearest_squares(Landscape::sides(), &longest),
                 nearest_squares(UNREAL_ADVISED.into_iter(), &longest),
-            ));
+            );
+            return Err(Error::refused(problem, &[]));
         }
-        Landscape::padded(size).is_none().then(|| {
-            format!(
-                "an Unreal landscape holds {UNREAL_LARGEST} samples a side; use a longer --step or a smaller --size"
-            )
-        })
+        if Landscape::padded(size).is_none() {
+            let problem = format!("an Unreal landscape holds {UNREAL_LARGEST} samples a side");
+            return Err(Error::refused(problem, &[LongerStep, SmallerSize]));
+        }
+        Ok(())
     }
 
-    fn godot_problem(&self, spacing: f64) -> Option<String> {
+    fn check_godot(&self, spacing: f64) -> Result<()> {
+        let (nearest, furthest) = GODOT_SPACINGS.into_inner();
         if !GODOT_SPACINGS.contains(&spacing) {
-            return Some(format!(
-                "Terrain3D's vertices are {} to {} m apart, not {spacing}; use another --step",
-                GODOT_SPACINGS.start(),
-                GODOT_SPACINGS.end()
-            ));
+            let problem = format!("Terrain3D's vertices are {nearest} to {furthest} m apart, not {spacing}");
+            return Err(Error::refused(problem, &[if spacing < nearest { LongerStep } else { ShorterStep }]));
         }
         if let Some(tile) = self.tile.filter(|tile| tile % Regions::SMALLEST != 0) {
-            let above = tile.next_multiple_of(Regions::SMALLEST);
-            return Some(format!(
+            let problem = format!(
                 "tiles of {tile} would overwrite each other in Terrain3D, which replaces whole regions; \
-                 use a --tile that is a multiple of {}, such as {above} or {}",
+                 a tile must be a multiple of {}",
                 Regions::SMALLEST,
-                (above + 1).next_power_of_two().min(LONGEST_IMAGE)
-            ));
+            );
+            let above = tile.next_multiple_of(Regions::SMALLEST);
+            let rounder = (above + 1).next_power_of_two().min(LONGEST_IMAGE);
+            return Err(Error::refused(problem, &[TilesOf(above), TilesOf(rounder)]));
         }
         if self.longest_side() > LONGEST_IMAGE {
-            return Some(format!(
-                "Godot loads images of up to {LONGEST_IMAGE} pixels a side; use a longer --step, or --tile {LONGEST_IMAGE}"
-            ));
+            let problem = format!("Godot loads images of up to {LONGEST_IMAGE} pixels a side");
+            return Err(Error::refused(problem, &[LongerStep, TilesOf(LONGEST_IMAGE)]));
         }
-        let [width, depth] = self.region.size;
-        Regions::holding(self.region.size, self.tile).is_none().then(|| {
-            format!(
-                "one Terrain3D node cannot take {width}x{depth} samples in these tiles; \
-                 use a longer --step, or --tile {LONGEST_IMAGE}, which reaches {} samples a side",
+        if Regions::holding(self.region.size, self.tile).is_none() {
+            let [width, depth] = self.region.size;
+            let problem = format!(
+                "one Terrain3D node cannot take {width}x{depth} samples in these tiles; the largest reach {} a side",
                 2 * LONGEST_IMAGE
-            )
-        })
+            );
+            return Err(Error::refused(problem, &[LongerStep, TilesOf(LONGEST_IMAGE)]));
+        }
+        Ok(())
     }
 }

@@ -1,19 +1,21 @@
-//! `glb`: the ground and the city of a tile, and where they lie.
+//! `glb`: the ground of a tile and what stands on it, and where they lie.
 
 use std::io;
 
 use glam::{DVec2, DVec3};
 
-use super::{Job, Tile, Writer};
+use super::{CheckedExport, ExportTile, Writer};
 use crate::{
     error::{Error, Result},
     formats::glb::Glb,
+    space::Region,
+    stages::MeshArea,
 };
 
 /// From here on an `f32` steps by 1/32 m, and so can be over 1 cm out.
 const F32_REACH: f64 = (1 << 18) as f64;
 
-impl Job<'_> {
+impl CheckedExport<'_> {
     /// The world's x and z, in metres, that a mesh's coordinates count from, unless that is the world's origin.
     pub(super) fn local_origin(&self) -> Option<DVec2> {
         let region = &self.export.region;
@@ -23,7 +25,7 @@ impl Job<'_> {
         (self.export.local || is_far).then_some(first)
     }
 
-    pub(super) fn write_glb(&self, tile: &Tile, writer: &mut Writer) -> Result<()> {
+    pub(super) fn write_glb(&self, tile: &ExportTile, writer: &mut Writer) -> Result<()> {
         let corner = DVec2::from(tile.region.origin) * self.world.recipe().blocks.spacing;
         let name = &self.file_names(tile)[0];
         let glb = self.build_glb(tile, corner, writer).map_err(Error::writing(writer.folder.path.join(name)))?;
@@ -31,7 +33,7 @@ impl Job<'_> {
         writer.folder.write(name, |file| glb.write(file, DVec3::new(translation.x, 0.0, translation.y)))
     }
 
-    fn build_glb(&self, tile: &Tile, corner: DVec2, writer: &mut Writer) -> io::Result<Glb> {
+    fn build_glb(&self, tile: &ExportTile, corner: DVec2, writer: &mut Writer) -> io::Result<Glb> {
         let mut glb = Glb::new(&writer.folder.path)?;
         if !self.world.has_terrain() {
             (writer.advance)(tile.region.count()).map_err(io::Error::other)?;
@@ -40,8 +42,18 @@ impl Job<'_> {
         } else {
             self.add_blocks(&mut glb, tile, writer)?;
         }
-        if let Some(city) = self.world.city() {
-            self.add_city(&mut glb, city, tile, DVec3::new(corner.x, 0.0, corner.y), writer.advance)?;
+        if let Some(structures) = self.world.structures() {
+            let corners = |region: &Region| {
+                let first = DVec2::from(region.origin);
+                let cells = DVec2::from(region.size.map(f64::from)) - f64::from(self.export.overlap());
+                [first, first + cells * region.step]
+            };
+            let origin = DVec3::new(corner.x, 0.0, corner.y);
+            let area = MeshArea { whole: corners(&self.export.region), tile: corners(&tile.region), origin };
+            structures.mesh(&area, &mut |material, piece| {
+                (writer.advance)(0).map_err(io::Error::other)?;
+                glb.add(material, piece)
+            })?;
         }
         Ok(glb)
     }

@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::{Format, Job, instructions::typed};
+use super::{CheckedExport, Format, instructions::typed};
 use crate::recipe::{Choice, FORMAT_VERSION};
 
-impl Job<'_> {
+impl CheckedExport<'_> {
     /// It depends on nothing but the world and the export, so it also tells two exports apart.
     pub(super) fn meta(&self) -> Value {
         let export = &self.export;

@@ -3,7 +3,6 @@
 mod band;
 mod block_mesh;
 mod cells;
-mod city_mesh;
 mod folder;
 mod instructions;
 mod layouts;
@@ -31,6 +30,7 @@ use crate::{
     error::{Error, Result, check_range},
     gpu::Gpu,
     recipe::{Style, choice},
+    setters::setters,
     space::Region,
     world::World,
 };
@@ -50,7 +50,7 @@ choice! {
         Glb = "glb",
         /// MagicaVoxel.
         Vox = "vox",
-        /// The city's plan, as JSON. The region counts cells.
+        /// The plan of the roads and blocks, as JSON. The region counts cells.
         Cells = "cells",
     }
 }
@@ -69,6 +69,7 @@ impl Format {
 
 /// What to export. Any tile is a pure function of the world and these settings.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Export {
     /// The kind of files.
     pub format: Format,
@@ -110,7 +111,7 @@ pub struct Exported {
 
 /// One tile of an export, or all of an untiled one.
 #[derive(Clone, Copy)]
-struct Tile {
+struct ExportTile {
     index: [u32; 2],
     /// Its first sample's column and row in the whole.
     first: [u32; 2],
@@ -118,10 +119,10 @@ struct Tile {
 }
 
 /// An export of one world, checked.
-struct Job<'a> {
+struct CheckedExport<'a> {
     world: &'a World,
     export: Export,
-    tiles: Vec<Tile>,
+    tiles: Vec<ExportTile>,
     /// The heights of the lowest and the highest code.
     height_range: [f64; 2],
     /// The level of a voxel scene's floor, where that is not `blocks.depth`.
@@ -157,9 +158,21 @@ impl Export {
         export.framed(world, Framing::default())
     }
 
+    setters! {
+        with_region => region: Region,
+        with_tile => tile: Option<u32>,
+        with_only_tile => only_tile: Option<[u32; 2]>,
+        with_style => style: Style,
+        with_max_error => max_error: f64,
+        with_local => local: bool,
+        with_range => range: HeightRange,
+        with_thin => thin: u32,
+        with_force => force: bool,
+    }
+
     /// Refuses what cannot be exported, as far as that is known without touching the GPU or the disk.
     pub fn check(&self, world: &World) -> Result<()> {
-        self.job(world).map(drop)
+        self.checked(world).map(drop)
     }
 
     /// Writes the files into `folder`. `progress` is told the share that is done, and returns false to cancel.
@@ -171,19 +184,30 @@ impl Export {
         gpu: &Gpu,
         world: &World,
         folder: impl AsRef<Path>,
+        progress: impl FnMut(f64) -> bool,
+    ) -> Result<Exported> {
+        self.write_with(Sampler::new(gpu, world)?, folder, progress)
+    }
+
+    /// The same for a sampler's world, on the GPU or the CPU. Both give the same bytes.
+    pub fn write_with(
+        &self,
+        mut sampler: Sampler,
+        folder: impl AsRef<Path>,
         mut progress: impl FnMut(f64) -> bool,
     ) -> Result<Exported> {
-        let mut job = self.job(world)?;
+        let world = &sampler.world.clone();
+        let mut checked = self.checked(world)?;
+        sampler.weights = false;
         let mut report = |share: f64| if progress(share) { Ok(()) } else { Err(Error::Cancelled) };
-        let mut sampler = Sampler::new(gpu, world)?;
-        job.survey(&mut sampler, &mut |_| report(0.0))?;
-        let meta = job.meta();
+        checked.survey(&mut sampler, &mut |_| report(0.0))?;
+        let meta = checked.meta();
         let claim = Claim { path: folder.as_ref(), meta: &meta, force: self.force, shared: self.only_tile.is_some() };
         let folder = claim.take(|| report(0.0))?;
-        let chosen: Vec<&Tile> =
-            job.tiles.iter().filter(|tile| self.only_tile.is_none_or(|only| only == tile.index)).collect();
+        let chosen: Vec<&ExportTile> =
+            checked.tiles.iter().filter(|tile| self.only_tile.is_none_or(|only| only == tile.index)).collect();
         let mut missing = chosen.clone();
-        missing.retain(|tile| !folder.holds(&job.file_names(tile)));
+        missing.retain(|tile| !folder.holds(&checked.file_names(tile)));
         // Asking again for a finished export checks it.
         let due = if missing.is_empty() { &chosen } else { &missing };
 
@@ -197,24 +221,24 @@ impl Export {
         for tile in due {
             (writer.advance)(0)?;
             match self.format {
-                Format::Glb => job.write_glb(tile, writer),
-                Format::Vox => job.write_vox(tile, writer),
-                Format::Cells => job.write_cells(tile, writer),
-                _ => job.write_rasters(tile, writer),
+                Format::Glb => checked.write_glb(tile, writer),
+                Format::Vox => checked.write_vox(tile, writer),
+                Format::Cells => checked.write_cells(tile, writer),
+                _ => checked.write_rasters(tile, writer),
             }?;
         }
         writer.folder.finish()?;
-        let files = chosen.iter().flat_map(|tile| job.file_names(tile)).chain([folder::META.into()]).collect();
+        let files = chosen.iter().flat_map(|tile| checked.file_names(tile)).chain([folder::META.into()]).collect();
         Ok(Exported {
             files,
             tiles_kept: chosen.len() - due.len(),
             samples_clipped: writer.clipped,
-            instructions: job.instructions(),
+            instructions: checked.instructions(),
             meta: meta.clone(),
         })
     }
 
-    fn job<'a>(&self, world: &'a World) -> Result<Job<'a>> {
+    fn checked<'a>(&self, world: &'a World) -> Result<CheckedExport<'a>> {
         check_range("max error", self.max_error, 0.0, 1000.0)?;
         check_range("thin", self.thin.into(), 1.0, Region::MAX_SIDE.into())?;
         let export = Self { region: world.checked_region(&self.region)?, ..*self };
@@ -226,30 +250,36 @@ impl Export {
         if let (Some([x, y]), Some(last)) = (self.only_tile, tiles.last()) {
             let [last_x, last_y] = last.index;
             if self.tile.is_none() {
-                return Err(Error::Input("--only-tile needs --tile".into()));
+                return Err(Error::Input("a single tile can be written only of an export in tiles".into()));
             } else if x > last_x || y > last_y {
                 return Err(Error::Input(format!("there is no tile {x},{y}; they run from 0,0 to {last_x},{last_y}")));
             }
         }
-        let job = Job { world, export, tiles, height_range: self.range.known(world, self.format)?, vox_floor: None };
+        let checked = CheckedExport {
+            world,
+            export,
+            tiles,
+            height_range: self.range.known(world, self.format)?,
+            vox_floor: None,
+        };
         if self.range != HeightRange::Fit {
-            job.check_height_range()?;
+            checked.check_height_range()?;
         }
         if self.format.has_objects() {
-            job.check_objects()?;
+            checked.check_objects()?;
         }
-        Ok(job)
+        Ok(checked)
     }
 }
 
-impl Job<'_> {
+impl CheckedExport<'_> {
     /// A file's name in a tile.
-    fn name(&self, tile: &Tile, stem: &str, extension: &str) -> String {
+    fn name(&self, tile: &ExportTile, stem: &str, extension: &str) -> String {
         let [x, y] = tile.index;
         if self.export.tile.is_some() { format!("{stem}_x{x}_y{y}.{extension}") } else { format!("{stem}.{extension}") }
     }
 
-    fn file_names(&self, tile: &Tile) -> Vec<String> {
+    fn file_names(&self, tile: &ExportTile) -> Vec<String> {
         match self.export.format {
             Format::Glb => vec![self.name(tile, "world", "glb")],
             Format::Vox => vec![self.name(tile, "world", "vox")],
@@ -259,7 +289,7 @@ impl Job<'_> {
     }
 
     /// Whether no tile follows this one along an axis.
-    fn is_last(&self, tile: &Tile, axis: usize) -> bool {
+    fn is_last(&self, tile: &ExportTile, axis: usize) -> bool {
         tile.first[axis] + tile.region.size[axis] == self.export.region.size[axis]
     }
 

@@ -1,7 +1,7 @@
 //! The pixels of `normals.png`: red to the east, green to the north or the south, and blue up.
 
 use super::{
-    Format, Job,
+    CheckedExport, Format,
     band::{Band, normal},
 };
 
@@ -35,7 +35,7 @@ impl Falls {
     }
 }
 
-impl Job<'_> {
+impl CheckedExport<'_> {
     /// The rows of the map, band by band.
     pub(super) fn normal_rows<B: AsRef<Band>>(&self, bands: impl Iterator<Item = B>) -> impl Iterator<Item = Vec<u8>> {
         let spacing = self.spacing() as f32;

@@ -7,11 +7,10 @@ use std::{
 };
 
 use glam::{DVec2, DVec3, I64Vec2};
-use rayon::prelude::*;
 
-use super::{Format, Job, Tile, band::Band};
+use super::{CheckedExport, ExportTile, Format, band::Band};
 use crate::{
-    error::{Error, Result},
+    error::{Error, Remedy, Result},
     field::{Field, Object, ObjectKind},
     space::UNITS_PER_METRE,
 };
@@ -27,7 +26,7 @@ const STRIPS: i64 = 32;
 /// Keeps Godot from importing the table as translations.
 pub(super) const GODOT_KEEP: &str = "[remap]\n\nimporter=\"keep\"\n";
 
-impl Job<'_> {
+impl CheckedExport<'_> {
     /// Refuses an export whose files would each hold too many objects.
     pub(super) fn check_objects(&self) -> Result<()> {
         let whole = &self.export.region;
@@ -38,7 +37,7 @@ impl Job<'_> {
             return Ok(());
         }
         let thin = (sites.sqrt() / PROBES_ACROSS) as u32;
-        let probed = self.world.objects_between(whole.position([0, 0]), self.objects_end(), thin, |_| None).count();
+        let probed = self.world.stages().objects([whole.position([0, 0]), self.objects_end()], thin, |_| None).count();
         let objects = probed as f64 * f64::from(thin).powi(2) / self.tiles.len() as f64;
         let least_thin = (objects / MAX_OBJECTS).max(sites_per_file / MAX_SITES).sqrt().ceil();
         if f64::from(self.export.thin) >= least_thin {
@@ -56,10 +55,7 @@ impl Job<'_> {
                 MAX_SITES.sqrt() * Field::SITE as f64 / 1000.0 - 0.5
             )
         };
-        Err(Error::Input(format!(
-            "{problem}; add --thin {least_thin} to keep one in {}, or split it with --tile",
-            least_thin * least_thin
-        )))
+        Err(Error::refused(problem, &[Remedy::Thin(least_thin as u32), Remedy::SmallerTiles]))
     }
 
     /// Just past the last sample: no object lies beyond the exported surface.
@@ -70,7 +66,7 @@ impl Job<'_> {
 
     pub(super) fn write_objects(
         &self,
-        tile: &Tile,
+        tile: &ExportTile,
         file: &mut impl Write,
         bands: impl Iterator<Item = Arc<Band>>,
     ) -> io::Result<()> {
@@ -90,12 +86,12 @@ impl Job<'_> {
                 let from = start.with_y(start.y.max(index * strip));
                 let to = end.with_y(end.y.min((index + 1) * strip));
                 let mut text = String::new();
-                for object in self.world.objects_between(from, to, self.export.thin, |at| band.samples.at(at)) {
+                for object in self.world.stages().objects([from, to], self.export.thin, |at| band.samples.at(at)) {
                     self.describe_object(&object, &band, &mut text);
                 }
                 text
             };
-            let texts: Vec<String> = strips.into_par_iter().map(lines).collect();
+            let texts: Vec<String> = self.world.workers().map(strips, lines);
             texts.iter().try_for_each(|text| file.write_all(text.as_bytes()))?;
         }
         Ok(())

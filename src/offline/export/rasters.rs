@@ -8,7 +8,7 @@ use std::{
 
 use npyz::WriterBuilder;
 
-use super::{Format, Job, Tile, band::Band, objects::GODOT_KEEP};
+use super::{CheckedExport, ExportTile, Format, band::Band, objects::GODOT_KEEP};
 use crate::{
     formats::{exr, png, png::Pixel},
     recipe::MAX_LAYERS,
@@ -41,7 +41,7 @@ pub(super) enum Raster {
     ObjectsImport,
 }
 
-impl Job<'_> {
+impl CheckedExport<'_> {
     pub(super) fn rasters(&self) -> Vec<Raster> {
         let layers = 0..self.world.recipe().layers.len();
         let own: Vec<Raster> = match self.export.format {
@@ -50,13 +50,13 @@ impl Job<'_> {
             Format::Godot => vec![Raster::ExrHeights, Raster::Control, Raster::Color],
             _ => return vec![Raster::NpyHeights, Raster::NpyBlocks, Raster::NpyLayers],
         };
-        let masks = if self.world.city().is_some() { vec![Raster::Holes, Raster::Roads] } else { Vec::new() };
+        let masks = if self.world.structures().is_some() { vec![Raster::Holes, Raster::Roads] } else { Vec::new() };
         let sidecar = if self.export.format == Format::Godot { vec![Raster::ObjectsImport] } else { Vec::new() };
         // The sidecar comes before its table, which an open editor would otherwise import at once.
         [own, vec![Raster::Normals], masks, sidecar, vec![Raster::Objects]].concat()
     }
 
-    pub(super) fn raster_name(&self, tile: &Tile, raster: Raster) -> String {
+    pub(super) fn raster_name(&self, tile: &ExportTile, raster: Raster) -> String {
         let (stem, extension) = match raster {
             Raster::NpyHeights => ("heights".into(), "npy"),
             Raster::NpyBlocks => ("blocks".into(), "npy"),
@@ -86,7 +86,7 @@ impl Job<'_> {
     pub(super) fn encode(
         &self,
         raster: Raster,
-        tile: &Tile,
+        tile: &ExportTile,
         file: &mut BufWriter<File>,
         bands: impl Iterator<Item = Arc<Band>>,
     ) -> io::Result<()> {

@@ -1,7 +1,7 @@
 //! Each format's default region, and how its tiles meet.
 
 use super::{
-    Export, Format, Tile,
+    Export, ExportTile, Format,
     layouts::{Landscape, Regions, UNREAL_ADVISED},
     limits::{GODOT_SPACINGS, VOX_HIGHEST},
     survey::world_range,
@@ -93,7 +93,7 @@ impl Export {
         u32::from(self.format == Format::Unity || self.format == Format::Glb && self.is_smooth())
     }
 
-    pub(super) fn tiles(&self) -> Result<Vec<Tile>> {
+    pub(super) fn tiles(&self) -> Result<Vec<ExportTile>> {
         let size = self.region.size;
         let overlap = self.overlap();
         let side = self.tile.map_or(size, |tile| [tile; 2]);
@@ -124,7 +124,7 @@ impl Export {
         let tile = |index: [u32; 2]| {
             let first = [0, 1].map(|axis| index[axis] * pitch[axis]);
             let own_size = [0, 1].map(|axis| side[axis].min(size[axis] - first[axis]));
-            Tile { index, first, region: self.region.part(first.map(i64::from), own_size) }
+            ExportTile { index, first, region: self.region.part(first.map(i64::from), own_size) }
         };
         Ok((0..count[1]).flat_map(|y| (0..count[0]).map(move |x| [x, y])).map(tile).collect())
     }

@@ -7,12 +7,10 @@
 use std::io;
 
 use glam::{IVec2, IVec3, UVec2, Vec3};
-use rayon::prelude::*;
 use spade::{DelaunayTriangulation, Point2, Triangulation};
 
-use super::{Job, Tile, Writer, band::Band};
+use super::{CheckedExport, ExportTile, Writer, band::Band};
 use crate::{
-    city::Limit,
     error::Error,
     formats::{
         Spool,
@@ -20,6 +18,7 @@ use crate::{
         png,
     },
     recipe::Color,
+    stages::Hold,
 };
 
 /// The cells along a part's side.
@@ -36,8 +35,8 @@ struct Numbering {
     vertices: Vec<u32>,
 }
 
-impl Job<'_> {
-    pub(super) fn add_smooth_ground(&self, glb: &mut Glb, tile: &Tile, writer: &mut Writer) -> io::Result<()> {
+impl CheckedExport<'_> {
+    pub(super) fn add_smooth_ground(&self, glb: &mut Glb, tile: &ExportTile, writer: &mut Writer) -> io::Result<()> {
         let Writer { sampler, folder, advance, .. } = writer;
         sampler.weights = self.world.recipe().terrain.blend > 0.0;
         let size = tile.region.size;
@@ -70,8 +69,8 @@ impl Job<'_> {
                 Part { band, first: first.as_ivec2(), size: (size - first).min(UVec2::splat(PART + 1)).as_ivec2() };
             part.simplified(self.export.max_error as f32)
         };
-        let firsts = (0..size.x - 1).into_par_iter().step_by(PART as usize);
-        let mut piece = Piece { indices: firsts.flat_map_iter(simplify).collect(), ..Piece::default() };
+        let firsts = (0..size.x - 1).step_by(PART as usize);
+        let mut piece = Piece { indices: self.world.workers().map(firsts, simplify).concat(), ..Piece::default() };
 
         // This band's first row was the last one's last, and keeps its vertices.
         let stride = band.stride();
@@ -117,9 +116,9 @@ impl Part<'_> {
     /// Whether a sample is a vertex whatever the error: on the part's border, round a hole, or on the outline of the
     /// ground under a road or over a tunnel, which no triangle may then cross.
     fn is_fixed(&self, at: IVec2) -> bool {
-        let kind = |at: IVec2| std::mem::discriminant(&self.band.clearance(self.index(at)).limit);
+        let kind = |at: IVec2| std::mem::discriminant(&self.band.clearance(self.index(at)).hold);
         let own = self.band.clearance(self.index(at));
-        let is_outline = own.limit != Limit::Free && square(at - 1, at + 1).any(|other| kind(other) != kind(at));
+        let is_outline = own.hold != Hold::Free && square(at - 1, at + 1).any(|other| kind(other) != kind(at));
         at.min_element() == 0 || at.cmpeq(self.size - 1).any() || own.touches_hole || is_outline
     }
 
@@ -157,7 +156,7 @@ impl Part<'_> {
     fn worst_sample(&self, [a, b, c]: [IVec2; 3], max_error: f32) -> Option<IVec2> {
         let height = |at: IVec2| self.band.heights[self.index(at)];
         let (heights, area) = (Vec3::from([a, b, c].map(height)), (b - a).perp_dot(c - a) as f32);
-        let is_by_road = [a, b, c].iter().all(|&at| self.band.clearance(self.index(at)).limit != Limit::Free);
+        let is_by_road = [a, b, c].iter().all(|&at| self.band.clearance(self.index(at)).hold != Hold::Free);
         let max_error = if is_by_road { max_error.min(ROAD_ERROR) } else { max_error };
         // A hair under, for the rounding of whoever checks.
         let mut worst = (max_error * 0.999 * area, None);

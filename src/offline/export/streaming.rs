@@ -1,15 +1,15 @@
-//! Writes a tile's rasters together. The GPU makes bands of rows, and each file encodes them on a thread of its own.
+//! Writes a tile's rasters together. The sampler makes bands of rows, and each file encodes them on a thread of its own.
 
 use std::{
     sync::{Arc, mpsc},
     thread,
 };
 
-use super::{Format, Job, Tile, Writer};
+use super::{CheckedExport, ExportTile, Format, Writer};
 use crate::error::{Error, Result};
 
-impl Job<'_> {
-    pub(super) fn write_rasters(&self, tile: &Tile, writer: &mut Writer) -> Result<()> {
+impl CheckedExport<'_> {
+    pub(super) fn write_rasters(&self, tile: &ExportTile, writer: &mut Writer) -> Result<()> {
         let Writer { sampler, folder, advance, clipped } = writer;
         sampler.weights = self.export.format != Format::Npy && self.world.recipe().terrain.blend > 0.0;
         let rasters = self.rasters();

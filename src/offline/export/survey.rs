@@ -2,10 +2,11 @@
 
 use std::str::FromStr;
 
-use super::{Advance, Format, Job, Tile, band::Band, limits::UNITY_HIGHEST};
+use super::{Advance, CheckedExport, ExportTile, Format, band::Band, limits::UNITY_HIGHEST};
 use crate::{
-    error::{Error, Result, check_range},
+    error::{Error, Remedy, Result, check_range},
     offline::Sampler,
+    recipe::Blocks,
     world::World,
 };
 
@@ -14,6 +15,7 @@ const FURTHEST: f64 = 1e6;
 
 /// The heights that the 65,536 codes of a Unity or Unreal heightmap span. All tiles of an export share them.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub enum HeightRange {
     /// All that the world can reach, so that separate exports of it meet.
     #[default]
@@ -48,11 +50,9 @@ fn rounded_outward([low, high]: [f64; 2]) -> [f64; 2] {
     [low / 100.0 + 0.0, high / 100.0]
 }
 
-/// The lowest and highest that a world's ground can be. Cuts and fills may pass the terrain's own extremes.
+/// The lowest and highest that a world's ground can be.
 pub(super) fn world_range(world: &World) -> [f64; 2] {
-    let [low, high] = world.field().value_bounds.map(|value| value * world.recipe().terrain.height);
-    let [cut, fill] = world.city().and_then(|city| city.ground_heights()).unwrap_or([low, high]);
-    rounded_outward([low.min(cut), high.max(fill)])
+    rounded_outward(world.height_bounds())
 }
 
 impl HeightRange {
@@ -75,19 +75,16 @@ impl HeightRange {
     }
 }
 
-impl Job<'_> {
+impl CheckedExport<'_> {
     pub(super) fn check_height_range(&self) -> Result<()> {
         let [low, high] = self.height_range;
         if self.export.format != Format::Unity || high - low <= UNITY_HIGHEST {
             return Ok(());
         }
-        let cure = match self.export.range {
-            HeightRange::Fit => "use a smaller --size, or --range LOW,HIGH",
-            _ => "use --range fit, or --range LOW,HIGH",
-        };
-        Err(Error::Input(format!(
-            "a Unity terrain is at most {UNITY_HIGHEST} m high, and the heights span {low} to {high} m; {cure}"
-        )))
+        let problem =
+            format!("a Unity terrain is at most {UNITY_HIGHEST} m high, and the heights span {low} to {high} m");
+        let first = if self.export.range == HeightRange::Fit { Remedy::SmallerSize } else { Remedy::FitRange };
+        Err(Error::refused(problem, &[first, Remedy::ChooseRange]))
     }
 
     /// Measures the region, where the files depend on all of it, and refuses one that would come out empty.
@@ -105,8 +102,7 @@ impl Job<'_> {
             return Ok(());
         }
         let blocks = &self.world.recipe().blocks;
-        let has_blocks =
-            |highest: f64| !blocks.fill || self.block_level(highest) > self.block_level(blocks.depth.into());
+        let has_blocks = |highest: f64| self.column(highest).is_some();
         let needs_floor = self.export.format == Format::Vox && !self.fits_above_depth(self.height_range);
         let measured = self.measure(sampler, advance, |[_, highest]| !needs_floor && has_blocks(highest))?;
         if !has_blocks(measured[1]) {
@@ -134,7 +130,7 @@ impl Job<'_> {
     }
 
     /// How many of a band's samples lie beyond a chosen range. Those that the next tile has too are left to it.
-    pub(super) fn count_clipped(&self, tile: &Tile, band: &Band) -> u64 {
+    pub(super) fn count_clipped(&self, tile: &ExportTile, band: &Band) -> u64 {
         if !matches!(self.export.range, HeightRange::Metres(_)) {
             return 0;
         }
@@ -144,13 +140,13 @@ impl Job<'_> {
         band.map(own, |at| u64::from(!(low..=high).contains(&band.heights[at].into()))).iter().sum()
     }
 
-    /// A height as a number of blocks or voxels.
-    pub(super) fn block_level(&self, metres: f64) -> f64 {
-        match self.export.format {
-            Format::Vox => (metres / self.export.region.step).round_ties_even(),
-            _ if self.world.recipe().blocks.round => metres.round_ties_even(),
-            _ => metres,
+    /// The bottom and top of the column on ground of this height, in blocks or voxels.
+    pub(super) fn column(&self, metres: f64) -> Option<[f64; 2]> {
+        let blocks = &self.world.recipe().blocks;
+        if self.export.format != Format::Vox {
+            return blocks.column(metres, 1.0);
         }
+        Blocks { round: true, depth: self.depth_level(), ..*blocks }.column(metres / self.export.region.step, 1.0)
     }
 
     /// The region's lowest and highest sample. It stops early once what it has found `is_enough`.

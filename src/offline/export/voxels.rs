@@ -1,31 +1,27 @@
 //! `vox`: a voxel is a sample wide, and as high. The scene's y runs north, and its z up from the floor.
 
 use super::{
-    Job, Tile, Writer,
+    CheckedExport, ExportTile, Writer,
     limits::{VOX_HIGHEST, VOX_WIDEST},
 };
 use crate::{
-    error::{Error, Result},
+    error::{Error, Remedy, Result},
     formats::vox,
 };
 
 /// The most voxels in one file: 512 MiB of them.
 const MAX_VOXELS: u64 = 1 << 27;
 
-impl Job<'_> {
+impl CheckedExport<'_> {
     /// The level that `blocks.depth` is on: the floor, unless the ground is too far from it.
     pub(super) fn depth_level(&self) -> i32 {
-        self.block_level(self.world.recipe().blocks.depth.into()) as i32
+        (f64::from(self.world.recipe().blocks.depth) / self.export.region.step).round_ties_even() as i32
     }
 
     /// The levels from the lowest voxel that must show, a column's top one, to just above the highest.
     fn surface_levels(&self, heights: [f64; 2]) -> [i32; 2] {
-        let [lowest, highest] = heights.map(|height| self.block_level(height) as i32);
-        if self.world.recipe().blocks.fill {
-            [(lowest - 1).max(self.depth_level()), highest]
-        } else {
-            [lowest, highest + 1]
-        }
+        let [lowest_top, highest_top] = heights.map(|height| self.column(height).map(|[_, top]| top as i32));
+        [lowest_top.map_or(self.depth_level(), |top| top - 1), highest_top.unwrap_or(self.depth_level())]
     }
 
     /// Whether ground between these heights fits MagicaVoxel's world with the floor at `blocks.depth`.
@@ -38,10 +34,9 @@ impl Job<'_> {
     pub(super) fn choose_vox_floor(&mut self, heights: [f64; 2]) -> Result<()> {
         let [bottom, top] = self.surface_levels(heights);
         if top - bottom > VOX_HIGHEST {
-            return Err(Error::Input(format!(
-                "the ground there rises by {} voxels, and MagicaVoxel shows {VOX_HIGHEST}; use a longer --step or a smaller --size",
-                top - bottom
-            )));
+            let problem =
+                format!("the ground there rises by {} voxels, and MagicaVoxel shows {VOX_HIGHEST}", top - bottom);
+            return Err(Error::refused(problem, &[Remedy::LongerStep, Remedy::SmallerSize]));
         }
         self.vox_floor = (!self.fits_above_depth(heights)).then_some(bottom);
         Ok(())
@@ -52,16 +47,20 @@ impl Job<'_> {
         self.export.region.size.iter().all(|&side| side <= VOX_WIDEST)
     }
 
-    pub(super) fn write_vox(&self, tile: &Tile, Writer { sampler, folder, advance, .. }: &mut Writer) -> Result<()> {
+    pub(super) fn write_vox(
+        &self,
+        tile: &ExportTile,
+        Writer { sampler, folder, advance, .. }: &mut Writer,
+    ) -> Result<()> {
         let size = tile.region.size;
         let recipe = self.world.recipe();
         let floor = self.vox_floor.unwrap_or(self.depth_level());
         let mut columns = Vec::new();
         self.stream(sampler, &tile.region, |band| {
             columns.extend(band.map(size, |at| {
-                let top = self.block_level(band.heights[at].into()) as i32 - floor;
+                let [bottom, top] = self.column(band.heights[at].into()).unwrap_or_default().map(|level| level as i32);
                 vox::Column {
-                    span: if recipe.blocks.fill { 0..top } else { top..top + 1 },
+                    span: bottom.max(floor) - floor..top.max(floor) - floor,
                     colors: [band.layer(at), band.layer(at) + recipe.layers.len() as u8],
                 }
             }));
@@ -69,9 +68,8 @@ impl Job<'_> {
         })?;
         let voxels: u64 = columns.iter().map(|column| column.span.len() as u64).sum();
         if voxels > MAX_VOXELS {
-            return Err(Error::Input(format!(
-                "that is {voxels} voxels, and one vox file holds {MAX_VOXELS}; use a smaller size or --tile, or raise blocks.depth"
-            )));
+            let problem = format!("that is {voxels} voxels above blocks.depth, and one vox file holds {MAX_VOXELS}");
+            return Err(Error::refused(problem, &[Remedy::SmallerSize, Remedy::SmallerTiles]));
         }
         // The southernmost row comes first.
         columns.reverse();

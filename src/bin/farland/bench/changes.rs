@@ -1,7 +1,7 @@
 //! The cases that time the frame after a sudden change, each beside the floor of a frame with none.
 
 use anyhow::Result;
-use farland::{Camera, Gpu, Quality, Settings, World, glam::DVec3};
+use farland::{Camera, Gpu, Quality, World, glam::DVec3};
 
 use super::{
     Case, Group,
@@ -12,33 +12,34 @@ use super::{
 const RUNS: u32 = 15;
 
 pub const HILLS: Group = &[
-    ("still", |gpu| still(gpu, "hills")),
-    ("turn", |gpu| turns(gpu, "hills")),
-    ("teleport", |gpu| teleports(gpu, "hills")),
-    ("drag", |gpu| drag(gpu, "hills", "terrain.height", 1000.0)),
-    ("horizon", |gpu| horizon(gpu, "hills")),
+    ("still", |rig| still(rig.gpu()?, "hills")),
+    ("turn", |rig| turns(rig.gpu()?, "hills")),
+    ("teleport", |rig| teleports(rig.gpu()?, "hills")),
+    ("drag", |rig| drag(rig.gpu()?, "hills", "terrain.height", 1000.0)),
+    ("horizon", |rig| horizon(rig.gpu()?, "hills")),
 ];
 
 pub const CITY: Group = &[
-    ("still-city", |gpu| still(gpu, "city")),
-    ("turn-city", |gpu| turns(gpu, "city")),
-    ("teleport-city", |gpu| teleports(gpu, "city")),
-    ("drag-city", |gpu| drag(gpu, "city", "city.max_height", 150.0)),
-    ("horizon-city", |gpu| horizon(gpu, "city")),
+    ("still-city", |rig| still(rig.gpu()?, "city")),
+    ("turn-city", |rig| turns(rig.gpu()?, "city")),
+    ("teleport-city", |rig| teleports(rig.gpu()?, "city")),
+    ("drag-city", |rig| drag(rig.gpu()?, "city", "city.max_height", 150.0)),
+    ("horizon-city", |rig| horizon(rig.gpu()?, "city")),
 ];
 
 pub const HILL_CITY: Group = &[
-    ("still-hill-city", |gpu| still(gpu, "hill-city")),
-    ("turn-hill-city", |gpu| turns(gpu, "hill-city")),
-    ("teleport-hill-city", |gpu| teleports(gpu, "hill-city")),
-    ("drag-hill-city", |gpu| drag(gpu, "hill-city", "terrain.height", 330.0)),
-    ("horizon-hill-city", |gpu| horizon(gpu, "hill-city")),
+    ("still-hill-city", |rig| still(rig.gpu()?, "hill-city")),
+    ("turn-hill-city", |rig| turns(rig.gpu()?, "hill-city")),
+    ("teleport-hill-city", |rig| teleports(rig.gpu()?, "hill-city")),
+    ("drag-hill-city", |rig| drag(rig.gpu()?, "hill-city", "terrain.height", 330.0)),
+    ("horizon-hill-city", |rig| horizon(rig.gpu()?, "hill-city")),
 ];
 
-/// Each change measures the whole map again.
+/// A change of gain measures the whole map again.
 pub const MAP: Group = &[
-    ("still-unity", |gpu| still(gpu, "unity-terrain")),
-    ("drag-unity", |gpu| drag(gpu, "unity-terrain", "terrain.height", 600.0)),
+    ("still-unity", |rig| still(rig.gpu()?, "unity-terrain")),
+    ("drag-unity", |rig| drag(rig.gpu()?, "unity-terrain", "terrain.height", 600.0)),
+    ("drag-unity-gain", |rig| drag(rig.gpu()?, "unity-terrain", "terrain.gain", 0.5)),
 ];
 
 fn frames(gpu: &Gpu, shots: Vec<(Camera, World)>) -> Frames {
@@ -72,14 +73,14 @@ fn teleports(gpu: &Gpu, preset: &str) -> Result<Box<dyn Case>> {
 /// A slider that moves on every frame.
 fn drag(gpu: &Gpu, preset: &str, key: &str, from: f64) -> Result<Box<dyn Case>> {
     let camera = world(preset, &[])?.start_camera();
-    let shot = |run: u32| Ok((camera, world(preset, &[&format!("{key}={}", from + f64::from(run))])?));
-    frames(gpu, (0..RUNS).map(shot).collect::<Result<_>>()?).warmed()
+    let shot = |run: u32| Ok((camera, world(preset, &[&format!("{key}={}", from * (1.0 + f64::from(run) / 1000.0))])?));
+    frames(gpu, (0..RUNS).map(shot).collect::<Result<_>>()?).editing().warmed()
 }
 
 /// From a new seed to a complete view.
 fn horizon(gpu: &Gpu, preset: &str) -> Result<Box<dyn Case>> {
     let worlds = (1..=9).map(|seed| world(preset, &[&format!("seed={seed}")])).collect::<Result<Vec<_>>>()?;
-    let settings = Settings { chunks_per_frame: 1024, ..settings(gpu, &worlds[0], Quality::Low) };
+    let settings = settings(gpu, &worlds[0], Quality::Low).with_chunks_per_frame(1024);
     let shots = worlds.into_iter().map(|world| (world.start_camera(), world)).collect();
     Frames::new(gpu, shots, settings, size(gpu)).loading().warmed()
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use farland::{
-    Gpu, Quality, Settings,
+    Gpu, Quality,
     city::{Autopilot, Car},
     glam::DVec2,
 };
@@ -20,19 +20,19 @@ const FRAMES: usize = 60;
 const FRAME_SECONDS: f64 = 0.25;
 
 pub const PAPER: Group = &[
-    ("city-prebuilt", |gpu| drive(gpu, "city", &["city.streaming=prebuilt"], PREBUILT_REACH)),
-    ("city-window", |gpu| drive(gpu, "city", &["city.streaming=window"], PREBUILT_REACH)),
-    ("city-frustum", |gpu| drive(gpu, "city", &["city.streaming=frustum"], PREBUILT_REACH)),
-    ("city-far", |gpu| drive(gpu, "city", &[], PREBUILT_REACH)),
+    ("city-prebuilt", |rig| drive(rig.gpu()?, "city", &["city.streaming=prebuilt"], PREBUILT_REACH)),
+    ("city-window", |rig| drive(rig.gpu()?, "city", &["city.streaming=window"], PREBUILT_REACH)),
+    ("city-frustum", |rig| drive(rig.gpu()?, "city", &["city.streaming=frustum"], PREBUILT_REACH)),
+    ("city-far", |rig| drive(rig.gpu()?, "city", &[], PREBUILT_REACH)),
     // Only the sky and the cell under the car: what every frame costs.
-    ("city-floor", |gpu| drive(gpu, "city", &[], 1.0)),
+    ("city-floor", |rig| drive(rig.gpu()?, "city", &[], 1.0)),
 ];
 
 /// The last two are the parts that the first should cost no more than.
 pub const HILLS: Group = &[
-    ("city-hills", |gpu| drive(gpu, "hill-city", &[], HILLS_REACH)),
-    ("city-hills-terrain", |gpu| drive(gpu, "hill-city", &["city.enabled=false"], HILLS_REACH)),
-    ("city-hills-flat", |gpu| drive(gpu, "hill-city", &["city.on_terrain=false"], HILLS_REACH)),
+    ("city-hills", |rig| drive(rig.gpu()?, "hill-city", &[], HILLS_REACH)),
+    ("city-hills-terrain", |rig| drive(rig.gpu()?, "hill-city", &["city.enabled=false"], HILLS_REACH)),
+    ("city-hills-flat", |rig| drive(rig.gpu()?, "hill-city", &["city.on_terrain=false"], HILLS_REACH)),
 ];
 
 fn drive(gpu: &Gpu, preset: &str, overrides: &[&str], view_distance: f64) -> Result<Box<dyn Case>> {
@@ -53,7 +53,7 @@ fn drive(gpu: &Gpu, preset: &str, overrides: &[&str], view_distance: f64) -> Res
         shots.push((camera, shown.clone()));
         cars.push(car.clone());
     }
-    Frames::new(gpu, shots, Settings { view_distance, ..settings(gpu, &shown, Quality::Low) }, size(gpu))
+    Frames::new(gpu, shots, settings(gpu, &shown, Quality::Low).with_view_distance(view_distance), size(gpu))
         .with_cars(cars)
         .warmed()
 }

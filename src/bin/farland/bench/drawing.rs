@@ -1,7 +1,7 @@
 //! The cases that time frames: a still block map, and flights over `hills`.
 
 use anyhow::Result;
-use farland::{Camera, Gpu, Quality, Settings, Style, glam::DVec3};
+use farland::{Camera, Gpu, Quality, Style, glam::DVec3};
 
 use super::{
     Case, Group,
@@ -12,30 +12,32 @@ use super::{
 const FAR: f64 = 32768.0;
 const FLIGHT_FRAMES: usize = 600;
 
-pub const FRAME: Group =
-    &[("frame", |gpu| block_map(gpu, Style::Blocks)), ("frame-cubes", |gpu| block_map(gpu, Style::Cubes))];
+pub const FRAME: Group = &[
+    ("frame", |rig| block_map(rig.gpu()?, Style::Blocks)),
+    ("frame-cubes", |rig| block_map(rig.gpu()?, Style::Cubes)),
+];
 
 pub const FLIGHTS: Group = &[
-    ("fly-2km", |gpu| flight(gpu, Style::Blocks, FAR / 16.0, Quality::Low, size(gpu))),
-    ("fly-32km", |gpu| flight(gpu, Style::Blocks, FAR, Quality::Low, size(gpu))),
+    ("fly-2km", |rig| flight(rig.gpu()?, Style::Blocks, FAR / 16.0, Quality::Low, size(rig.gpu()?))),
+    ("fly-32km", |rig| flight(rig.gpu()?, Style::Blocks, FAR, Quality::Low, size(rig.gpu()?))),
 ];
 
 pub const SMOOTH_FLIGHTS: Group = &[
-    ("fly-smooth-2km", |gpu| flight(gpu, Style::Smooth, FAR / 16.0, Quality::Low, size(gpu))),
-    ("fly-smooth-32km", |gpu| flight(gpu, Style::Smooth, FAR, Quality::Low, size(gpu))),
+    ("fly-smooth-2km", |rig| flight(rig.gpu()?, Style::Smooth, FAR / 16.0, Quality::Low, size(rig.gpu()?))),
+    ("fly-smooth-32km", |rig| flight(rig.gpu()?, Style::Smooth, FAR, Quality::Low, size(rig.gpu()?))),
 ];
 
 pub const OTHER_FLIGHTS: Group = &[
-    ("fly-2km-360p", |gpu| flight(gpu, Style::Blocks, FAR / 16.0, Quality::Low, [640, 360])),
-    ("fly-32km-high", |gpu| flight(gpu, Style::Blocks, FAR, Quality::High, size(gpu))),
-    ("fly-smooth-32km-high", |gpu| flight(gpu, Style::Smooth, FAR, Quality::High, size(gpu))),
+    ("fly-2km-360p", |rig| flight(rig.gpu()?, Style::Blocks, FAR / 16.0, Quality::Low, [640, 360])),
+    ("fly-32km-high", |rig| flight(rig.gpu()?, Style::Blocks, FAR, Quality::High, size(rig.gpu()?))),
+    ("fly-smooth-32km-high", |rig| flight(rig.gpu()?, Style::Smooth, FAR, Quality::High, size(rig.gpu()?))),
 ];
 
 fn block_map(gpu: &Gpu, style: Style) -> Result<Box<dyn Case>> {
     let world = world("unity-blocks", &["terrain.size=[256, 256]"])?;
     let camera = Camera::looking_at(DVec3::new(-50.0, 160.0, -50.0), DVec3::new(88.0, 0.0, 88.0), 60.0);
     // So fine that no block is coarsened.
-    let settings = Settings { style, detail: 1.0, ..settings(gpu, &world, Quality::Low) };
+    let settings = settings(gpu, &world, Quality::Low).with_style(style).with_detail(1.0);
     Frames::new(gpu, vec![(camera, world); 15], settings, size(gpu)).warmed()
 }
 
@@ -50,5 +52,11 @@ fn flight(gpu: &Gpu, style: Style, view_distance: f64, quality: Quality, size: [
         camera.position.y = ground.max(world.water_level().unwrap_or(ground)) + 30.0;
         (camera, world.clone())
     });
-    Frames::new(gpu, path.collect(), Settings { style, view_distance, ..settings(gpu, &world, quality) }, size).warmed()
+    Frames::new(
+        gpu,
+        path.collect(),
+        settings(gpu, &world, quality).with_style(style).with_view_distance(view_distance),
+        size,
+    )
+    .warmed()
 }

@@ -6,29 +6,30 @@ use anyhow::{Result, ensure};
 use farland::{Export, Format, Gpu, Region, Style, World};
 use serde_json::{Value, json};
 
-use super::{Case, Group, run_once, world};
+use super::{Case, Group, Rig, run_once, world};
+use crate::adapter;
 
 pub const EXPORTS: Group = &[
-    ("export-npy", |gpu| export(gpu, "hills", Format::Npy, 4096, Style::Blocks)),
-    ("export-unity", |gpu| export(gpu, "hills", Format::Unity, 4097, Style::Blocks)),
-    ("export-unreal", |gpu| export(gpu, "hills", Format::Unreal, 4033, Style::Blocks)),
-    ("export-godot", |gpu| export(gpu, "hills", Format::Godot, 4096, Style::Blocks)),
-    ("export-unity-city", |gpu| export(gpu, "hill-city", Format::Unity, 4097, Style::Smooth)),
-    ("export-glb", |gpu| export(gpu, "hills", Format::Glb, 512, Style::Blocks)),
-    ("export-glb-smooth", |gpu| export(gpu, "mountains", Format::Glb, 1025, Style::Smooth)),
-    ("export-glb-city", |gpu| export(gpu, "city", Format::Glb, 512, Style::Blocks)),
-    ("export-vox", |gpu| export(gpu, "hills", Format::Vox, 256, Style::Blocks)),
-    ("export-cells", |gpu| export(gpu, "hill-city", Format::Cells, 256, Style::Blocks)),
+    ("export-npy", |rig| export(rig, "hills", Format::Npy, 4096, Style::Blocks)),
+    ("export-unity", |rig| export(rig, "hills", Format::Unity, 4097, Style::Blocks)),
+    ("export-unreal", |rig| export(rig, "hills", Format::Unreal, 4033, Style::Blocks)),
+    ("export-godot", |rig| export(rig, "hills", Format::Godot, 4096, Style::Blocks)),
+    ("export-unity-city", |rig| export(rig, "hill-city", Format::Unity, 4097, Style::Smooth)),
+    ("export-glb", |rig| export(rig, "hills", Format::Glb, 512, Style::Blocks)),
+    ("export-glb-smooth", |rig| export(rig, "mountains", Format::Glb, 1025, Style::Smooth)),
+    ("export-glb-city", |rig| export(rig, "city", Format::Glb, 512, Style::Blocks)),
+    ("export-vox", |rig| export(rig, "hills", Format::Vox, 256, Style::Blocks)),
+    ("export-cells", |rig| export(rig, "hill-city", Format::Cells, 256, Style::Blocks)),
 ];
 
-fn export(gpu: &Gpu, preset: &str, format: Format, side: u32, style: Style) -> Result<Box<dyn Case>> {
+fn export(rig: &Rig, preset: &str, format: Format, side: u32, style: Style) -> Result<Box<dyn Case>> {
     let world = world(preset, &[])?;
-    let export = Export { region: Region::new([0.0; 2], [side; 2]), style, ..Export::new(&world, format) };
-    run_once(Exporting { gpu: gpu.clone(), world, export, bytes: 0 })
+    let export = Export::new(&world, format).with_region(Region::new([0.0; 2], [side; 2])).with_style(style);
+    run_once(Exporting { gpu: rig.generating_gpu.clone(), world, export, bytes: 0 })
 }
 
 struct Exporting {
-    gpu: Gpu,
+    gpu: Option<Gpu>,
     world: World,
     export: Export,
     bytes: u64,
@@ -43,7 +44,8 @@ impl Case for Exporting {
         let folder = tempfile::tempdir()?;
         // A world of its own, which remembers nothing of the last run.
         let world = World::new(self.world.recipe().clone())?;
-        let files = self.export.write(&self.gpu, &world, folder.path(), |_| true)?.files;
+        let files =
+            self.export.write_with(adapter::sampler(self.gpu.as_ref(), &world)?, folder.path(), |_| true)?.files;
         self.bytes = files.iter().map(|name| Ok(folder.path().join(name).metadata()?.len())).sum::<Result<u64>>()?;
         Ok(())
     }

@@ -16,7 +16,7 @@ pub fn size(gpu: &Gpu) -> [u32; 2] {
 
 pub fn settings(gpu: &Gpu, world: &World, quality: Quality) -> Settings {
     let kind = if gpu.is_software() { wgpu::DeviceType::Cpu } else { wgpu::DeviceType::DiscreteGpu };
-    Settings { quality, ..Settings::for_adapter(world.recipe(), kind) }
+    Settings::for_adapter(world.recipe(), kind).with_quality(quality)
 }
 
 /// One frame a run, streaming included.
@@ -28,6 +28,8 @@ pub struct Frames {
     size: [u32; 2],
     /// Whether each run loads its view fully first.
     loads: bool,
+    /// The last frame's world, if making each frame's from it is part of the work.
+    edited: Option<World>,
     seen: Vec<Stats>,
 }
 
@@ -40,12 +42,17 @@ impl Frames {
             settings,
             size,
             loads: false,
+            edited: None,
             seen: Vec::new(),
         }
     }
 
     pub fn with_cars(self, cars: Vec<Car>) -> Self {
         Self { cars, ..self }
+    }
+
+    pub fn editing(self) -> Self {
+        Self { edited: Some(self.shots[0].1.clone()), ..self }
     }
 
     pub fn loading(self) -> Self {
@@ -62,11 +69,15 @@ impl Frames {
 
     fn draw(&mut self, index: usize, load: bool) -> Result<Stats> {
         let (camera, world) = &self.shots[index];
-        let shot = Shot { car: self.cars.get(index), ..Shot::new(world, *camera, self.size, &self.settings) };
+        if let Some(edited) = &mut self.edited {
+            *edited = edited.with_recipe(world.recipe().clone())?;
+        }
+        let world = self.edited.as_ref().unwrap_or(world);
+        let shot = Shot::new(world, *camera, self.size, &self.settings).with_car(self.cars.get(index));
         if load {
             self.photographer.load(&shot)?;
         }
-        Ok(self.photographer.frame(&Shot { time: index as f64 * FRAME_SECONDS, ..shot })?)
+        Ok(self.photographer.frame(&shot.with_time(index as f64 * FRAME_SECONDS))?)
     }
 }
 
@@ -92,6 +103,7 @@ impl Case for Frames {
             "size": format!("{}x{}", self.size[0], self.size[1]),
             "detail": self.settings.detail,
             "quads": mean(|stats| stats.quads),
+            "complete_percent": mean(|stats| 100 * u64::from(stats.complete)),
             "chunks_drawn": mean(|stats| stats.chunks_drawn as u64),
             "chunks_uploaded": peak(|stats| stats.chunks_uploaded),
             "gpu_bytes": peak(|stats| stats.gpu_bytes),

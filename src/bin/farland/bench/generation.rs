@@ -6,31 +6,34 @@ use anyhow::{Result, ensure};
 use farland::{Generator, Gpu, Mesher, Region, SampleBuffer, World};
 use serde_json::{Value, json};
 
-use super::{Case, Group, run_once, world};
+use super::{Case, Group, cpu, run_once, world};
 
-const SIDE: u32 = 4096;
+pub const SIDE: u32 = 4096;
 const MESH_CHUNKS: u16 = 1024 / Mesher::CHUNK as u16;
 
 pub const NOISE: Group = &[
-    ("noise", |gpu| Fill::generated(gpu, world("plain", &[])?)),
-    ("noise-unity", |gpu| Fill::generated(gpu, world("plain", &["terrain.noise=unity", "seed=1234.5"])?)),
-    ("noise-plain", |gpu| Fill::baseline(gpu, "plain", 0, [SIDE / 64, SIDE])),
-    ("buffer-fill", |gpu| Fill::baseline(gpu, "fill", 1, [SIDE * SIDE / 1024, 1])),
-    ("noise-mountains", |gpu| Fill::generated(gpu, world("mountains", &[])?)),
+    ("noise", |rig| Fill::generated(rig.gpu()?, world("plain", &[])?)),
+    ("noise-unity", |rig| Fill::generated(rig.gpu()?, world("plain", &["terrain.noise=unity", "seed=1234.5"])?)),
+    ("noise-plain", |rig| Fill::baseline(rig.gpu()?, "plain", 0, [SIDE / 64, SIDE])),
+    ("buffer-fill", |rig| Fill::baseline(rig.gpu()?, "fill", 1, [SIDE * SIDE / 1024, 1])),
+    ("noise-mountains", |rig| Fill::generated(rig.gpu()?, world("mountains", &[])?)),
+    ("noise-hills", |rig| Fill::generated(rig.gpu()?, world("hills", &[])?)),
+    ("noise-cpu", |_| cpu::fill("plain")),
+    ("noise-mountains-cpu", |_| cpu::fill("mountains")),
+    ("noise-hills-cpu", |_| cpu::fill("hills")),
 ];
 
 /// Settings that the kernels were not tuned on. Their floor is `noise`, by the octave.
 pub const UNTUNED: Group = &[
-    ("noise-1-octave", |gpu| Fill::generated(gpu, world("plain", &["terrain.octaves=1"])?)),
-    ("noise-12-octaves", |gpu| Fill::generated(gpu, world("plain", &["terrain.octaves=12"])?)),
-    ("noise-rough", |gpu| Fill::generated(gpu, world("plain", &["terrain.scale=0.5"])?)),
-    ("noise-lacunarity", |gpu| Fill::generated(gpu, world("plain", &["terrain.lacunarity=1.9"])?)),
-    ("noise-far", |gpu| Fill::generated_at(gpu, world("plain", &[])?, [1e9, -1e9])),
-    ("noise-hills", |gpu| Fill::generated(gpu, world("hills", &[])?)),
+    ("noise-1-octave", |rig| Fill::generated(rig.gpu()?, world("plain", &["terrain.octaves=1"])?)),
+    ("noise-12-octaves", |rig| Fill::generated(rig.gpu()?, world("plain", &["terrain.octaves=12"])?)),
+    ("noise-rough", |rig| Fill::generated(rig.gpu()?, world("plain", &["terrain.scale=0.5"])?)),
+    ("noise-lacunarity", |rig| Fill::generated(rig.gpu()?, world("plain", &["terrain.lacunarity=1.9"])?)),
+    ("noise-far", |rig| Fill::generated_at(rig.gpu()?, world("plain", &[])?, [1e9, -1e9])),
 ];
 
 pub const MESH: Group =
-    &[("mesh", |gpu| run_once(Mesh { mesher: Mesher::new(gpu, &world("plain", &[])?)?, quads: 0 }))];
+    &[("mesh", |rig| run_once(Mesh { mesher: Mesher::new(rig.gpu()?, &world("plain", &[])?)?, quads: 0 }))];
 
 type Record = Box<dyn FnMut(&mut wgpu::CommandEncoder, &SampleBuffer) -> farland::Result<()>>;
 

@@ -3,22 +3,23 @@
 use std::collections::HashSet;
 
 use anyhow::{Result, ensure};
-use farland::{Gpu, Image, Region, Sampler, World};
+use farland::{Image, Region, Sampler, World};
 use serde_json::{Value, json};
 
-use super::{Case, Group, run_once, world};
+use super::{Case, Group, Rig, run_once, world};
+use crate::adapter;
 
 pub const MAPS: Group = &[
-    ("map", |gpu| map(gpu, "hills")),
-    ("map-city", |gpu| map(gpu, "city")),
-    ("map-hill-city", |gpu| map(gpu, "hill-city")),
+    ("map", |rig| map(rig, "hills")),
+    ("map-city", |rig| map(rig, "city")),
+    ("map-hill-city", |rig| map(rig, "hill-city")),
 ];
 
 const MAP_SIDE: u32 = 2048;
 
-fn map(gpu: &Gpu, preset: &str) -> Result<Box<dyn Case>> {
+fn map(rig: &Rig, preset: &str) -> Result<Box<dyn Case>> {
     let world = world(preset, &[])?;
-    run_once(Mapping { sampler: Sampler::new(gpu, &world)?, world, image: None })
+    run_once(Mapping { sampler: adapter::sampler(rig.generating_gpu.as_ref(), &world)?, world, image: None })
 }
 
 struct Mapping {

@@ -3,6 +3,7 @@
 mod changes;
 mod city;
 mod compare;
+mod cpu;
 mod drawing;
 mod exports;
 mod frames;
@@ -17,6 +18,7 @@ use farland::{Error, Gpu, Recipe, World};
 use serde_json::{Value, json};
 
 use crate::{
+    adapter::{Adapter, Description},
     args::BenchArgs,
     console::{self, Console},
 };
@@ -30,7 +32,30 @@ pub trait Case {
     fn finish(&mut self) -> Result<Value>;
 }
 
-type Setup = fn(&Gpu) -> Result<Box<dyn Case>>;
+/// What the cases run on.
+pub struct Rig {
+    gpu: Option<Gpu>,
+    /// What `farland map` and `farland export` would generate on.
+    generating_gpu: Option<Gpu>,
+}
+
+impl Rig {
+    fn open(adapter: &Adapter) -> Result<Self> {
+        let generating_gpu = adapter.generating_gpu()?;
+        let gpu = if generating_gpu.is_some() { generating_gpu.clone() } else { adapter.gpu_if_any()? };
+        Ok(Self { gpu, generating_gpu })
+    }
+
+    fn gpu(&self) -> Result<&Gpu> {
+        Ok(self.gpu.as_ref().ok_or(NeedsGpu)?)
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("this case needs a GPU or a software driver")]
+struct NeedsGpu;
+
+type Setup = fn(&Rig) -> Result<Box<dyn Case>>;
 type Group = &'static [(&'static str, Setup)];
 
 const GROUPS: &[Group] = &[
@@ -61,27 +86,30 @@ pub fn run(args: &BenchArgs, console: &Console) -> Result<()> {
         return Err(Error::Input(format!("there is no case `{unknown}`; the cases are {}", names.join(", "))).into());
     }
     let earlier = args.compare.as_deref().map(compare::read).transpose()?;
-    let gpu = console.gpu()?;
+    let rig = Rig::open(&console.adapter)?;
     let mut results = Vec::new();
     for group in GROUPS {
         let chosen =
             group.iter().filter(|(name, _)| args.cases.is_empty() || args.cases.iter().any(|case| case == name));
-        results.extend(measure(&gpu, chosen.copied().collect())?);
+        results.extend(measure(&rig, chosen.copied().collect(), !args.cases.is_empty())?);
     }
     if let Some(earlier) = earlier {
         results.iter_mut().for_each(|result| compare::annotate(result, &earlier));
     }
-    let info = gpu.adapter.get_info();
-    let heading =
-        format!("{}\n{:<22}{:>11}{:>11}{:>6}", console::describe(&info), "case", "median ms", "p99 ms", "runs");
+    let adapter = Description::of(rig.gpu.as_ref());
+    let heading = format!("{}\n{:<22}{:>11}{:>11}{:>6}", adapter.text(), "case", "median ms", "p99 ms", "runs");
     let text = results.iter().map(line).fold(heading, |text, line| text + "\n" + &line);
-    console.result(&text, json!({ "adapter": console::adapter_json(&info), "cases": results }))
+    console.result(&text, json!({ "adapter": adapter.json(), "cases": results }))
 }
 
-fn measure(gpu: &Gpu, chosen: Vec<(&str, Setup)>) -> Result<Vec<Value>> {
+/// With no GPU, the cases that need one are left out, unless they `are_named`.
+fn measure(rig: &Rig, chosen: Vec<(&str, Setup)>, are_named: bool) -> Result<Vec<Value>> {
     let mut cases = Vec::new();
     for (name, setup) in chosen {
-        cases.push((name, setup(gpu).with_context(|| format!("in {name}"))?, Vec::new()));
+        match setup(rig) {
+            Err(error) if error.is::<NeedsGpu>() && !are_named => {}
+            case => cases.push((name, case.with_context(|| format!("in {name}"))?, Vec::new())),
+        }
     }
     let rounds = cases.iter().map(|(_, case, _)| case.runs()).max().unwrap_or(0);
     let bar =
@@ -93,14 +121,25 @@ fn measure(gpu: &Gpu, chosen: Vec<(&str, Setup)>) -> Result<Vec<Value>> {
             times.push(start.elapsed().as_secs_f64() * 1000.0);
         }
     }
-    let summary = |(name, mut case, mut times): (&str, Box<dyn Case>, Vec<f64>)| {
-        times.sort_by(f64::total_cmp);
-        let at =
-            |share: f64| (times[((times.len() as f64 * share).ceil() as usize).max(1) - 1] * 1000.0).round() / 1000.0;
-        let times = json!({ "name": name, "median_ms": at(0.5), "p99_ms": at(0.99), "runs": times.len(), "p25_ms": at(0.25), "p75_ms": at(0.75), "mean_ms": (times.iter().sum::<f64>() / times.len() as f64 * 1000.0).round() / 1000.0 });
-        Ok(console::merged(times, case.finish().with_context(|| format!("in {name}"))?))
+    let summary = |(name, mut case, times): (&str, Box<dyn Case>, Vec<f64>)| {
+        Ok(console::merged(statistics(name, times), case.finish().with_context(|| format!("in {name}"))?))
     };
     cases.into_iter().map(summary).collect()
+}
+
+fn statistics(name: &str, mut times: Vec<f64>) -> Value {
+    times.sort_by(f64::total_cmp);
+    let rounded = |milliseconds: f64| (milliseconds * 1000.0).round() / 1000.0;
+    let at = |share: f64| rounded(times[((times.len() as f64 * share).ceil() as usize).max(1) - 1]);
+    json!({
+        "name": name,
+        "median_ms": at(0.5),
+        "p99_ms": at(0.99),
+        "runs": times.len(),
+        "p25_ms": at(0.25),
+        "p75_ms": at(0.75),
+        "mean_ms": rounded(times.iter().sum::<f64>() / times.len() as f64),
+    })
 }
 
 fn line(result: &Value) -> String {
@@ -126,4 +165,14 @@ fn run_once(mut case: impl Case + 'static) -> Result<Box<dyn Case>> {
 
 fn world(preset: &str, overrides: &[&str]) -> Result<World> {
     Ok(World::new(Recipe::open(preset, overrides)?)?)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn percentiles_are_by_nearest_rank() {
+        let found = super::statistics("a", (1..=200).rev().map(f64::from).collect());
+        let figures = ["p25_ms", "median_ms", "p75_ms", "p99_ms", "mean_ms"].map(|key| found[key].as_f64().unwrap());
+        assert_eq!(figures, [50.0, 100.0, 150.0, 198.0, 100.5]);
+    }
 }

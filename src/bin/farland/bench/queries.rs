@@ -1,8 +1,8 @@
-//! The cases that time questions on the CPU, one at a time on one core, at scattered places.
+//! The cases that time questions on the CPU at scattered places: one at a time on one core, or all at once.
 
 use anyhow::{Result, ensure};
 use farland::{
-    Style, World,
+    Hit, Ray, Style, World,
     glam::{DVec2, DVec3},
 };
 use serde_json::{Value, json};
@@ -10,33 +10,64 @@ use serde_json::{Value, json};
 use super::{Case, Group, run_once, world};
 
 pub const QUERIES: Group = &[
-    ("query-plain", |_| ask("plain", 100_000, height)),
-    ("query-hills", |_| ask("hills", 100_000, height)),
-    ("query-hill-city", |_| ask("hill-city", 100_000, height)),
-    ("query-ray", |_| ask("hills", 1000, ray)),
+    ("query-plain", |_| ask("plain", 100_000, heights_in_turn, heights_at_once)),
+    ("query-hills", |_| ask("hills", 100_000, heights_in_turn, heights_at_once)),
+    ("query-hill-city", |_| ask("hill-city", 100_000, heights_in_turn, heights_at_once)),
+    ("query-batch", |_| ask("hills", 100_000, heights_at_once, heights_in_turn)),
+    ("query-ray", |_| ask("hills", 1000, rays_in_turn, rays_at_once)),
+    ("query-rays", |_| ask("hills", 1000, rays_at_once, rays_in_turn)),
 ];
 
-type Question = fn(&World, DVec2) -> f64;
+type Question = fn(&World, &[[f64; 2]]) -> Vec<f32>;
 
-fn height(world: &World, at: DVec2) -> f64 {
-    world.height_at(at.x, at.y).into()
+fn heights_in_turn(world: &World, places: &[[f64; 2]]) -> Vec<f32> {
+    places.iter().map(|&[x, z]| world.height_at(x, z)).collect()
 }
 
-/// How far away the ground is, from 30 m up and looking 10 degrees down.
-fn ray(world: &World, at: DVec2) -> f64 {
-    let (start, direction) = (DVec3::new(at.x, height(world, at) + 30.0, at.y), DVec3::new(0.8, -0.176, 0.6));
-    world.cast_ray(start, direction, 2000.0, Style::Smooth).map_or(0.0, |hit| hit.distance)
+fn heights_at_once(world: &World, places: &[[f64; 2]]) -> Vec<f32> {
+    world.heights_at(places)
 }
 
-fn ask(preset: &str, count: u32, question: Question) -> Result<Box<dyn Case>> {
-    run_once(Asking { world: world(preset, &[])?, count, question, sum: 0.0 })
+/// From 30 m up, looking 10 degrees down.
+fn rays(world: &World, places: &[[f64; 2]]) -> Vec<Ray> {
+    let ray = |(&[x, z], ground): (&[f64; 2], f32)| {
+        Ray::new(DVec3::new(x, f64::from(ground) + 30.0, z), DVec3::new(0.8, -0.176, 0.6), 2000.0)
+    };
+    places.iter().zip(world.heights_at(places)).map(ray).collect()
+}
+
+fn distance(hit: Option<Hit>) -> f32 {
+    hit.map_or(0.0, |hit| hit.distance as f32)
+}
+
+fn rays_in_turn(world: &World, places: &[[f64; 2]]) -> Vec<f32> {
+    let cast = |ray: Ray| world.cast_ray(ray.start, ray.direction, ray.reach, Style::Smooth);
+    rays(world, places).into_iter().map(cast).map(distance).collect()
+}
+
+fn rays_at_once(world: &World, places: &[[f64; 2]]) -> Vec<f32> {
+    world.cast_rays(&rays(world, places), Style::Smooth).into_iter().map(distance).collect()
+}
+
+fn ask(preset: &str, count: u32, timed: Question, check: Question) -> Result<Box<dyn Case>> {
+    // Evenly over 4 km, with no two in a row near each other.
+    let place = |i: u32| ((DVec2::new(0.754_877_7, 0.569_840_3) * f64::from(i)).fract() * 4096.0).into();
+    run_once(Asking {
+        world: world(preset, &[])?,
+        places: (0..count).map(place).collect(),
+        timed,
+        check,
+        answers: Vec::new(),
+    })
 }
 
 struct Asking {
     world: World,
-    count: u32,
-    question: Question,
-    sum: f64,
+    places: Vec<[f64; 2]>,
+    timed: Question,
+    /// Another way to the same answers.
+    check: Question,
+    answers: Vec<f32>,
 }
 
 impl Case for Asking {
@@ -45,14 +76,13 @@ impl Case for Asking {
     }
 
     fn run(&mut self, _: usize) -> Result<()> {
-        // Evenly over 4 km, with no two in a row near each other.
-        let places = (0..self.count).map(|i| (DVec2::new(0.754_877_7, 0.569_840_3) * f64::from(i)).fract() * 4096.0);
-        self.sum = places.map(|at| (self.question)(&self.world, at)).sum();
+        self.answers = (self.timed)(&self.world, &self.places);
         Ok(())
     }
 
     fn finish(&mut self) -> Result<Value> {
-        ensure!(self.sum > f64::from(self.count), "the answers add up to only {}", self.sum);
-        Ok(json!({ "queries": self.count, "mean_metres": (self.sum / f64::from(self.count)).round() }))
+        ensure!(self.answers == (self.check)(&self.world, &self.places), "one at a time and all at once disagree");
+        let mean = self.answers.iter().copied().map(f64::from).sum::<f64>() / self.places.len() as f64;
+        Ok(json!({ "queries": self.places.len(), "mean_metres": mean.round() }))
     }
 }

@@ -9,7 +9,7 @@ use std::{
 
 use farland::{Error, Recipe, Result, World, recipe::Choice, write_whole};
 
-use super::rescue::Rescue;
+use super::{maker::WorldMaker, rescue::Rescue};
 use crate::args::{PictureArgs, WorldArgs};
 
 const MAX_UNDO: usize = 500;
@@ -19,7 +19,7 @@ pub struct Document {
     pub draft: Recipe,
     /// The last valid draft.
     valid: Recipe,
-    world: World,
+    maker: WorldMaker,
     /// What is wrong with the draft, or with the file.
     pub problem: Option<String>,
     file_problem: Option<String>,
@@ -52,7 +52,7 @@ impl Document {
             valid: recipe(),
             saved: recipe(),
             settled: recipe(),
-            world,
+            maker: WorldMaker::new(world.clone()),
             problem: None,
             file_problem: None,
             source,
@@ -64,8 +64,19 @@ impl Document {
         })
     }
 
+    /// The world to show. While a large map is being measured, it is that of an earlier edit.
     pub fn world(&self) -> &World {
-        &self.world
+        self.maker.world()
+    }
+
+    pub fn is_measuring(&self) -> bool {
+        self.maker.is_busy()
+    }
+
+    /// The world of the last valid draft, however long that takes.
+    pub fn finished_world(&mut self) -> &World {
+        self.maker.catch_up(&self.valid);
+        self.world()
     }
 
     pub fn recipe(&self) -> &Recipe {
@@ -84,7 +95,7 @@ impl Document {
         self.draft != self.saved
     }
 
-    /// Takes in the draft, and says whether the world has changed. While `is_editing`, as when a slider is
+    /// Takes in the draft, and says whether the world's shape has changed. While `is_editing`, as when a slider is
     /// held, the changes add up to one step of the history.
     pub fn commit(&mut self, is_editing: bool) -> bool {
         if !is_editing && self.draft != self.settled {
@@ -93,24 +104,15 @@ impl Document {
             self.redone.clear();
         }
         self.problem = self.file_problem.clone();
-        if self.draft == self.valid {
-            return false;
-        }
-        match World::new(self.draft.clone()) {
-            Err(error) => {
-                self.problem = Some(error.to_string());
-                false
-            }
-            Ok(world) => {
-                // A change of view alone must not regenerate the world.
-                let is_new = Recipe { view: self.draft.view.clone(), ..self.valid.clone() } != self.draft;
-                self.valid = self.draft.clone();
-                if is_new {
-                    self.world = world;
-                }
-                is_new
+        if self.draft != self.valid {
+            match World::check(&self.draft) {
+                Ok(()) => self.valid = self.draft.clone(),
+                Err(error) => self.problem = Some(error.to_string()),
             }
         }
+        let before = self.world().clone();
+        self.maker.follow(&self.valid);
+        !self.world().has_shape_of(&before)
     }
 
     /// Whether there is a step to undo, and one to redo.
@@ -139,6 +141,8 @@ impl Document {
         let opened =
             Self::open(&WorldArgs { world: Some(name.into()), ..WorldArgs::default() }, &PictureArgs::default())?;
         let rescued = self.leave_changes()?;
+        self.valid = opened.valid;
+        self.maker = opened.maker;
         self.draft = opened.draft;
         self.saved = opened.saved;
         self.source = opened.source;
@@ -155,12 +159,12 @@ impl Document {
             return Ok(None);
         }
         self.file_text = text;
-        let reloaded = self.source.open();
+        let reloaded = self.source.recipe().and_then(|recipe| World::check(&recipe).map(|()| recipe));
         self.file_problem = reloaded.as_ref().err().map(Error::to_string);
-        let Ok(world) = reloaded else { return Ok(None) };
+        let Ok(recipe) = reloaded else { return Ok(None) };
         // Changes that the file now holds too are saved.
-        let rescued = if self.draft == *world.recipe() { None } else { self.leave_changes()? };
-        self.draft = world.recipe().clone();
+        let rescued = if self.draft == recipe { None } else { self.leave_changes()? };
+        self.draft = recipe;
         self.saved = self.draft.clone();
         let reloaded = format!("reloaded {}", self.name());
         Ok(Some(rescued.map_or(reloaded.clone(), |rescued| format!("{reloaded}; {rescued}"))))
@@ -172,7 +176,7 @@ impl Document {
     }
 
     pub fn save(&mut self, path: &Path) -> Result<()> {
-        World::new(self.draft.clone())?;
+        World::check(&self.draft)?;
         self.commit(false);
         let text = if self.path().as_deref() == Some(path) {
             self.file_text = fs::read_to_string(path).ok();
@@ -199,7 +203,7 @@ impl Document {
             self.rescued = None;
         } else if self.rescued.as_ref() != Some(&self.draft) {
             self.rescued = Some(self.draft.clone());
-            let valid = if World::new(self.draft.clone()).is_ok() { &self.draft } else { &self.valid };
+            let valid = if World::check(&self.draft).is_ok() { &self.draft } else { &self.valid };
             let kept = self.file_text.as_ref().and_then(|text| valid.update_toml(text).ok());
             let mut text = kept.unwrap_or_else(|| valid.to_toml());
             // The file must open, so settings that do not yet fit together stand in it as comments.

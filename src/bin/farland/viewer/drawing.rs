@@ -42,7 +42,7 @@ impl Drawing {
         let window = [output.texture().width(), output.texture().height()];
         let shot = session.shot(window);
         let size = shot.size;
-        let wanted = Target { samples: shot.settings.quality.samples(), ..Target::new(self.format) };
+        let wanted = Target::new(self.format).with_samples(shot.settings.quality.samples());
         // While shaders compile, the last picture stays and the panel goes on working.
         let mut prepared = self.renderer.compile(&shot, wanted);
         if let Ok(true) = prepared {

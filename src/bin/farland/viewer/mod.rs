@@ -4,6 +4,7 @@ mod display;
 mod document;
 mod drawing;
 mod input;
+mod maker;
 mod motion;
 mod panel;
 mod rescue;
@@ -28,6 +29,7 @@ use winit::{
 };
 
 use crate::{
+    adapter::Description,
     args::ViewArgs,
     console::{self, Console},
 };
@@ -54,6 +56,7 @@ struct App<'a> {
 }
 
 pub fn run(args: &ViewArgs, console: &Console) -> Result<()> {
+    console.adapter.gpu_name()?;
     let document = Document::open(&args.world, &args.picture)?;
     args.picture.settings(farland::Settings::new(document.recipe()))?;
     args.picture.camera(document.world())?;
@@ -71,7 +74,7 @@ pub fn run(args: &ViewArgs, console: &Console) -> Result<()> {
 impl App<'_> {
     fn start(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
         if let Some(document) = self.document.take() {
-            let display = Display::open(event_loop, self.args.picture.size, self.console.adapter.as_deref())?;
+            let display = Display::open(event_loop, self.args.picture.size, self.console.adapter.gpu_name()?)?;
             let info = display.gpu.adapter.get_info();
             console::note(&format!(
                 "drawing on {}{}",
@@ -111,7 +114,7 @@ impl App<'_> {
         session.close()?;
         match &self.display {
             Some(display) if self.outcome.is_ok() => {
-                let report = serde_json::json!({ "adapter": console::adapter_json(&display.gpu.adapter.get_info()) });
+                let report = serde_json::json!({ "adapter": Description::of(Some(&display.gpu)).json() });
                 self.console.result(&session.view_command(), console::merged(report, session.report()))
             }
             _ => Ok(()),

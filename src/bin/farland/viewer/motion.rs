@@ -93,7 +93,7 @@ impl Motion {
         (self.car, self.autopilot) =
             (world.city().zip(self.car.as_ref()).map(|(city, car)| Car::near(city, car.position.xz())), None);
         let position = &mut self.camera.position;
-        if let Some(ground) = world.is_measured().then(|| world.ground_at(position.x, position.z, style)).flatten() {
+        if let Some(ground) = world.ground_at(position.x, position.z, style) {
             position.y = position.y.max(ground + 8.0);
         }
         let mode = std::mem::replace(&mut self.mode, Mode::Fly);
@@ -121,10 +121,7 @@ impl Motion {
                 let direction =
                     (right * intent.walk.x + ahead * intent.walk.y + DVec3::Y * intent.rise).normalize_or_zero();
                 self.camera.position += direction * self.speed * if intent.hurry { 5.0 } else { 1.0 } * seconds;
-                if world.is_measured() {
-                    self.camera.position.y =
-                        self.camera.position.y.max(lowest_flight(world, style, self.camera.position));
-                }
+                self.camera.position.y = self.camera.position.y.max(lowest_flight(world, style, self.camera.position));
             }
         }
         let edge = DVec3::new(WORLD_EDGE, Camera::MAX_ALTITUDE, WORLD_EDGE);

@@ -6,7 +6,7 @@ use std::{
 };
 
 use farland::{
-    Camera, Error, Export, Gpu, Photographer, Renderer, Result, Settings, Shot,
+    Camera, Error, Export, Gpu, Photographer, Renderer, Result, Sampler, Settings, Shot,
     glam::{DVec2, DVec3, Vec3Swizzles},
     recipe::Choice,
 };
@@ -18,7 +18,7 @@ use super::{
     motion::{Mode, Motion},
     panel::{Command, Model, Panel},
     shell::Shell,
-    survey::Surveyor,
+    survey::SurveyMaker,
     tasks::{Task, screenshot_path},
 };
 use crate::{args::PictureArgs, console};
@@ -34,7 +34,7 @@ pub struct Session {
     pub hidden: f32,
     model: Model,
     panel: Panel,
-    surveyor: Surveyor,
+    survey_maker: SurveyMaker,
     screenshot: Option<Task>,
     started: Instant,
     last_frame: Instant,
@@ -60,7 +60,7 @@ impl Session {
             hidden: 0.0,
             model,
             panel,
-            surveyor: Surveyor::default(),
+            survey_maker: SurveyMaker::default(),
             screenshot: None,
             started: now,
             last_frame: now,
@@ -73,10 +73,11 @@ impl Session {
     /// Lets go of a device that has failed. The cause may have been a want of memory, so less is asked of the next.
     pub fn recover(&mut self, error: &Error) {
         self.stop_tasks();
-        if error.to_string().contains("out of memory") {
+        if matches!(error, Error::OutOfMemory) {
             self.model.settings.memory_mib = (self.model.settings.memory_mib / 2).max(4);
         }
         self.panel.forget_textures();
+        self.survey_maker = SurveyMaker::default();
         self.panel.say(Err(format!("{error}; the GPU was started again")));
     }
 
@@ -108,7 +109,7 @@ impl Session {
         let world = self.model.document.world();
         let centre = self.model.motion.camera.position.xz() / world.recipe().blocks.spacing;
         if let Some(survey) =
-            self.panel.minimap_step(world).and_then(|step| self.surveyor.update(gpu, world, centre, step))
+            self.panel.minimap_step(world).and_then(|step| self.survey_maker.update(world, centre, step))
         {
             self.panel.take_survey(ui.ctx(), survey);
         }
@@ -123,10 +124,6 @@ impl Session {
     fn commit(&mut self, is_editing: bool) {
         let Model { document, motion, settings, .. } = &mut self.model;
         if document.commit(is_editing) {
-            self.surveyor.asked = None;
-            if motion.mode == Mode::Walk && !document.world().is_measured() {
-                motion.mode = Mode::Fly;
-            }
             motion.resettle(document.world(), document.recipe().view.style);
         }
         let view = &document.recipe().view;
@@ -179,22 +176,24 @@ impl Session {
                 let (path, time) = (screenshot_path(), self.started.elapsed().as_secs_f64());
                 self.screenshot = Some(Task::start(move |_| {
                     Photographer::new(&gpu)
-                        .take(&Shot { car: car.as_ref(), time, ..Shot::new(&world, camera, size, &settings) })?
+                        .take(&Shot::new(&world, camera, size, &settings).with_car(car.as_ref()).with_time(time))?
                         .save(&path)?;
                     Ok(format!("saved {}", path.display()))
                 }));
                 None
             }
-            Command::Export(export, folder) => self.start_export(export, folder, gpu.clone()).map(|()| None)?,
+            Command::Export(export, folder) => self.start_export(export, folder, gpu).map(|()| None)?,
         })
     }
 
-    fn start_export(&mut self, export: Export, folder: PathBuf, gpu: Gpu) -> Result<()> {
-        let world = self.model.document.world().clone();
+    fn start_export(&mut self, export: Export, folder: PathBuf, gpu: &Gpu) -> Result<()> {
+        let world = self.model.document.finished_world().clone();
         export.check(&world)?;
+        // A software driver is slower than the CPU itself.
+        let sampler = if gpu.is_software() { Sampler::on_cpu(&world) } else { Sampler::new(gpu, &world)? };
         self.model.export.get_or_insert_with(|| {
             Task::start(move |control| {
-                let exported = export.write(&gpu, &world, &folder, |share| control.report(share))?;
+                let exported = export.write_with(sampler, &folder, |share| control.report(share))?;
                 Ok(crate::export::summary(&exported, &folder))
             })
         });
@@ -213,12 +212,10 @@ impl Session {
         self.size = window;
         let Model { document, motion, settings, frozen, render_scale, .. } = &self.model;
         let size = window.map(|side| (f64::from(side) * render_scale).ceil() as u32);
-        Shot {
-            time: self.started.elapsed().as_secs_f64(),
-            car: motion.car.as_ref(),
-            frozen: *frozen,
-            ..Shot::new(document.world(), motion.camera, size, settings)
-        }
+        Shot::new(document.world(), motion.camera, size, settings)
+            .with_time(self.started.elapsed().as_secs_f64())
+            .with_car(motion.car.as_ref())
+            .with_frozen(*frozen)
     }
 
     /// Takes the figures of the frame. `prepared` is false while its shaders compile, or says why it cannot be drawn.
@@ -295,7 +292,6 @@ impl Session {
     fn stop_tasks(&mut self) {
         self.model.export.iter().for_each(Task::cancel);
         [self.model.export.take(), self.screenshot.take()].into_iter().flatten().for_each(|task| drop(task.finish()));
-        std::mem::take(&mut self.surveyor).finish();
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::thread::{self, JoinHandle};
 
-use farland::{Gpu, Image, Recipe, Region, Result, Sampler, World, glam::DVec2};
+use farland::{Image, Recipe, Region, Result, Sampler, World, glam::DVec2};
 
 const MINIMAP_PIXELS: u32 = 192;
 pub const HISTOGRAM_BINS: usize = 64;
@@ -17,62 +17,53 @@ pub struct Survey {
 
 /// Keeps a survey up to date, one at a time.
 #[derive(Default)]
-pub struct Surveyor {
-    idle: Option<Sampler>,
-    running: Option<JoinHandle<Result<(Sampler, Survey)>>>,
-    /// The last region asked for, unless the world has changed since.
-    pub asked: Option<Region>,
+pub struct SurveyMaker {
+    running: Option<JoinHandle<Result<Survey>>>,
+    /// What the last was of.
+    asked: Option<(Recipe, Region)>,
 }
 
-impl Surveyor {
+impl SurveyMaker {
     /// Starts a survey if the last is out of date, and returns one that has just finished.
-    pub fn update(&mut self, gpu: &Gpu, world: &World, centre: DVec2, step: f64) -> Option<Survey> {
+    pub fn update(&mut self, world: &World, centre: DVec2, step: f64) -> Option<Survey> {
         let finished = self.running.take_if(|thread| thread.is_finished()).and_then(|thread| thread.join().ok()?.ok());
-        let (sampler, survey) = finished.unzip();
-        self.idle = sampler.or(self.idle.take());
-        let (span, limit) = (step * f64::from(MINIMAP_PIXELS), farland::WORLD_EDGE);
-        let origin =
-            (((centre - span / 2.0) / step).round() * step).clamp(DVec2::splat(-limit), DVec2::splat(limit - span));
-        let is_current =
-            self.asked.is_some_and(|asked| asked.step == step && origin.distance(asked.origin.into()) < span / 8.0);
-        if !is_current && self.running.is_none() && world.is_measured() {
-            let region = *self.asked.insert(Region { origin: origin.into(), size: [MINIMAP_PIXELS; 2], step });
-            let (idle, gpu, world) = (self.idle.take(), gpu.clone(), world.clone());
+        let span = step * f64::from(MINIMAP_PIXELS);
+        let edge = DVec2::splat(farland::WORLD_EDGE);
+        let origin = (((centre - span / 2.0) / step).round() * step).clamp(-edge, edge - span);
+        let recipe = Recipe { view: Default::default(), ..world.recipe().clone() };
+        let is_current = self.asked.as_ref().is_some_and(|(asked_of, region)| {
+            *asked_of == recipe && region.step == step && origin.distance(region.origin.into()) < span / 8.0
+        });
+        if !is_current && self.running.is_none() {
+            let region = Region { origin: origin.into(), size: [MINIMAP_PIXELS; 2], step };
+            self.asked = Some((recipe, region));
+            let world = world.clone();
             self.running = Some(thread::spawn(move || {
-                let mut sampler = idle.map_or_else(
-                    || Sampler::new(&gpu, &world),
-                    |mut sampler| sampler.set_world(&world).map(|()| sampler),
-                )?;
-                let picture = sampler.map(&region)?;
-                Ok((sampler, Survey { region, picture, histogram: histogram(&world) }))
+                Ok(Survey { region, picture: Sampler::on_cpu(&world).map(&region)?, histogram: histogram(&world)? })
             }));
         }
-        survey
-    }
-
-    /// Waits for the survey in hand, since the process must not end in the middle of a GPU call.
-    pub fn finish(&mut self) {
-        self.running.take().map(JoinHandle::join);
+        finished
     }
 }
 
-fn histogram(world: &World) -> [f32; HISTOGRAM_BINS] {
+fn histogram(world: &World) -> Result<[f32; HISTOGRAM_BINS]> {
     const ACROSS: u32 = 56;
+    let recipe = world.recipe();
+    let terrain = &recipe.terrain;
     // A city's cuts and fills would cost far more than they change.
-    let bare = || World::new(Recipe { city: Default::default(), ..world.recipe().clone() }).ok();
-    let land = world.city().filter(|city| city.is_on_terrain()).and_then(|_| bare());
-    let (world, terrain) = (land.as_ref().unwrap_or(world), &world.recipe().terrain);
+    let bare = world.with_recipe(Recipe { city: Default::default(), ..recipe.clone() })?;
     let reach = terrain.island.unwrap_or((20.3 / terrain.scale).min(1e8));
-    let (first, span) = terrain
-        .size
-        .map_or((DVec2::splat(-reach), DVec2::splat(2.0 * reach)), |size| (DVec2::ZERO, size.map(f64::from).into()));
+    let [first, span] = match terrain.size {
+        Some(size) => [DVec2::ZERO, size.map(f64::from).into()],
+        None => [DVec2::splat(-reach), DVec2::splat(2.0 * reach)],
+    };
+    let column = |i: u32| first + span * DVec2::new((i % ACROSS).into(), (i / ACROSS).into()) / f64::from(ACROSS);
+    let points: Vec<[f64; 2]> = (0..ACROSS * ACROSS).map(|i| (column(i) * recipe.blocks.spacing).into()).collect();
     let mut counts = [0.0_f32; HISTOGRAM_BINS];
-    for at in (0..ACROSS * ACROSS)
-        .map(|i| first + span * DVec2::new((i % ACROSS).into(), (i / ACROSS).into()) / f64::from(ACROSS))
-    {
-        counts[((f64::from(world.height_at(at.x, at.y)) / terrain.height * HISTOGRAM_BINS as f64) as usize)
-            .min(HISTOGRAM_BINS - 1)] += 1.0;
+    for height in if world.has_terrain() { &bare } else { world }.heights_at(&points) {
+        let bin = (f64::from(height) / terrain.height * HISTOGRAM_BINS as f64) as usize;
+        counts[bin.min(HISTOGRAM_BINS - 1)] += 1.0;
     }
     let most = counts.into_iter().fold(1.0, f32::max);
-    counts.map(|count| count / most)
+    Ok(counts.map(|count| count / most))
 }

@@ -1,5 +1,7 @@
 //! The layers, over a histogram of the world's heights.
 
+use std::mem::swap;
+
 use egui::{Color32, Rect, Sense, Stroke, Ui, pos2, vec2};
 use farland::{
     Recipe,
@@ -37,22 +39,24 @@ pub fn show(ui: &mut Ui, recipe: &mut Recipe, histogram: &[f32]) {
     }
     if let Some((a, b)) = swapped {
         // The two trade places on the land: the limits stay where they were, and so stay in order.
-        let limits = [a, b].map(|i| (layers[i].up_to, layers[i].min_slope, layers[i].max_slope));
         layers.swap(a, b);
-        for (i, limits) in [a, b].into_iter().zip(limits) {
-            (layers[i].up_to, layers[i].min_slope, layers[i].max_slope) = limits;
-        }
+        let [first, second] = layers.get_disjoint_mut([a, b]).expect("they are neighbours");
+        swap(&mut first.up_to, &mut second.up_to);
+        swap(&mut first.above_water, &mut second.above_water);
+        swap(&mut first.min_slope, &mut second.min_slope);
+        swap(&mut first.max_slope, &mut second.max_slope);
     }
     removed.map(|i| layers.remove(i));
     if ui.add_enabled(count < MAX_LAYERS, egui::Button::new("Add layer")).clicked() {
         // Above the highest threshold, and before the layers that have none.
-        let place = layers[..count - 1].iter().rposition(|layer| layer.up_to.is_some()).map_or(0, |last| last + 1);
+        let has_threshold = |layer: &Layer| layer.up_to.or(layer.above_water).is_some();
+        let place = layers[..count - 1].iter().rposition(has_threshold).map_or(0, |last| last + 1);
         let below = layers[..place].iter().filter_map(|layer| layer.up_to).fold(0.0, f64::max);
-        let up_to = Some(below.midpoint(layers[count - 1].up_to.unwrap_or(1.0).max(below + 0.01)));
-        layers.insert(
-            place,
-            Layer { name: format!("layer{count}"), color: Color::hex(0xa9805a), up_to, ..Layer::default() },
-        );
+        let mut layer = Layer::default();
+        layer.name = format!("layer{count}");
+        layer.color = Color::hex(0xa9805a);
+        layer.up_to = Some(below.midpoint(layers[count - 1].up_to.unwrap_or(1.0).max(below + 0.01)));
+        layers.insert(place, layer);
     }
 }
 
@@ -65,7 +69,7 @@ fn chart(ui: &mut Ui, recipe: &mut Recipe, histogram: &[f32]) {
         let layer = recipe
             .layers
             .iter()
-            .find(|layer| layer.up_to.is_none_or(|limit| low.midpoint(high) <= limit))
+            .find(|layer| recipe.layer_top(layer).is_none_or(|limit| low.midpoint(high) <= limit))
             .or(recipe.layers.last());
         let bar = Rect::from_x_y_ranges(
             x_of(low)..=x_of(high) - 0.5,

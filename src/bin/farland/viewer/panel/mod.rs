@@ -260,7 +260,7 @@ impl Panel {
         });
         let problems: Vec<&String> = model.document.problem.iter().chain(&model.meters.refusal).collect();
         let is_compiling = model.meters.compiling_since.is_some_and(|since| since.elapsed() > UNNOTICED_WAIT);
-        if problems.is_empty() && self.notice.is_none() && !is_compiling {
+        if problems.is_empty() && self.notice.is_none() && !is_compiling && !model.document.is_measuring() {
             return;
         }
         overlay(ui, "notices", Align2::CENTER_TOP, [shift * 0.3, 10.0], |ui| {
@@ -268,6 +268,9 @@ impl Panel {
             problems.into_iter().for_each(|problem| drop(ui.label(RichText::new(problem).monospace().color(TROUBLE))));
             if is_compiling {
                 ui.label("compiling shaders");
+            }
+            if model.document.is_measuring() {
+                ui.label("measuring the map");
             }
             match &self.notice {
                 Some((Ok(text), _)) => drop(ui.label(text)),

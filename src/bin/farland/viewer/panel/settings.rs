@@ -144,6 +144,7 @@ fn edit(ui: &mut Ui, Setting { slot, range, unit, .. }: Setting) -> Response {
             }
             response
         }
+        _ => ui.weak("edit this in the file"),
     }
 }
 

@@ -118,6 +118,8 @@ fn operate(harness: &mut Harness<Bench>, label: &str) {
                 ("fold", "billow"),
                 ("streaming", "window"),
                 ("style", "smooth"),
+                ("slope", "estimated"),
+                ("species", "conifer"),
             ];
             harness.get_by_label(choice.iter().find(|(name, _)| *name == label).unwrap().1).click();
         }

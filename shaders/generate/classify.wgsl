@@ -1,0 +1,66 @@
+// The classify stage: chooses layers from the finished ground and its slope. A thread does four samples in a row.
+
+import package::shared::field::{HEIGHT_THREADS, JOBS_PER_DISPATCH, field};
+import package::shared::layers::measured_slope;
+import package::shared::paint::{BY_SLOPE, paint_border, write_samples};
+import package::shared::sample::sample_values;
+
+// The neighbours lie in four grids of their own; or they are the next samples, with a margin round the job; or they
+// are the next samples, and those at the job's edge have none.
+const NEIGHBOURS_APART: u32 = 0u;
+const NEIGHBOURS_AROUND: u32 = 1u;
+const NEIGHBOURS_WITHIN: u32 = 2u;
+const_assert NEIGHBOURS_AROUND == 1u;
+
+// Places and strides count groups of four samples.
+struct ClassifyJob {
+    // Where in `finished` the ground to the west, east, north and south of the first sample lies.
+    neighbours: vec4u,
+    size: vec2u,
+    // Where the first sample itself lies, and the row length there; then the same for the output.
+    source: u32,
+    source_stride: u32,
+    first: u32,
+    stride: u32,
+    // One of the NEIGHBOURS_ constants.
+    arrangement: u32,
+    // The neighbours lie 2^level columns away.
+    level: u32,
+}
+
+override GRAIN: bool;
+
+@group(0) @binding(5) var<uniform> classify_jobs: array<ClassifyJob, JOBS_PER_DISPATCH>;
+@group(0) @binding(6) var<storage> finished: array<vec4u>;
+// The paint that the base stage wrote beside it, for its border noise.
+@group(0) @binding(7) var<storage> base_paint: array<vec4u>;
+
+@compute @workgroup_size(HEIGHT_THREADS)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let job = classify_jobs[id.y];
+    let across = (job.size.x + 3u) / 4u;
+    let place = vec2(id.x % across, id.x / across);
+    if place.y >= job.size.y {
+        return;
+    }
+    let offset = place.y * job.source_stride + place.x;
+    let value = sample_values(finished[job.source + offset]);
+    var slope = vec4(0);
+    if BY_SLOPE {
+        let at_edge = vec4(place.x == 0u, place.x + 1u == across, place.y == 0u, place.y + 1u == job.size.y);
+        let missing = at_edge & vec4(job.arrangement == NEIGHBOURS_WITHIN);
+        let at = select(job.neighbours, vec4(job.source), missing) + offset;
+        let west = sample_values(finished[at.x]);
+        let east = sample_values(finished[at.y]);
+        let beside = select(vec2(west.w, east.x), value.xw, missing.xy);
+        let along_row = vec4(value.yzw, beside.y) - vec4(beside.x, value.xyz);
+        let rise_x = select(along_row, east - west, job.arrangement == NEIGHBOURS_APART);
+        let rise_z = sample_values(finished[at.w]) - sample_values(finished[at.z]);
+        slope = measured_slope(field.slope_scale, rise_x >> vec4(job.level & 31u), rise_z >> vec4(job.level & 31u));
+    }
+    var border = vec4(0);
+    if GRAIN {
+        border = paint_border(base_paint[job.source + offset]);
+    }
+    write_samples(job.first + place.y * job.stride + place.x, value, border, slope);
+}

@@ -1,0 +1,133 @@
+//! The classify stage: the twin of `shaders/shared/layers.wgsl`. It also turns values into metres.
+
+use fearless_simd::{Simd, dispatch, prelude::*};
+use glam::IVec2;
+
+use super::{
+    Lanes,
+    fixed::{fixed_height, mul_high, rough_length},
+    level, load, splat, store,
+};
+use crate::{
+    field::Field,
+    recipe::MAX_LAYERS,
+    shaders::shared::layers::{LayerRules, MAX_SLOPE, PAINT_SHIFT, SlopeScale, WEIGHT_ONE},
+};
+
+/// What layers are chosen by, a number for each sample. An empty slice stands for zeros.
+#[derive(Clone, Copy)]
+pub(crate) struct Judged<'a> {
+    pub value: &'a [i32],
+    pub border: &'a [i32],
+    pub slope: &'a [i32],
+}
+
+impl Judged<'_> {
+    /// A group's value with its border noise, and its slope.
+    #[inline(always)]
+    fn load<S: Simd>(&self, simd: S, first: usize) -> [Lanes<S>; 2] {
+        let mut value = load(simd, self.value, first);
+        if !self.border.is_empty() {
+            value += load(simd, self.border, first) << PAINT_SHIFT;
+        }
+        [value, if self.slope.is_empty() { splat(simd, 0) } else { load(simd, self.slope, first) }]
+    }
+}
+
+impl Field {
+    /// The slopes of samples, from the values one column to their west, east, north and south.
+    pub fn measure_slopes(&self, neighbours: [&[i32]; 4], slopes: &mut [i32]) {
+        dispatch!(level(), simd => measure_slopes(simd, self.constants.slope_scale, neighbours, slopes));
+    }
+
+    pub fn choose_layers(&self, judged: Judged, layers: &mut [u8]) {
+        let count = self.features.layers as usize;
+        dispatch!(level(), simd => choose_layers(simd, &self.constants.layers, count, judged, layers));
+    }
+
+    pub fn weigh_layers(&self, judged: Judged, weights: &mut [[u8; MAX_LAYERS]]) {
+        dispatch!(level(), simd => weigh_layers(simd, &self.constants.layers, judged, weights));
+    }
+
+    /// [`Self::height`] of each value.
+    pub fn heights(&self, values: &[i32], heights: &mut [f32]) {
+        dispatch!(level(), simd => to_metres(simd, self, values, heights));
+    }
+
+    /// The lowest and the highest of some sums.
+    pub(in crate::field) fn extremes(sums: &[i32]) -> [i32; 2] {
+        dispatch!(level(), _ => sums.iter().fold([i32::MAX, i32::MIN], |[low, high], &sum| [low.min(sum), high.max(sum)]))
+    }
+}
+
+#[inline(always)]
+fn measure_slopes<S: Simd>(simd: S, scale: SlopeScale, [west, east, north, south]: [&[i32]; 4], slopes: &mut [i32]) {
+    for first in (0..slopes.len()).step_by(Lanes::<S>::LEN) {
+        let rise_x = (load(simd, east, first) - load(simd, west, first)).abs().min(scale.max_rise);
+        let rise_z = (load(simd, south, first) - load(simd, north, first)).abs().min(scale.max_rise);
+        let slope = mul_high(rough_length::<S>(rise_x, rise_z) << scale.left_shift, scale.factor);
+        store(slope.min(MAX_SLOPE), slopes, first);
+    }
+}
+
+/// How far inside a layer's limits samples lie, by value and by slope. This is the one rule for a layer.
+#[inline(always)]
+fn margins<S: Simd>(rules: &LayerRules, layer: usize, [value, slope]: [Lanes<S>; 2]) -> [Lanes<S>; 2] {
+    let limits = &rules.limits[layer / 4];
+    let by_slope = (slope - limits.min_slope[layer % 4]).min(-slope + limits.max_slope[layer % 4]);
+    [-value + limits.up_to[layer % 4], by_slope]
+}
+
+#[inline(always)]
+fn choose_layers<S: Simd>(simd: S, rules: &LayerRules, count: usize, judged: Judged, layers: &mut [u8]) {
+    // Four groups of lanes narrow to one of bytes.
+    for first in (0..layers.len()).step_by(4 * Lanes::<S>::LEN) {
+        let mut samples = [[splat(simd, 0); 2]; 4];
+        for (group, samples) in samples.iter_mut().enumerate() {
+            *samples = judged.load(simd, first + group * Lanes::<S>::LEN);
+        }
+        let mut chosen = [splat(simd, count as i32 - 1); 4];
+        for layer in (0..count - 1).rev() {
+            for (chosen, &samples) in chosen.iter_mut().zip(&samples) {
+                let [by_value, by_slope] = margins::<S>(rules, layer, samples);
+                let margin = if judged.slope.is_empty() { by_value } else { by_value | by_slope };
+                *chosen = margin.simd_ge(0).select(splat(simd, layer as i32), *chosen);
+            }
+        }
+        let bytes = chosen[0].relaxed_narrow(chosen[1]).relaxed_narrow(chosen[2].relaxed_narrow(chosen[3]));
+        store(bytes.bitcast::<S::u8s>(), layers, first);
+    }
+}
+
+#[inline(always)]
+fn ramp<S: Simd>(margin: Lanes<S>, border: IVec2) -> Lanes<S> {
+    (((margin * 2 + 1).clamp(-border.x, border.x) * border.y + 0x10000) >> 17) + WEIGHT_ONE / 2
+}
+
+#[inline(always)]
+fn weigh_layers<S: Simd>(simd: S, rules: &LayerRules, judged: Judged, weights: &mut [[u8; MAX_LAYERS]]) {
+    for (group, weights) in weights.chunks_mut(Lanes::<S>::LEN).enumerate() {
+        let samples = judged.load(simd, group * Lanes::<S>::LEN);
+        let mut left = splat(simd, 255);
+        let mut words = [splat(simd, 0); 2];
+        for layer in 0..MAX_LAYERS {
+            let [by_value, by_slope] = margins::<S>(rules, layer, samples);
+            let fit = ramp::<S>(by_value, rules.value_border).min(ramp::<S>(by_slope, rules.slope_border));
+            let weight = (left * fit + WEIGHT_ONE / 2) >> 8;
+            left -= weight;
+            words[layer / 4] |= weight << (layer as u32 % 4 * 8);
+        }
+        let (lower, upper) = words[0].interleave(words[1]);
+        store(lower.bitcast::<S::u8s>(), weights.as_flattened_mut(), 0);
+        store(upper.bitcast::<S::u8s>(), weights.as_flattened_mut(), S::u8s::LEN);
+    }
+}
+
+#[inline(always)]
+fn to_metres<S: Simd>(simd: S, field: &Field, values: &[i32], heights: &mut [f32]) {
+    let scale = field.height_scale;
+    let unit = field.metres_per_fixed_height();
+    for first in (0..heights.len()).step_by(Lanes::<S>::LEN) {
+        store(fixed_height(&scale, load(simd, values, first)).to_float::<S::f32s>() * unit, heights, first);
+    }
+}

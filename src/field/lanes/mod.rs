@@ -1,0 +1,59 @@
+//! The CPU twin of the generator: the shaders' arithmetic, bit for bit, on as many lanes as the processor has.
+//!
+//! The shaders explain each formula and its fixed-point format. Functions here have the same names.
+//!
+//! Code gets a processor's wider instructions only inside a `#[simd]` function. So whatever such a function calls,
+//! closures included, is `#[inline(always)]` or `#[simd]` itself.
+
+mod base;
+mod classify;
+mod fixed;
+mod landforms;
+mod perlin;
+mod places;
+mod rows;
+
+pub(crate) use base::{Channels, Product};
+pub(crate) use classify::Judged;
+use fearless_simd::{Level, Simd, prelude::*};
+pub(super) use fixed::fixed_height;
+pub(super) use perlin::hashes;
+
+/// One number for each of several samples. Its arithmetic wraps, as a shader's does.
+type Lanes<S> = <S as Simd>::i32s;
+
+/// The widest instructions that this processor has.
+fn level() -> Level {
+    #[cfg(test)]
+    if let Some(level) = super::tests::FORCED_LEVEL.get() {
+        return level;
+    }
+    Level::new()
+}
+
+#[inline(always)]
+fn splat<S: Simd>(simd: S, number: i32) -> Lanes<S> {
+    Lanes::<S>::splat(simd, number)
+}
+
+/// The numbers from `first` on. Lanes past the end of the slice are 0.
+#[inline(always)]
+fn load<S: Simd>(simd: S, numbers: &[i32], first: usize) -> Lanes<S> {
+    if let Some(whole) = numbers.get(first..first + Lanes::<S>::LEN) {
+        return Lanes::<S>::from_slice(simd, whole);
+    }
+    let rest = numbers.get(first..).unwrap_or_default();
+    let mut lanes = splat(simd, 0);
+    lanes.as_mut_slice()[..rest.len()].copy_from_slice(rest);
+    lanes
+}
+
+/// Writes the lanes from `first` on, as far as the slice goes.
+#[inline(always)]
+fn store<S: Simd, V: SimdBase<S>>(lanes: V, numbers: &mut [V::Element], first: usize) {
+    if let Some(whole) = numbers.get_mut(first..first + V::LEN) {
+        lanes.store_slice(whole);
+    } else if let Some(rest) = numbers.get_mut(first..) {
+        rest.copy_from_slice(&lanes.as_slice()[..rest.len()]);
+    }
+}

@@ -1,0 +1,178 @@
+//! The rows of a grid, which share most of their work.
+//!
+//! Perlin noise is separable. All rows have the same weights along x, and all rows within one cell the same lines to
+//! their north and south. What is left for a sample and an octave is two multiply-adds of pairs.
+
+use fearless_simd::{Simd, prelude::*};
+use fearless_simd_macros::simd;
+
+use super::{
+    Lanes,
+    fixed::Pair,
+    perlin::{Axis, Lattice, Lines, Noise, Positions, Surface, Weights},
+    places::Places,
+    splat,
+};
+use crate::space::Grid;
+
+pub(super) struct Rows<S: Simd> {
+    simd: S,
+    columns: Vec<Positions<S>>,
+    rows: Vec<Positions<S>>,
+    /// The row that is being made.
+    pub row: usize,
+    /// By [`Noise::index`]. Each is filled in when it is first used.
+    lattices: Vec<Lattices<S>>,
+    separated: Vec<Separated<S>>,
+}
+
+/// Where the columns and the rows lie on one octave's lattice.
+struct Lattices<S: Simd> {
+    columns: Vec<Lattice<S>>,
+    rows: Vec<Lattice<S>>,
+}
+
+/// One octave's work on each axis.
+struct Separated<S: Simd> {
+    columns: Vec<Axis<S>>,
+    rows: Vec<Axis<S>>,
+    /// The row of the lattice that the lines are for.
+    cell: Option<i32>,
+    lines: Vec<Lines<S>>,
+    line_slopes: Vec<Lines<S>>,
+}
+
+#[simd]
+fn positions<S: Simd>(simd: S, first: i64, step: u32, count: u32) -> Vec<Positions<S>> {
+    let steps = S::u64s::from_fn(simd, |lane| lane as u64 * u64::from(step));
+    let half = S::u64s::LEN as u64 * u64::from(step);
+    let mut positions = Vec::with_capacity(count as usize / Lanes::<S>::LEN + 1);
+    for index in (0..count).step_by(Lanes::<S>::LEN) {
+        let lower = steps + (first + i64::from(index) * i64::from(step)) as u64;
+        positions.push([lower, lower + half]);
+    }
+    positions
+}
+
+impl<S: Simd> Rows<S> {
+    pub fn new(simd: S, grid: &Grid, noises: usize) -> Self {
+        let lattices = || Lattices { columns: Vec::new(), rows: Vec::new() };
+        let separated = || Separated {
+            columns: Vec::new(),
+            rows: Vec::new(),
+            cell: None,
+            lines: Vec::new(),
+            line_slopes: Vec::new(),
+        };
+        Self {
+            simd,
+            columns: positions(simd, grid.origin.x, grid.step, grid.size[0]),
+            rows: positions(simd, grid.origin.y, grid.step, grid.size[1]),
+            row: 0,
+            lattices: std::iter::repeat_with(lattices).take(noises).collect(),
+            separated: std::iter::repeat_with(separated).take(noises).collect(),
+        }
+    }
+
+    /// The current row's lane of a group of rows, in every lane.
+    #[inline(always)]
+    fn of_row(&self, rows: &Lanes<S>) -> Lanes<S> {
+        splat(self.simd, rows[self.row % Lanes::<S>::LEN])
+    }
+
+    #[inline(always)]
+    fn weights_of_row<const RATES: bool>(&self, rows: &Weights<S, RATES>) -> Weights<S, RATES> {
+        Weights { leans: Pair(self.of_row(&rows.leans.0)), moments: Pair(self.of_row(&rows.moments.0)) }
+    }
+}
+
+#[simd]
+fn locate<S: Simd>(_: S, grid: &mut Rows<S>, noise: &Noise) {
+    let octave = noise.octave;
+    let Lattices { columns, rows } = &mut grid.lattices[noise.index];
+    for (lattices, positions, offset) in
+        [(columns, &grid.columns, octave.offset_x), (rows, &grid.rows, octave.offset_z)]
+    {
+        lattices.reserve_exact(positions.len());
+        for &group in positions {
+            lattices.push(Lattice::new(octave, offset, group));
+        }
+    }
+}
+
+#[simd]
+fn separate<S: Simd>(simd: S, grid: &mut Rows<S>, noise: &Noise) {
+    let octave = noise.octave;
+    let Separated { columns, rows, lines, line_slopes, .. } = &mut grid.separated[noise.index];
+    for (axes, positions, offset) in [(columns, &grid.columns, octave.offset_x), (rows, &grid.rows, octave.offset_z)] {
+        axes.reserve_exact(positions.len());
+        for &group in positions {
+            axes.push(Axis::new(Lattice::new(octave, offset, group), noise.is_unity));
+        }
+    }
+    *lines = vec![Lines::zero(simd); grid.columns.len()];
+    *line_slopes = lines.clone();
+}
+
+#[simd]
+fn fold_lines<S: Simd, const SLOPES: bool>(simd: S, separated: &mut Separated<S>, noise: &Noise, cell: i32) {
+    let Separated { columns, lines, line_slopes, .. } = separated;
+    for ((x, lines), line_slopes) in columns.iter().zip(lines).zip(line_slopes) {
+        let [found, found_slopes] = noise.lines(x, splat(simd, cell));
+        *lines = found;
+        if SLOPES {
+            *line_slopes = found_slopes;
+        }
+    }
+    separated.cell = Some(cell);
+}
+
+impl<S: Simd> Places<S> for Rows<S> {
+    #[inline(always)]
+    fn positions(&self, group: usize) -> [Positions<S>; 2] {
+        let lane = self.row % Lanes::<S>::LEN;
+        let z = self.rows[self.row / Lanes::<S>::LEN][lane / S::u64s::LEN][lane % S::u64s::LEN];
+        [self.columns[group], [S::u64s::splat(self.simd, z); 2]]
+    }
+
+    #[inline(always)]
+    fn each_lattice<T>(&mut self, noise: &Noise, states: &mut [T], mut take: impl FnMut(&mut T, [Lattice<S>; 2])) {
+        if self.lattices[noise.index].columns.is_empty() {
+            locate(self.simd, self, noise);
+        }
+        let Lattices { columns, rows } = &self.lattices[noise.index];
+        let rows = &rows[self.row / Lanes::<S>::LEN];
+        let z = Lattice { cell: self.of_row(&rows.cell), fraction: self.of_row(&rows.fraction) };
+        for (state, &x) in states.iter_mut().zip(columns) {
+            take(state, [x, z]);
+        }
+    }
+
+    #[inline(always)]
+    fn each_noise<const SLOPES: bool, T>(
+        &mut self,
+        noise: &Noise,
+        states: &mut [T],
+        mut take: impl FnMut(&mut T, Surface<S>),
+    ) {
+        if self.separated[noise.index].columns.is_empty() {
+            separate(self.simd, self, noise);
+        }
+        let rows = &self.separated[noise.index].rows[self.row / Lanes::<S>::LEN];
+        let cell = rows.cell[self.row % Lanes::<S>::LEN];
+        let z = Axis {
+            cell: splat(self.simd, cell),
+            weights: self.weights_of_row(&rows.weights),
+            weight_slopes: self.weights_of_row(&rows.weight_slopes),
+            direction: self.of_row(&rows.direction),
+        };
+        let separated = &mut self.separated[noise.index];
+        if separated.cell != Some(cell) {
+            fold_lines::<S, SLOPES>(self.simd, separated, noise, cell);
+        }
+        let Separated { columns, lines, line_slopes, .. } = separated;
+        for (((state, x), &lines), &line_slopes) in states.iter_mut().zip(&*columns).zip(&*lines).zip(&*line_slopes) {
+            take(state, noise.surface(lines, line_slopes, x.direction, &z));
+        }
+    }
+}

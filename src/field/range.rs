@@ -1,0 +1,67 @@
+//! The range of a finite map, which `normalize = "map"` puts at 0 and 1.
+
+use bytemuck::Zeroable;
+use glam::I64Vec2;
+
+use super::{Channels, Field, Product};
+use crate::{
+    shaders::shared::field::ValueLine,
+    space::{COLUMN, Grid},
+    workers::Workers,
+};
+
+impl Field {
+    /// Whether both sum the same octaves over the same map, and so have the same range.
+    pub(super) fn has_sums_of(&self, other: &Self) -> bool {
+        let inputs = |field: &Self| {
+            let features = field.features;
+            let constants = &field.constants;
+            let switches = [features.unity, features.swap_axes, features.warp];
+            (
+                field.size,
+                field.full_detail,
+                switches,
+                constants.octaves,
+                constants.gullies,
+                constants.warps,
+                constants.warp_slope,
+            )
+        };
+        self.features.normalize == other.features.normalize && inputs(self) == inputs(other)
+    }
+
+    /// The lowest and the highest sum of a map.
+    pub(super) fn measure_range(&self, size: [u32; 2], workers: &Workers) -> [i32; 2] {
+        let widen = |a: [i32; 2], b: [i32; 2]| [a[0].min(b[0]), a[1].max(b[1])];
+        let map = Grid { origin: I64Vec2::ZERO, size, step: COLUMN };
+        let of_band = |(_, band): ([u32; 2], Grid)| {
+            let mut sums = Vec::new();
+            let of_strip = |(_, strip): ([u32; 2], Grid)| {
+                sums.resize(strip.count(), 0);
+                self.base_of_grid(
+                    &strip,
+                    self.full_detail,
+                    Product::Sum,
+                    Channels { value: &mut sums, ..Channels::default() },
+                );
+                Self::extremes(&sums)
+            };
+            band.parts(Self::STRIP).map(of_strip).reduce(widen)
+        };
+        let bands = workers.map(map.parts([size[0], Self::STRIP[1]]), of_band);
+        bands.into_iter().flatten().reduce(widen).expect("a map has a sample")
+    }
+
+    /// value = (sum - low) / (high - low).
+    pub(super) fn line_through([low, high]: [i32; 2], fixed_scale: i32) -> ValueLine {
+        let span = (high - low).max(1);
+        let left_shift = span.leading_zeros() - 1;
+        // 2^22 for a whole value, and 2^32 that `mul_high` drops.
+        let scale = (1u64 << 54) / (span << left_shift) as u64;
+        // Slopes are summed as if the line were that of `fixed`, so their gain is this scale over that one.
+        let per_fixed_scale = ((1u64 << 48) as f64 / f64::from(fixed_scale)) as i32;
+        let gain = ((scale * per_fixed_scale as u64) >> 32) << left_shift.min(7);
+        // The margin makes up for what `mul_high` loses, so that the top reaches 1.
+        ValueLine { low, high, left_shift, scale: scale as i32 + 12, gain: gain as i32, ..ValueLine::zeroed() }
+    }
+}

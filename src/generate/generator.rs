@@ -1,0 +1,88 @@
+//! A region's heights and layers, from the seed into a GPU buffer.
+
+use super::{
+    SampleBuffer,
+    kernel::Extra,
+    stage_passes::{Output, Placed, Purpose, StagePasses},
+};
+use crate::{
+    error::{Error, Result},
+    gpu::Uploader,
+    shaders::generate::tiled::MAX_TILE,
+    space::{Grid, Region},
+    stages::{Limits, Stages},
+    world::World,
+};
+
+/// About how many samples' limits one core plans at a time.
+const SAMPLES_PER_TASK: u32 = 1 << 14;
+
+/// Records the compute passes that make a world's heights and layers. It never submits, or waits for the GPU.
+pub struct Generator {
+    device: wgpu::Device,
+    uploader: Uploader,
+    passes: StagePasses,
+}
+
+impl Generator {
+    /// A generator for `world` on the caller's device.
+    pub fn new(device: &wgpu::Device, world: &World) -> Self {
+        Self { device: device.clone(), uploader: Uploader::new(device), passes: StagePasses::new(device, world) }
+    }
+
+    /// Changes the world, and keeps the compiled kernels.
+    pub fn set_world(&mut self, world: &World) {
+        self.passes.set_world(&self.device, world);
+    }
+
+    /// Records the work that fills `target` with the samples of `region`. Any roads there are planned first, on
+    /// all cores.
+    pub fn generate(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        region: &Region,
+        target: &SampleBuffer,
+    ) -> Result<()> {
+        if region.size[0] > target.size[0] || region.size[1] > target.size[1] {
+            return Err(Error::Input(format!(
+                "a region of {:?} samples does not fit a buffer of {:?}",
+                region.size, target.size
+            )));
+        }
+        self.generate_with_weights(encoder, &self.passes.world().checked_region(region)?.grid(), target, None);
+        Ok(())
+    }
+
+    /// `weights` gets eight bytes a sample, laid out as `target` is.
+    pub(crate) fn generate_with_weights(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        grid: &Grid,
+        target: &SampleBuffer,
+        weights: Option<&wgpu::Buffer>,
+    ) {
+        let world = self.passes.world().clone();
+        let longest = self.passes.longest_side(grid.step);
+        // Evenly, because every job of a dispatch gets as many threads as the largest.
+        let size = grid.size.map(|side| side.div_ceil(side.div_ceil(longest)).next_multiple_of(MAX_TILE));
+        let place = |([column, row], grid): ([u32; 2], Grid)| Placed {
+            grid,
+            detail: world.field().full_detail,
+            first: row * target.stride + column,
+            stride: target.stride,
+        };
+        let parts: Vec<Placed> = grid.parts(size).map(place).collect();
+        let extra = if weights.is_some() { Extra::Weights } else { Extra::None };
+        let output = Output { purpose: Purpose::Region, samples: &target.buffer, extra, extras: weights };
+        self.uploader.record(encoder, |recorder| {
+            self.passes.upload_constants(recorder);
+            let planner = |grids: &[Grid]| grids.iter().map(|grid| plan(world.stages(), grid)).collect();
+            self.passes.record(recorder, &parts, &output, &planner);
+        });
+    }
+}
+
+fn plan(stages: &Stages, grid: &Grid) -> Vec<Limits> {
+    let bands = grid.parts([grid.size[0], SAMPLES_PER_TASK.div_ceil(grid.size[0])]);
+    stages.workers.map(bands, |(_, band)| stages.limits(band.positions(), 0.0).collect::<Vec<_>>()).concat()
+}

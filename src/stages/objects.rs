@@ -1,0 +1,59 @@
+//! Runs the scatter stage on the CPU.
+
+use glam::I64Vec2;
+
+use super::{Products, Stages};
+use crate::{
+    field::{Field, Object},
+    shaders::shared::sample::CLEARED,
+    space::COLUMN,
+};
+
+/// The sites that are looked at together.
+const BATCH: usize = 2048;
+
+impl Stages {
+    /// The objects from `start` up to `end`, row by row, on one site of every `thin` x `thin`. `known` may give a
+    /// position's value and layer, to spare working them out.
+    pub fn objects(
+        &self,
+        [start, end]: [I64Vec2; 2],
+        thin: u32,
+        known: impl Fn(I64Vec2) -> Option<(i32, u8)>,
+    ) -> impl Iterator<Item = Object> {
+        let pitch = Field::SITE * i64::from(COLUMN) * i64::from(thin);
+        let squares = move |axis: usize| start[axis].div_euclid(pitch)..=end[axis].div_euclid(pitch);
+        let rows = squares(1).take_while(|_| self.field.scatter.is_some());
+        let mut places = rows.flat_map(move |z| squares(0).map(move |x| Field::kept_site(I64Vec2::new(x, z), thin)));
+        let batches = std::iter::from_fn(move || {
+            let batch: Vec<I64Vec2> = places.by_ref().take(BATCH).collect();
+            (!batch.is_empty()).then(|| self.objects_on(&batch, [start, end], &known))
+        });
+        batches.flatten()
+    }
+
+    fn objects_on(
+        &self,
+        places: &[I64Vec2],
+        [start, end]: [I64Vec2; 2],
+        known: impl Fn(I64Vec2) -> Option<(i32, u8)>,
+    ) -> Vec<Object> {
+        let mut sites = self.field.sites(places);
+        sites.retain(|site| site.position().cmpge(start).all() && site.position().cmplt(end).all());
+        let grounds: Vec<Option<(i32, u8)>> = sites.iter().map(|site| known(site.position())).collect();
+
+        let unknown = sites.iter().zip(&grounds).filter(|(_, ground)| ground.is_none());
+        let unknown: Vec<I64Vec2> = unknown.map(|(site, _)| site.position()).collect();
+        let mut values = vec![0; unknown.len()];
+        let mut layers = vec![0; unknown.len()];
+        self.sample(&unknown, Products { values: &mut values, layers: &mut layers, ..Products::default() });
+
+        let mut worked_out = values.into_iter().zip(layers);
+        let standing = sites.iter().zip(grounds).filter_map(|(site, ground)| {
+            let (value, layer) = ground.or_else(|| worked_out.next())?;
+            let is_cleared = self.has_modifiers() && value & CLEARED != 0;
+            self.field.object_on(site, value, layer).filter(|_| !is_cleared)
+        });
+        standing.collect()
+    }
+}

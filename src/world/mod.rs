@@ -1,0 +1,150 @@
+//! A checked recipe with its stages assembled, and the questions that it answers with no GPU.
+
+mod change;
+mod query;
+mod rays;
+mod start;
+
+use std::sync::Arc;
+
+pub(crate) use change::Touched;
+pub use rays::{Hit, Ray};
+
+use crate::{
+    city::City,
+    error::{Error, Result},
+    field::Field,
+    recipe::{Recipe, Style},
+    shaders::shared::fixed::VALUE_ONE,
+    space::Region,
+    stages::{Stages, Structures, TILE_BUDGET},
+    workers::{TileStore, Workers},
+};
+
+/// A world: a pure function from position to height and layer. Cloning is cheap, and threads can share it.
+///
+/// Queries run on the CPU and equal the GPU's samples bit for bit.
+#[derive(Clone)]
+pub struct World(Arc<Parts>);
+
+struct Parts {
+    recipe: Recipe,
+    stages: Stages,
+    city: Option<Arc<City>>,
+}
+
+impl World {
+    /// Checks and compiles a recipe. With `normalize = "map"` it measures the whole map, on all cores.
+    pub fn new(recipe: Recipe) -> Result<Self> {
+        Self::assemble(recipe, None)
+    }
+
+    /// What [`Self::new`] gives, made quickly: it keeps whatever of this world's range and plans still holds.
+    pub fn with_recipe(&self, recipe: Recipe) -> Result<Self> {
+        Self::assemble(recipe, Some(self))
+    }
+
+    /// Refuses what [`Self::new`] would, and measures nothing.
+    pub fn check(recipe: &Recipe) -> Result<()> {
+        recipe.check()?;
+        Field::check(recipe)
+    }
+
+    fn assemble(recipe: Recipe, earlier: Option<&Self>) -> Result<Self> {
+        recipe.check()?;
+        let workers = Workers::shared();
+        let field = Arc::new(Field::new(&recipe, earlier.map(Self::field), &workers)?);
+        let tiles = match earlier {
+            Some(earlier) if earlier.recipe().ground_shape() == recipe.ground_shape() => earlier.stages().tiles.clone(),
+            _ => Arc::new(TileStore::new(TILE_BUDGET)),
+        };
+        let city = recipe.city.enabled.then(|| Arc::new(City::new(&recipe, &field, &tiles)));
+        let modifiers = city.iter().map(|city| city.clone() as _).collect();
+        Ok(Self(Arc::new(Parts { recipe, stages: Stages { field, modifiers, tiles, workers }, city })))
+    }
+
+    /// What it was made from.
+    pub fn recipe(&self) -> &Recipe {
+        &self.0.recipe
+    }
+
+    pub(crate) fn stages(&self) -> &Stages {
+        &self.0.stages
+    }
+
+    pub(crate) fn field(&self) -> &Field {
+        &self.stages().field
+    }
+
+    pub(crate) fn workers(&self) -> &Workers {
+        &self.stages().workers
+    }
+
+    /// Its city, if it has one.
+    pub fn city(&self) -> Option<&City> {
+        self.0.city.as_deref()
+    }
+
+    pub(crate) fn shared_city(&self) -> Option<&Arc<City>> {
+        self.0.city.as_ref()
+    }
+
+    pub(crate) fn structures(&self) -> Option<&dyn Structures> {
+        self.city().map(|city| city as _)
+    }
+
+    /// False for a city on flat ground, where every height is 0.
+    pub fn has_terrain(&self) -> bool {
+        self.recipe().has_terrain()
+    }
+
+    /// [`Region::checked`], and the limit that roads on terrain put on the step.
+    pub fn checked_region(&self, region: &Region) -> Result<Region> {
+        let checked = region.checked()?;
+        let longest = self.longest_step();
+        if region.step > longest {
+            let problem = format!("a city on terrain is sampled at most {longest} m apart, not {}", region.step);
+            return Err(Error::setting("step", problem));
+        }
+        Ok(checked)
+    }
+
+    /// The furthest apart that a region's samples may be.
+    pub(crate) fn longest_step(&self) -> f64 {
+        self.stages().modifiers.iter().map(|modifier| modifier.longest_step()).fold(*Region::STEP.end(), f64::min)
+    }
+
+    /// The lowest and highest that its ground can be, in metres. Modifiers may pass the base's own extremes.
+    pub(crate) fn height_bounds(&self) -> [f64; 2] {
+        let base = self.field().value_bounds.map(|value| value * self.recipe().terrain.height);
+        let modified = self.stages().modifiers.iter().filter_map(|modifier| modifier.heights());
+        modified.fold(base, |[low, high], [cut, fill]| [low.min(cut), high.max(fill)])
+    }
+
+    /// The height of the sea in metres, if there is one.
+    pub fn water_level(&self) -> Option<f64> {
+        Some(self.recipe().water.level.filter(|_| self.has_terrain())? * self.recipe().terrain.height)
+    }
+
+    /// Where the sea's surface is drawn in a style. It is a little under its level, so that ground which lies exactly
+    /// at that level is dry all over, however its heights were rounded.
+    pub fn water_surface(&self, style: Style) -> Option<f64> {
+        const SMOOTH_LIP: f64 = 0.01;
+        const BLOCK_LIP: f64 = 0.15;
+        let level = self.water_level()?;
+        let rounding = 4.0 * f64::from(self.metres_per_unit());
+        Some(if style == Style::Smooth { level - SMOOTH_LIP - rounding } else { level.round() - BLOCK_LIP })
+    }
+
+    /// Whether a point, in metres, is over the map. An endless world covers all.
+    pub fn covers(&self, x: f64, z: f64) -> bool {
+        let within =
+            |metres: f64, samples: u32| (0.0..=f64::from(samples - 1) * self.recipe().blocks.spacing).contains(&metres);
+        self.field().size.is_none_or(|[width, depth]| within(x, width) && within(z, depth))
+    }
+
+    /// The metres that one unit of a [`SampleBuffer`](crate::SampleBuffer)'s heights stands for.
+    pub fn metres_per_unit(&self) -> f32 {
+        (self.recipe().terrain.height / f64::from(VALUE_ONE)) as f32
+    }
+}

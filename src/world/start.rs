@@ -1,0 +1,83 @@
+//! Where the camera starts.
+
+use glam::{DVec2, DVec3};
+
+use super::World;
+use crate::space::Camera;
+
+/// Of a larger finite map than this across, only a part is shown, or haze would hide it.
+const FURTHEST_START: f64 = 2400.0;
+/// Spots and directions that are tried in an endless world.
+const SPOTS_ACROSS: i32 = 9;
+const DIRECTIONS: u32 = 8;
+const STEPS_AHEAD: u32 = 20;
+
+impl World {
+    /// A camera that shows the world off: above a corner of a finite map, or at a viewpoint near the origin
+    /// of an endless one, with low ground or water in front and high ground beyond.
+    pub fn start_camera(&self) -> Camera {
+        let recipe = self.recipe();
+        let (spacing, height) = (recipe.blocks.spacing, recipe.terrain.height);
+        if let Some(structures) = self.structures() {
+            return structures.start_camera(recipe.view.fov);
+        }
+        if let Some(size) = recipe.terrain.size {
+            let extent = DVec2::from(size.map(f64::from)) * spacing;
+            let (middle, reach) = (
+                DVec3::new(extent.x / 2.0, height * 0.4, extent.y / 2.0),
+                extent.length().min(FURTHEST_START).max(height).min(recipe.view.distance / 1.5),
+            );
+            let back = reach * 0.31 / (recipe.view.fov.to_radians() / 2.0).tan().min(1.0);
+            let position = middle + DVec3::new(0.75, 0.62, 0.8) * back + DVec3::Y * height * 0.3;
+            return Camera::looking_at(position, middle + DVec3::new(0.1, 0.0, 0.105) * reach, recipe.view.fov);
+        }
+        if let Some(radius) = recipe.terrain.island {
+            let position = DVec3::new(-0.62 * radius * spacing, height * 0.55 + radius * 0.04, 0.92 * radius * spacing);
+            return Camera::looking_at(position, DVec3::Y * height * 0.1, recipe.view.fov);
+        }
+        let cell = (1.0 / recipe.terrain.scale).clamp(30.0, 6000.0);
+        let spots = (0..SPOTS_ACROSS.pow(2)).map(|i| {
+            DVec2::new(f64::from(i % SPOTS_ACROSS - SPOTS_ACROSS / 2), f64::from(i / SPOTS_ACROSS - SPOTS_ACROSS / 2))
+        });
+        let views = spots.flat_map(|spot| {
+            (0..DIRECTIONS).map(move |turn| ((spot * cell * 0.7).round(), f64::from(turn * 360 / DIRECTIONS)))
+        });
+        let scored = views.map(|(spot, yaw)| self.viewpoint(spot, yaw, cell));
+        scored.max_by(|a, b| a.0.total_cmp(&b.0)).expect("there are spots").1
+    }
+
+    /// A camera over a column, and how much it sees.
+    fn viewpoint(&self, spot: DVec2, yaw: f64, cell: f64) -> (f64, Camera) {
+        let (recipe, sea) = (self.recipe(), self.water_level().unwrap_or(f64::MIN));
+        let height = recipe.terrain.height;
+        let ahead = DVec2::new(yaw.to_radians().sin(), -yaw.to_radians().cos());
+        let distance_at = |step: u32| cell * 0.008 * f64::from(step * step);
+        let grounds = self.column_heights((0..=STEPS_AHEAD).map(|step| spot + ahead * distance_at(step)));
+        let underfoot = f64::from(grounds[0]);
+        let eye = underfoot.max(sea) + (height * 0.035).max(4.0);
+        // The steepest that any ground so far rises from the eye. Ground that is steeper still can be seen.
+        let mut horizon = -0.6;
+        let mut steps_seen = 0.0;
+        let mut water_seen = 0.0_f64;
+        let mut far_summit = 0.0_f64;
+        for step in (1..=STEPS_AHEAD).take_while(|_| underfoot > sea) {
+            let found = f64::from(grounds[step as usize]);
+            let slope = (found.max(sea) - eye) / distance_at(step);
+            if slope > horizon {
+                horizon = slope;
+                steps_seen += 1.0;
+                water_seen += f64::from(found < sea);
+                if step > STEPS_AHEAD / 2 {
+                    far_summit = far_summit.max(found / height);
+                }
+            }
+        }
+        // Some water and a far summit are good. Too much water is not, nor is a wall in front of the eye.
+        let water = water_seen.min(4.0) * 1.5 - (water_seen - 7.0).max(0.0) * 2.0;
+        let score = steps_seen + (water + far_summit * 22.0 - (horizon - 0.3).max(0.0) * 40.0);
+        let at = spot * recipe.blocks.spacing;
+        // With the sun behind or beside, slopes have light and shade.
+        let camera = Camera { position: DVec3::new(at.x, eye.round(), at.y), yaw, pitch: -6.0, fov: recipe.view.fov };
+        (score + ahead.x * 1.5, camera)
+    }
+}
