@@ -35,18 +35,16 @@ impl Field {
         let widen = |a: [i32; 2], b: [i32; 2]| [a[0].min(b[0]), a[1].max(b[1])];
         let map = Grid { origin: I64Vec2::ZERO, size, step: COLUMN };
         let of_band = |(_, band): ([u32; 2], Grid)| {
-            let mut sums = Vec::new();
             let of_strip = |(_, strip): ([u32; 2], Grid)| {
-                sums.resize(strip.count(), 0);
-                self.base_of_grid(
-                    &strip,
-                    self.full_detail,
-                    Product::Sum,
-                    Channels { value: &mut sums, ..Channels::default() },
-                );
-                Self::extremes(&sums)
+                let mut rows = self.base_rows(&strip, self.full_detail, Product::Sum);
+                let mut sums = vec![0; strip.size[0] as usize];
+                let of_row = |_| {
+                    rows.next_row(Channels { value: &mut sums, ..Channels::default() });
+                    Self::extremes(&sums)
+                };
+                (0..strip.size[1]).map(of_row).reduce(widen)
             };
-            band.parts(Self::STRIP).map(of_strip).reduce(widen)
+            band.parts(Self::STRIP).filter_map(of_strip).reduce(widen)
         };
         let bands = workers.map(map.parts([size[0], Self::STRIP[1]]), of_band);
         bands.into_iter().flatten().reduce(widen).expect("a map has a sample")

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use fearless_simd::Level;
 use glam::I64Vec2;
 
-use super::{Channels, Field, Judged, Product, float_model};
+use super::{Channels, Field, Judged, float_model};
 use crate::{
     recipe::{Noise, Normalize, PRESETS, Recipe, Slot},
     space::{COLUMN, Grid},
@@ -56,6 +56,23 @@ fn the_corners_of_the_ranges_agree_with_the_float_model() {
     }
 }
 
+/// Rounding takes the fade just past 0 or 1 at four of the 65,536 places in a cell.
+#[test]
+fn every_place_in_a_cell_agrees_with_the_float_model() {
+    let overrides = ["terrain.normalize=none", "terrain.octaves=3", "terrain.scale=0.00390625"];
+    let recipe = Recipe::open("plain", &overrides).unwrap();
+    let field = compile(&recipe).unwrap();
+    for size in [[1 << 16, 1], [1, 1 << 16]] {
+        let grid = Grid { origin: I64Vec2::new(12_345, -6_789), size, step: 1 };
+        let mut values = vec![0; grid.count()];
+        field.base_of_grid(&grid, field.full_detail, Channels { value: &mut values, ..Channels::default() });
+        for (at, value) in grid.positions().zip(values) {
+            let error = as_share(&field, &recipe, value) - float_model::value(&field, &recipe.terrain, at, None);
+            assert!(error.abs() < 1e-4, "off by {error} at {at}");
+        }
+    }
+}
+
 /// The root-mean-square and the largest difference from the float model, on a grid `step` columns apart.
 fn errors(preset: &str, overrides: &[&str], step: u32, is_coarse: bool) -> [f64; 2] {
     let bare = ["terrain.normalize=none", "terrain.curve=none", "terrain.continents=0", "terrain.island=none"];
@@ -64,7 +81,7 @@ fn errors(preset: &str, overrides: &[&str], step: u32, is_coarse: bool) -> [f64;
     let grid = Grid { origin: I64Vec2::new(-1_234_567, 250_000_000_000), size: [37, 29], step: step * COLUMN };
     let detail = if is_coarse { field.detail_at(grid.step) } else { field.full_detail };
     let mut values = vec![0; grid.count()];
-    field.base_of_grid(&grid, detail, Product::Value, Channels { value: &mut values, ..Channels::default() });
+    field.base_of_grid(&grid, detail, Channels { value: &mut values, ..Channels::default() });
     let error = |(at, value): (I64Vec2, i32)| {
         let expected = float_model::value(&field, &recipe.terrain, at, is_coarse.then_some(step.into()));
         (as_share(&field, &recipe, value) - expected).abs()
@@ -83,8 +100,7 @@ fn warps_and_folds_agree_with_the_float_model() {
         &["terrain.fold=billow", "terrain.warp=0.5"],
     ] {
         let [_, largest] = errors("plain", overrides, 97, false);
-        println!("{overrides:?}: {largest:e}");
-        assert!(largest < 6e-4, "{overrides:?}: {largest}");
+        assert!(largest < 4e-4, "{overrides:?}: {largest}");
     }
 }
 
@@ -98,8 +114,7 @@ fn gullies_agree_with_the_float_model() {
         ("island", &["terrain.fold=billow"]),
     ] {
         let [typical, largest] = errors(preset, overrides, 211, false);
-        println!("{preset}: {typical:e} {largest:e}");
-        assert!(typical < 2e-4 && largest < 2e-3, "{preset}: {typical}, {largest}");
+        assert!(typical < 1e-4 && largest < 1e-3, "{preset}: {typical}, {largest}");
     }
 }
 
@@ -153,7 +168,7 @@ fn everything(field: &Field, positions: &[I64Vec2], grid: Option<&Grid>) -> ([Ve
     let [mut value, mut border, mut slope, mut measured] = [(); 4].map(|()| vec![0; positions.len()]);
     let channels = Channels { value: &mut value, border: &mut border, slope: &mut slope };
     match grid {
-        Some(grid) => field.base_of_grid(grid, field.full_detail, Product::Value, channels),
+        Some(grid) => field.base_of_grid(grid, field.full_detail, channels),
         None => field.base_at(positions, channels),
     }
     field.measure_slopes([&value, &border, &slope, &value], &mut measured);

@@ -124,7 +124,7 @@ impl Item {
 mod tests {
     use super::*;
     use crate::{
-        field::{Channels, ObjectKind, Product},
+        field::{Channels, ObjectKind},
         recipe::Recipe,
         shaders::shared::sample::LAYER_BITS,
     };
@@ -185,7 +185,7 @@ mod tests {
                 let grid = crate::space::Grid { origin, size: [36; 2], step: 256 << level };
                 let mut expected = vec![0; grid.count()];
                 let channels = Channels { value: &mut expected, ..Channels::default() };
-                world.field().base_of_grid(&grid, world.field().detail_at(grid.step), Product::Value, channels);
+                world.field().base_of_grid(&grid, world.field().detail_at(grid.step), channels);
                 let words = gpu.read::<i32>(&mesher.pool.slots.samples).unwrap();
                 assert!(
                     words.iter().zip(expected).all(|(word, value)| word >> LAYER_BITS == value),

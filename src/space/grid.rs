@@ -20,6 +20,10 @@ impl Grid {
         self.origin + I64Vec2::from(sample) * i64::from(self.step)
     }
 
+    pub fn row(self, row: u32) -> Self {
+        Self { origin: self.position([0, row.into()]), size: [self.size[0], 1], ..self }
+    }
+
     /// Every sample's position, row by row.
     pub fn positions(self) -> impl Iterator<Item = I64Vec2> {
         let [width, depth] = self.size.map(i64::from);

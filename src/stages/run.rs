@@ -1,5 +1,8 @@
 //! Runs the stages up to the layers on the CPU, for a grid or for scattered points.
 
+use std::{borrow::Cow, ops::Range};
+
+use bytemuck::cast_slice;
 use glam::I64Vec2;
 
 use super::{Stages, Stencil};
@@ -15,6 +18,7 @@ const LEAST_TASK: usize = 4096;
 const LEAST_BAND_ROWS: usize = 8;
 /// Strips are cut at multiples of this many columns, which fill the widest lanes with bytes.
 const STRIP_MULTIPLE: u32 = 64;
+const CACHE_LINE: usize = 64;
 
 /// Where the results go, an item for each sample. What has an empty slice is not made.
 #[derive(Default)]
@@ -40,6 +44,14 @@ impl Products<'_> {
         }
     }
 
+    /// Fetches its memory while the samples are being worked out. Plain worlds would else wait for it a fifth of the time.
+    fn prefetch(&self) {
+        let arrays: [&[u8]; 3] = [cast_slice(self.values), cast_slice(self.heights), self.layers];
+        for line in arrays.iter().flat_map(|bytes| bytes.iter().step_by(CACHE_LINE)) {
+            prefetch(line);
+        }
+    }
+
     fn part(&mut self, first: usize, count: usize) -> Products<'_> {
         let range = first..first + count;
         Products {
@@ -51,26 +63,29 @@ impl Products<'_> {
     }
 }
 
-/// The channels of some samples and of their stencil. Those that are not needed stay empty.
-#[derive(Default)]
+#[cfg(target_arch = "x86_64")]
+fn prefetch(byte: &u8) {
+    use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+    // SAFETY: every x86-64 processor has the instruction, and it changes nothing.
+    unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(byte).cast()) }
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+fn prefetch(_: &u8) {}
+
+/// The channels of a run of samples. Those that are not needed stay empty.
+#[derive(Clone, Default)]
 struct Scratch {
     value: Vec<i32>,
     /// The value before the modifiers, where layers go by that.
     base_value: Vec<i32>,
     border: Vec<i32>,
-    estimated_slope: Vec<i32>,
-    /// For one run of samples.
-    measured_slope: Vec<i32>,
+    slope: Vec<i32>,
 }
 
 impl Scratch {
-    /// The base's channels for one of the stencil's grids, of `count` samples. Only the first needs more than values.
-    fn channels(&mut self, grid: usize, count: usize) -> Channels<'_> {
-        let value = &mut self.value[grid * count..][..count];
-        if grid > 0 {
-            return Channels { value, ..Channels::default() };
-        }
-        Channels { value, border: &mut self.border, slope: &mut self.estimated_slope }
+    fn channels(&mut self) -> Channels<'_> {
+        Channels { value: &mut self.value, border: &mut self.border, slope: &mut self.slope }
     }
 }
 
@@ -108,78 +123,85 @@ impl Stages {
         let [width, depth] = band.size;
         let stencil = if products.has_paint() { self.stencil(band.step) } else { Stencil::Alone };
         let strip_width = width.div_ceil(width.div_ceil(Field::STRIP[0])).next_multiple_of(STRIP_MULTIPLE);
-        let mut scratch = Scratch::default();
+        let mut slopes = Vec::new();
         for ([first_column, _], strip) in band.parts([strip_width, depth]) {
-            let grids = stencil.grids(&strip, 1);
-            let count = grids[0].count();
-            self.make_room(&mut scratch, &products, grids.len(), count);
-            for (index, grid) in grids.iter().enumerate() {
-                self.field.base_of_grid(grid, self.field.full_detail, Product::Value, scratch.channels(index, count));
-            }
-            self.finish(&mut scratch, &products, grids.iter().flat_map(|grid| grid.positions()));
-
-            let stride = grids[0].size[0] as usize;
             let columns = strip.size[0] as usize;
-            for row in 0..depth as usize {
-                let starts = stencil.starts(stride, count).map(|start| start + row * stride);
-                let products = products.part(row * width as usize + first_column as usize, columns);
-                self.classify(&mut scratch, stencil, starts, columns, products);
+            let grids = stencil.grids(&strip, 1);
+            let mut makers: Vec<_> =
+                grids.iter().map(|grid| self.field.base_rows(grid, self.field.full_detail, Product::Value)).collect();
+            // The newest row of each grid, or the newest three of an adjacent one.
+            let extra_rows = (grids[0].size[1] - depth) as usize;
+            let mut rows = vec![self.scratch(false, grids[0].size[0] as usize); grids.len() + extra_rows];
+            rows[..=extra_rows].fill(self.scratch(products.has_paint(), grids[0].size[0] as usize));
+            for row in 0..grids[0].size[1] as usize {
+                let made_row = row.checked_sub(extra_rows);
+                let made = made_row.map(|row| products.part(row * width as usize + first_column as usize, columns));
+                made.iter().for_each(Products::prefetch);
+                rows[..=extra_rows].rotate_left(1);
+                for ((grid, maker), scratch) in grids.iter().zip(&mut makers).zip(&mut rows[extra_rows..]) {
+                    maker.next_row(scratch.channels());
+                    self.finish(scratch, grid.row(row as u32).positions());
+                }
+                if let Some(made) = made {
+                    let places = stencil.in_rows().map(|(row, first)| (&rows[row], first..first + columns));
+                    self.classify(stencil, places, &mut slopes, made);
+                }
             }
         }
     }
 
     fn sample_few(&self, positions: &[I64Vec2], products: Products) {
         let count = positions.len();
-        let mut scratch = Scratch::default();
         let is_measured = products.has_paint() && self.field.features.slope == Some(Slope::Measured);
-        if !is_measured {
-            self.make_room(&mut scratch, &products, 1, count);
-            self.field.base_at(positions, scratch.channels(0, count));
-            self.finish(&mut scratch, &products, positions.iter().copied());
-            return self.classify(&mut scratch, Stencil::Alone, [0; 5], count, products);
-        }
+        let stencil = if is_measured { Stencil::Apart } else { Stencil::Alone };
         // As one run, so that a single sample and its neighbours share their lanes.
-        let around: Vec<I64Vec2> = Stencil::OFFSETS
-            .iter()
-            .flat_map(|offset| positions.iter().map(move |position| position + offset))
-            .collect();
-        self.make_room(&mut scratch, &products, 1, around.len());
-        self.field.base_at(&around, scratch.channels(0, around.len()));
-        self.finish(&mut scratch, &products, around.iter().copied());
-        self.classify(&mut scratch, Stencil::Apart, Stencil::Apart.starts(count, count), count, products);
+        let moved = |offset| positions.iter().map(move |position| position + offset);
+        let around: Cow<[I64Vec2]> =
+            if is_measured { Stencil::OFFSETS.into_iter().flat_map(moved).collect() } else { positions.into() };
+        let mut scratch = self.scratch(products.has_paint(), around.len());
+        self.field.base_at(&around, scratch.channels());
+        self.finish(&mut scratch, around.iter().copied());
+        let places = stencil.starts(count, count).map(|first| (&scratch, first..first + count));
+        self.classify(stencil, places, &mut Vec::new(), products);
     }
 
-    fn make_room(&self, scratch: &mut Scratch, products: &Products, grids: usize, count: usize) {
+    fn scratch(&self, for_paint: bool, count: usize) -> Scratch {
         let features = self.field.features;
-        scratch.value.resize(grids * count, 0);
-        if products.has_paint() && features.grain {
-            scratch.border.resize(count, 0);
-        }
-        if products.has_paint() && features.slope == Some(Slope::Estimated) {
-            scratch.estimated_slope.resize(count, 0);
+        let channel = |is_needed: bool| vec![0; if for_paint && is_needed { count } else { 0 }];
+        Scratch {
+            value: vec![0; count],
+            base_value: channel(self.has_modifiers() && !self.classifies_last()),
+            border: channel(features.grain),
+            slope: channel(features.slope == Some(Slope::Estimated)),
         }
     }
 
-    fn finish(&self, scratch: &mut Scratch, products: &Products, positions: impl Iterator<Item = I64Vec2>) {
-        if products.has_paint() && self.has_modifiers() && !self.classifies_last() {
-            scratch.base_value.clone_from(&scratch.value);
+    fn finish(&self, scratch: &mut Scratch, positions: impl Iterator<Item = I64Vec2>) {
+        if !scratch.base_value.is_empty() {
+            scratch.base_value.copy_from_slice(&scratch.value);
         }
         self.modify(positions, &mut scratch.value);
     }
 
-    /// Makes the products of `count` samples in a row, whose stencil lies at `starts` in the scratch.
-    fn classify(&self, scratch: &mut Scratch, stencil: Stencil, starts: [usize; 5], count: usize, products: Products) {
-        let [own, neighbours @ ..] = starts.map(|start| start..start + count);
+    /// Makes the products of a run of samples. `places` says where each of [`Stencil::OFFSETS`] from them lies.
+    fn classify(
+        &self,
+        stencil: Stencil,
+        places: [(&Scratch, Range<usize>); 5],
+        slopes: &mut Vec<i32>,
+        products: Products,
+    ) {
+        let [(scratch, own), neighbours @ ..] = places;
         let values = &scratch.value[own.clone()];
         let mut judged = Judged {
             value: scratch.base_value.get(own.clone()).unwrap_or(values),
             border: scratch.border.get(own.clone()).unwrap_or_default(),
-            slope: scratch.estimated_slope.get(own).unwrap_or_default(),
+            slope: scratch.slope.get(own).unwrap_or_default(),
         };
         if stencil != Stencil::Alone {
-            scratch.measured_slope.resize(count, 0);
-            self.field.measure_slopes(neighbours.map(|range| &scratch.value[range]), &mut scratch.measured_slope);
-            judged.slope = &scratch.measured_slope;
+            slopes.resize(values.len(), 0);
+            self.field.measure_slopes(neighbours.map(|(scratch, range)| &scratch.value[range]), slopes);
+            judged.slope = slopes;
         }
         if !products.values.is_empty() {
             products.values.copy_from_slice(values);

@@ -39,6 +39,16 @@ impl Stencil {
         }
     }
 
+    /// The row and the column where each of [`Self::OFFSETS`] from a row's first sample lies. The rows are one of each
+    /// grid, or the three of an adjacent grid round the sample's.
+    pub fn in_rows(self) -> [(usize, usize); 5] {
+        match self {
+            Self::Alone => [(0, 0); 5],
+            Self::Adjacent => [(1, 1), (1, 0), (1, 2), (0, 1), (2, 1)],
+            Self::Apart => [0, 1, 2, 3, 4].map(|grid| (grid, 0)),
+        }
+    }
+
     /// Where each of [`Self::OFFSETS`] from the first sample lies, when those grids are stored one after another.
     /// A row takes `stride` places and a grid `room`, and the margin is one place.
     pub fn starts(self, stride: usize, room: usize) -> [usize; 5] {

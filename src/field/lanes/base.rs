@@ -12,7 +12,7 @@ use super::{
     landforms::{continent_share, curve_at, eroded, folded, island_share, normalized, scaled_slope, unwarped_slope},
     level,
     perlin::{Lattice, Noise, Surface},
-    places::{Places, Scattered, positions_of},
+    places::{OCTAVES_AT_ONCE, Places, Scattered, positions_of},
     rows::Rows,
     splat, store,
 };
@@ -94,11 +94,47 @@ struct Run<'a> {
     product: Product,
 }
 
+/// Makes the base ground of a grid, one row at a time, so that the later stages find each row in the cache.
+pub(crate) trait BaseRows {
+    fn next_row(&mut self, channels: Channels);
+}
+
+struct GridRun<'a, S: Simd> {
+    simd: S,
+    run: Run<'a>,
+    rows: Rows<S>,
+    states: Vec<State<S>>,
+}
+
+impl<'a, S: Simd> GridRun<'a, S> {
+    #[inline(always)]
+    fn start(simd: S, run: Run<'a>, grid: &Grid) -> Box<dyn BaseRows + 'a> {
+        let states = vec![State::new(simd); (grid.size[0] as usize).div_ceil(Lanes::<S>::LEN)];
+        Box::new(Self { simd, run, rows: Rows::new(simd, grid, CONTINENTS + 1), states })
+    }
+}
+
+impl<S: Simd> BaseRows for GridRun<'_, S> {
+    fn next_row(&mut self, channels: Channels) {
+        all_steps(self.simd, &self.run, &mut self.rows, &mut self.states, channels);
+        self.rows.row += 1;
+    }
+}
+
 impl Field {
-    /// The base ground of a grid, row after row. It is quickest for a few hundred columns, whose work fits the cache.
-    pub fn base_of_grid(&self, grid: &Grid, detail: Detail, product: Product, mut channels: Channels) {
+    /// It is quickest for a grid no larger than [`Self::STRIP`].
+    pub fn base_rows(&self, grid: &Grid, detail: Detail, product: Product) -> Box<dyn BaseRows + '_> {
         let run = Run { field: self, detail, product };
-        dispatch!(level(), simd => of_grid(simd, &run, grid, &mut channels));
+        dispatch!(level(), simd => GridRun::start(simd, run, grid))
+    }
+
+    /// The base ground of a whole grid, row after row.
+    #[cfg(test)]
+    pub fn base_of_grid(&self, grid: &Grid, detail: Detail, mut channels: Channels) {
+        let mut rows = self.base_rows(grid, detail, Product::Value);
+        for _ in 0..grid.size[1] {
+            rows.next_row(channels.split_off(grid.size[0] as usize));
+        }
     }
 
     /// The base ground at points, in the generator's units.
@@ -118,17 +154,6 @@ impl Channels<'_> {
 }
 
 #[inline(always)]
-fn of_grid<S: Simd>(simd: S, run: &Run, grid: &Grid, channels: &mut Channels) {
-    let width = grid.size[0] as usize;
-    let mut rows = Rows::new(simd, grid, CONTINENTS + 1);
-    let mut states = vec![State::new(simd); width.div_ceil(Lanes::<S>::LEN)];
-    for row in 0..grid.size[1] as usize {
-        rows.row = row;
-        run.all_steps(simd, &mut rows, &mut states, channels.split_off(width));
-    }
-}
-
-#[inline(always)]
 fn at_points<S: Simd>(simd: S, run: &Run, points: &[I64Vec2], channels: &mut Channels) {
     let mut positions = [[[S::u64s::splat(simd, 0); 2]; 2]; GROUPS_AT_ONCE];
     let mut states = [State::new(simd); GROUPS_AT_ONCE];
@@ -137,34 +162,36 @@ fn at_points<S: Simd>(simd: S, run: &Run, points: &[I64Vec2], channels: &mut Cha
             *positions = positions_of(simd, group);
         }
         let groups = points.len().div_ceil(Lanes::<S>::LEN);
-        run.all_steps(
-            simd,
-            &mut Scattered(&positions[..groups]),
-            &mut states[..groups],
-            channels.split_off(points.len()),
-        );
+        let mut places = Scattered(&positions[..groups]);
+        all_steps(simd, run, &mut places, &mut states[..groups], channels.split_off(points.len()));
     }
 }
 
+#[simd]
+fn all_steps<S: Simd>(simd: S, run: &Run, places: &mut impl Places<S>, states: &mut [State<S>], channels: Channels) {
+    if run.detail.gullies > 0 || !channels.slope.is_empty() {
+        sum_octaves::<S, true>(simd, run, !channels.border.is_empty(), places, states);
+        cut_gullies(simd, run, places, states);
+    } else {
+        sum_octaves::<S, false>(simd, run, !channels.border.is_empty(), places, states);
+    }
+    if run.product == Product::Sum {
+        for (group, state) in states.iter().enumerate() {
+            store(state.ground.value, channels.value, group * Lanes::<S>::LEN);
+        }
+        return;
+    }
+    if run.field.features.continents {
+        find_continents(simd, run, places, states);
+    }
+    finish(simd, run.field, places, states, channels);
+}
+
 impl Run<'_> {
+    /// One octave of the sum.
     #[inline(always)]
-    fn all_steps<S: Simd>(&self, simd: S, places: &mut impl Places<S>, states: &mut [State<S>], channels: Channels) {
-        if self.detail.gullies > 0 || !channels.slope.is_empty() {
-            sum_octaves::<S, true>(simd, self, !channels.border.is_empty(), places, states);
-            cut_gullies(simd, self, places, states);
-        } else {
-            sum_octaves::<S, false>(simd, self, !channels.border.is_empty(), places, states);
-        }
-        if self.product == Product::Sum {
-            for (group, state) in states.iter().enumerate() {
-                store(state.ground.value, channels.value, group * Lanes::<S>::LEN);
-            }
-            return;
-        }
-        if self.field.features.continents {
-            find_continents(simd, self, places, states);
-        }
-        finish(simd, self.field, places, states, channels);
+    fn octave<'a>(&self, index: usize, octave: &'a Octave) -> Noise<'a> {
+        Noise { is_unity: self.field.features.unity, ..self.noise(index, octave) }
     }
 
     /// A hashed octave. Only those of the sum can be Unity's.
@@ -202,10 +229,21 @@ fn sum_octaves<S: Simd, const SLOPES: bool>(
             },
         );
     }
-    for (index, octave) in constants.octaves[..run.detail.octaves as usize].iter().enumerate() {
+    let mut octaves = &constants.octaves[..run.detail.octaves as usize];
+    // Octaves that only add a value go several to a pass. The order of an integer sum does not matter.
+    while let Some((rest, last)) = octaves.split_last_chunk::<OCTAVES_AT_ONCE>()
+        && !(SLOPES || wants_grain || rest.len() < warped_octaves || last[0].fold != 0)
+    {
+        let noises = std::array::from_fn(|index| run.octave(rest.len() + index, &last[index]));
+        if !places.add_values(&noises, states, |state| &mut state.ground.value) {
+            break;
+        }
+        octaves = rest;
+    }
+    for (index, octave) in octaves.iter().enumerate() {
         // A copy, which the compiler can keep in registers while the states are written.
         let octave = &{ *octave };
-        let noise = Noise { is_unity: features.unity, ..run.noise(index, octave) };
+        let noise = run.octave(index, octave);
         let has_grain = wants_grain && index >= FIRST_GRAIN_OCTAVE as usize;
         if index < warped_octaves {
             places.each_lattice(

@@ -41,8 +41,12 @@ impl Field {
     }
 
     pub fn choose_layers(&self, judged: Judged, layers: &mut [u8]) {
-        let count = self.features.layers as usize;
-        dispatch!(level(), simd => choose_layers(simd, &self.constants.layers, count, judged, layers));
+        let rules = &self.constants.layers;
+        dispatch!(level(), simd => match (self.features.layers, judged.slope.is_empty()) {
+            (..=4, true) => choose_layers::<_, 4, false>(simd, rules, judged, layers),
+            (_, true) => choose_layers::<_, MAX_LAYERS, false>(simd, rules, judged, layers),
+            (_, false) => choose_layers::<_, MAX_LAYERS, true>(simd, rules, judged, layers),
+        });
     }
 
     pub fn weigh_layers(&self, judged: Judged, weights: &mut [[u8; MAX_LAYERS]]) {
@@ -78,19 +82,23 @@ fn margins<S: Simd>(rules: &LayerRules, layer: usize, [value, slope]: [Lanes<S>;
     [-value + limits.up_to[layer % 4], by_slope]
 }
 
+/// Layers past a world's last one are never reached, so `LAYERS` may be more than it has.
 #[inline(always)]
-fn choose_layers<S: Simd>(simd: S, rules: &LayerRules, count: usize, judged: Judged, layers: &mut [u8]) {
+fn choose_layers<S: Simd, const LAYERS: usize, const BY_SLOPE: bool>(
+    simd: S,
+    rules: &LayerRules,
+    judged: Judged,
+    layers: &mut [u8],
+) {
     // Four groups of lanes narrow to one of bytes.
     for first in (0..layers.len()).step_by(4 * Lanes::<S>::LEN) {
-        let mut samples = [[splat(simd, 0); 2]; 4];
-        for (group, samples) in samples.iter_mut().enumerate() {
-            *samples = judged.load(simd, first + group * Lanes::<S>::LEN);
-        }
-        let mut chosen = [splat(simd, count as i32 - 1); 4];
-        for layer in (0..count - 1).rev() {
-            for (chosen, &samples) in chosen.iter_mut().zip(&samples) {
+        let mut chosen = [splat(simd, 0); 4];
+        for (group, chosen) in chosen.iter_mut().enumerate() {
+            let samples = judged.load(simd, first + group * Lanes::<S>::LEN);
+            *chosen = splat(simd, LAYERS as i32 - 1);
+            for layer in (0..LAYERS - 1).rev() {
                 let [by_value, by_slope] = margins::<S>(rules, layer, samples);
-                let margin = if judged.slope.is_empty() { by_value } else { by_value | by_slope };
+                let margin = if BY_SLOPE { by_value | by_slope } else { by_value };
                 *chosen = margin.simd_ge(0).select(splat(simd, layer as i32), *chosen);
             }
         }

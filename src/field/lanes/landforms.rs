@@ -121,6 +121,10 @@ pub(super) fn normalized<S: Simd>(line: &ValueLine, mode: Normalize, sum: Lanes<
         Normalize::None => Reshaped { value: mul_high(sum, line.scale) + line.bias, gain },
         Normalize::Fixed => {
             let straight = mul_high(sum, line.scale);
+            // Most ground lies in the middle half, where the line is straight.
+            if straight.abs().simd_le(VALUE_ONE / 4).all_true() {
+                return Reshaped { value: straight + VALUE_ONE / 2, gain: splat(sum.token(), 0x10000) };
+            }
             let beyond = (straight.abs() - VALUE_ONE / 4).max(0);
             let knee = beyond.min(VALUE_ONE / 4);
             let coarse = knee >> 5;

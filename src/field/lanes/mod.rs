@@ -36,24 +36,34 @@ fn splat<S: Simd>(simd: S, number: i32) -> Lanes<S> {
     Lanes::<S>::splat(simd, number)
 }
 
+/// The most lanes of any kind. The ends of slices pass through arrays this long, so whole groups stay in registers.
+const MOST_LANES: usize = 64;
+
 /// The numbers from `first` on. Lanes past the end of the slice are 0.
 #[inline(always)]
 fn load<S: Simd>(simd: S, numbers: &[i32], first: usize) -> Lanes<S> {
     if let Some(whole) = numbers.get(first..first + Lanes::<S>::LEN) {
         return Lanes::<S>::from_slice(simd, whole);
     }
-    let rest = numbers.get(first..).unwrap_or_default();
-    let mut lanes = splat(simd, 0);
-    lanes.as_mut_slice()[..rest.len()].copy_from_slice(rest);
-    lanes
+    let mut padded = [0; MOST_LANES];
+    copy_what_fits(numbers.get(first..).unwrap_or_default(), &mut padded);
+    Lanes::<S>::from_slice(simd, &padded[..Lanes::<S>::LEN])
 }
 
 /// Writes the lanes from `first` on, as far as the slice goes.
 #[inline(always)]
-fn store<S: Simd, V: SimdBase<S>>(lanes: V, numbers: &mut [V::Element], first: usize) {
+fn store<S: Simd, V: SimdBase<S, Element: Default>>(lanes: V, numbers: &mut [V::Element], first: usize) {
     if let Some(whole) = numbers.get_mut(first..first + V::LEN) {
-        lanes.store_slice(whole);
-    } else if let Some(rest) = numbers.get_mut(first..) {
-        rest.copy_from_slice(&lanes.as_slice()[..rest.len()]);
+        return lanes.store_slice(whole);
     }
+    let mut padded = [V::Element::default(); MOST_LANES];
+    lanes.store_slice(&mut padded[..V::LEN]);
+    copy_what_fits(&padded, numbers.get_mut(first..).unwrap_or_default());
+}
+
+#[cold]
+#[inline(never)]
+fn copy_what_fits<T: Copy>(from: &[T], to: &mut [T]) {
+    let count = from.len().min(to.len());
+    to[..count].copy_from_slice(&from[..count]);
 }

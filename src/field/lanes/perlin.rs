@@ -86,25 +86,21 @@ pub(super) struct Weights<S: Simd, const RATES: bool> {
     pub moments: Pair<S>,
 }
 
-/// A number at each end of a cell.
-#[derive(Clone, Copy)]
-struct Ends<S: Simd> {
-    both: Pair<S>,
-    /// With 15 more fraction bits.
-    mean: Lanes<S>,
+impl<S: Simd, const RATES: bool> Weights<S, RATES> {
+    /// The sum of each corner's number times its share.
+    #[inline(always)]
+    fn mix(self, corners: Pair<S>) -> Lanes<S> {
+        let halves = Pair(splat(corners.0.token(), 0x4000_4000));
+        if RATES { corners.dot(self.leans) } else { corners.dot(self.leans) + corners.dot(halves) }
+    }
 }
 
-impl<S: Simd> Ends<S> {
+impl<S: Simd> Weights<S, false> {
+    /// The shares, negated, so that a whole one fits. None at the four places in a cell where one is more than whole.
     #[inline(always)]
-    fn new(first: Lanes<S>, second: Lanes<S>) -> Self {
-        Self { both: Pair::new(first, second), mean: (first + second) << 14 }
-    }
-
-    /// The sum of each times its share.
-    #[inline(always)]
-    fn mix<const RATES: bool>(self, weights: Weights<S, RATES>) -> Lanes<S> {
-        let lean = self.both.dot(weights.leans);
-        if RATES { lean } else { self.mean + lean }
+    pub fn minus_shares(self) -> Option<Pair<S>> {
+        let lean = self.leans.0 >> 16;
+        if lean.abs().simd_gt(0x4000).any_true() { None } else { Some(Pair::new(lean - 0x4000, -lean - 0x4000)) }
     }
 }
 
@@ -158,7 +154,7 @@ pub(super) struct Noise<'a> {
 #[derive(Clone, Copy)]
 struct Gradients<S: Simd> {
     x: Pair<S>,
-    z: Ends<S>,
+    z: Pair<S>,
 }
 
 impl Noise<'_> {
@@ -181,7 +177,7 @@ impl Noise<'_> {
     fn gradients<S: Simd>(&self, i: Lanes<S>, j: Lanes<S>) -> Gradients<S> {
         let [west_x, west_z] = self.gradient::<S>(i, j);
         let [east_x, east_z] = self.gradient::<S>(i + 1, j);
-        Gradients { x: Pair::new(west_x, east_x), z: Ends::new(west_z, east_z) }
+        Gradients { x: Pair::new(west_x, east_x), z: Pair::new(west_z, east_z) }
     }
 
     /// The lines to the north and the south of points in row `j` of the lattice, and their derivatives along x.
@@ -229,7 +225,7 @@ fn unity_gradients<S: Simd>(i: Lanes<S>, j: Lanes<S>) -> Lanes<S> {
 /// The noise along the lattice lines to the north and to the south.
 #[derive(Clone, Copy)]
 pub(super) struct Lines<S: Simd> {
-    values: Ends<S>,
+    values: Pair<S>,
     tilts: Pair<S>,
 }
 
@@ -237,21 +233,27 @@ impl<S: Simd> Lines<S> {
     #[inline(always)]
     pub fn zero(simd: S) -> Self {
         let zero = splat(simd, 0);
-        Self { values: Ends::new(zero, zero), tilts: Pair(zero) }
+        Self { values: Pair(zero), tilts: Pair(zero) }
     }
 
     #[inline(always)]
     fn fold<const RATES: bool>(north: Gradients<S>, south: Gradients<S>, x: Weights<S, RATES>) -> Self {
         let half = splat(north.x.0.token(), 0x4000);
         Self {
-            values: Ends::new((half + north.x.dot(x.moments)) >> 15, (half + south.x.dot(x.moments)) >> 15),
-            tilts: Pair::new((half + north.z.mix(x)) >> 15, (half + south.z.mix(x)) >> 15),
+            values: Pair::new((half + north.x.dot(x.moments)) >> 15, (half + south.x.dot(x.moments)) >> 15),
+            tilts: Pair::new((half + x.mix(north.z)) >> 15, (half + x.mix(south.z)) >> 15),
         }
+    }
+
+    /// [`Self::blend`] with a multiplication less. `minus_shares` is [`Weights::minus_shares`].
+    #[inline(always)]
+    pub fn blend_shares(self, moments: Pair<S>, minus_shares: Pair<S>) -> Lanes<S> {
+        self.tilts.dot(moments) - self.values.dot(minus_shares)
     }
 
     #[inline(always)]
     fn blend<const RATES: bool>(self, z: Weights<S, RATES>) -> Lanes<S> {
-        self.tilts.dot(z.moments) + self.values.mix(z)
+        self.tilts.dot(z.moments) + z.mix(self.values)
     }
 }
 

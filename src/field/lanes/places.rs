@@ -8,6 +8,9 @@ use super::{
     perlin::{Lattice, Noise, Positions, Surface},
 };
 
+/// The weights of this many octaves fit the registers of any processor.
+pub(super) const OCTAVES_AT_ONCE: usize = 3;
+
 /// The places of a short run of samples, in groups that each fill the lanes.
 pub(super) trait Places<S: Simd> {
     /// A group's x and z.
@@ -15,6 +18,18 @@ pub(super) trait Places<S: Simd> {
 
     /// Hands `take` each group's state and its place on an octave's lattice.
     fn each_lattice<T>(&mut self, noise: &Noise, states: &mut [T], take: impl FnMut(&mut T, [Lattice<S>; 2]));
+
+    /// Adds the values of some plain octaves to the number in each group's state that `sum` picks, in one pass.
+    /// Returns false, and adds nothing, where that is no quicker than one by one.
+    #[inline(always)]
+    fn add_values<T>(
+        &mut self,
+        _: &[Noise; OCTAVES_AT_ONCE],
+        _: &mut [T],
+        _sum: impl Fn(&mut T) -> &mut Lanes<S>,
+    ) -> bool {
+        false
+    }
 
     /// Hands `take` each group's state and an octave's noise there. Without `SLOPES` it may lack its derivatives.
     fn each_noise<const SLOPES: bool, T>(

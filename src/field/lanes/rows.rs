@@ -10,7 +10,7 @@ use super::{
     Lanes,
     fixed::Pair,
     perlin::{Axis, Lattice, Lines, Noise, Positions, Surface, Weights},
-    places::Places,
+    places::{OCTAVES_AT_ONCE, Places},
     splat,
 };
 use crate::space::Grid;
@@ -72,6 +72,27 @@ impl<S: Simd> Rows<S> {
             lattices: std::iter::repeat_with(lattices).take(noises).collect(),
             separated: std::iter::repeat_with(separated).take(noises).collect(),
         }
+    }
+
+    /// Brings an octave's lines up to the current row, and returns the row's axis.
+    #[inline(always)]
+    fn prepare<const SLOPES: bool>(&mut self, noise: &Noise) -> Axis<S> {
+        if self.separated[noise.index].columns.is_empty() {
+            separate(self.simd, self, noise);
+        }
+        let rows = &self.separated[noise.index].rows[self.row / Lanes::<S>::LEN];
+        let cell = rows.cell[self.row % Lanes::<S>::LEN];
+        let z = Axis {
+            cell: splat(self.simd, cell),
+            weights: self.weights_of_row(&rows.weights),
+            weight_slopes: self.weights_of_row(&rows.weight_slopes),
+            direction: self.of_row(&rows.direction),
+        };
+        let separated = &mut self.separated[noise.index];
+        if separated.cell != Some(cell) {
+            fold_lines::<S, SLOPES>(self.simd, separated, noise, cell);
+        }
+        z
     }
 
     /// The current row's lane of a group of rows, in every lane.
@@ -155,24 +176,35 @@ impl<S: Simd> Places<S> for Rows<S> {
         states: &mut [T],
         mut take: impl FnMut(&mut T, Surface<S>),
     ) {
-        if self.separated[noise.index].columns.is_empty() {
-            separate(self.simd, self, noise);
-        }
-        let rows = &self.separated[noise.index].rows[self.row / Lanes::<S>::LEN];
-        let cell = rows.cell[self.row % Lanes::<S>::LEN];
-        let z = Axis {
-            cell: splat(self.simd, cell),
-            weights: self.weights_of_row(&rows.weights),
-            weight_slopes: self.weights_of_row(&rows.weight_slopes),
-            direction: self.of_row(&rows.direction),
-        };
-        let separated = &mut self.separated[noise.index];
-        if separated.cell != Some(cell) {
-            fold_lines::<S, SLOPES>(self.simd, separated, noise, cell);
-        }
-        let Separated { columns, lines, line_slopes, .. } = separated;
+        let z = self.prepare::<SLOPES>(noise);
+        let Separated { columns, lines, line_slopes, .. } = &self.separated[noise.index];
         for (((state, x), &lines), &line_slopes) in states.iter_mut().zip(&*columns).zip(&*lines).zip(&*line_slopes) {
             take(state, noise.surface(lines, line_slopes, x.direction, &z));
         }
+    }
+
+    #[inline(always)]
+    fn add_values<T>(
+        &mut self,
+        noises: &[Noise; OCTAVES_AT_ONCE],
+        states: &mut [T],
+        sum: impl Fn(&mut T) -> &mut Lanes<S>,
+    ) -> bool {
+        let mut weights = [[Pair(splat(self.simd, 0)); 2]; OCTAVES_AT_ONCE];
+        for (weights, noise) in weights.iter_mut().zip(noises) {
+            let z = self.prepare::<false>(noise).weights;
+            let Some(minus_shares) = z.minus_shares() else { return false };
+            *weights = [z.moments, minus_shares];
+        }
+        let lines = noises.map(|noise| &self.separated[noise.index].lines[..states.len()]);
+        let shifts = noises.map(|noise| noise.octave.shift);
+        for (group, state) in states.iter_mut().enumerate() {
+            let mut total = *sum(state);
+            for (octave, [moments, minus_shares]) in weights.into_iter().enumerate() {
+                total += lines[octave][group].blend_shares(moments, minus_shares) >> shifts[octave];
+            }
+            *sum(state) = total;
+        }
+        true
     }
 }
