@@ -10,4 +10,6 @@ mod tiles;
 
 pub(crate) use background::Background;
 pub(crate) use pool::Workers;
+#[cfg(test)]
+pub(crate) use tiles::TILES_MADE;
 pub(crate) use tiles::{Tile, TileKey, TileStore};

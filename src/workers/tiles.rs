@@ -15,6 +15,12 @@ use super::per_process::PerProcess;
 /// What a tile's key, its counts and its place in a table take, in bytes.
 const OVERHEAD: usize = 128;
 
+#[cfg(test)]
+thread_local! {
+    /// How many tiles this thread has planned.
+    pub(crate) static TILES_MADE: std::cell::Cell<u64> = const { std::cell::Cell::new(0) };
+}
+
 /// A kind of plan.
 pub(crate) trait Tile: Any + Send + Sync {
     /// The memory that it holds.
@@ -73,7 +79,11 @@ impl TileStore {
 
     /// The tile, made on this thread if it is missing. No lock is held meanwhile, so `make` may ask for others.
     pub fn get<T: Tile>(&self, key: TileKey, make: impl FnOnce() -> T) -> Arc<T> {
-        self.find(key).unwrap_or_else(|| self.keep(key, Arc::new(make())))
+        self.find(key).unwrap_or_else(|| {
+            #[cfg(test)]
+            TILES_MADE.set(TILES_MADE.get() + 1);
+            self.keep(key, Arc::new(make()))
+        })
     }
 
     fn keep<T: Tile>(&self, key: TileKey, tile: Arc<T>) -> Arc<T> {

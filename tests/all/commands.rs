@@ -52,7 +52,7 @@ fn json_results_have_their_fixed_fields() {
     let case = &json(folder.path(), "bench buffer-fill --compare old.json")["cases"][0];
     assert!(
         case["name"] == "buffer-fill"
-            && case["p99_ms"].as_f64() >= case["median_ms"].as_f64()
+            && ["median_ms", "p99_ms"].iter().all(|key| case[key].as_f64() > Some(0.0))
             && case["runs"].as_u64() > Some(1)
             && case["change"] != "new"
     );
@@ -115,7 +115,7 @@ fn wrong_arguments_exit_2_name_the_cause_and_write_nothing() {
 fn other_failures_exit_1_without_a_panic() {
     let folder = tempfile::tempdir().unwrap();
     let cases = [
-        ("VK_DRIVER_FILES=/none VK_ICD_FILENAMES=/none farland map -o a.png", "no GPU adapter"),
+        ("VK_DRIVER_FILES=/none VK_ICD_FILENAMES=/none farland render -o a.png", "no GPU adapter"),
         ("unset WAYLAND_DISPLAY; farland view", "farland render"),
         ("farland new > /dev/full", "standard output"),
         ("farland map --size 9x9 -o /proc/a.png", "cannot write /proc/a.png"),

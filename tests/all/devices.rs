@@ -72,7 +72,7 @@ fn a_lost_device_is_one_clear_error_and_leaves_no_file() {
         }
         true
     });
-    assert!(matches!(&outcome, Err(Error::Gpu(message)) if message.contains("lost")), "{outcome:?}");
+    assert!(matches!(&outcome, Err(Error::DeviceLost(_))), "{outcome:?}");
     assert!(contents(folder.path()).is_empty());
     assert!(Photographer::new(&GPU).take(&Shot::new(&world, world.start_camera(), [8, 8], &low(&world))).is_ok());
 }

@@ -37,7 +37,7 @@ fn foreign_files_and_newer_versions_are_left_alone() {
     for (name, text, complaint) in [
         ("heights.npy", "mine", "heights.npy"),
         ("meta.json", "{}", "a file named meta.json"),
-        ("meta.json", r#"{"version": 2}"#, "version 2"),
+        ("meta.json", r#"{"version": 3}"#, "version 3"),
     ] {
         let folder = tempfile::tempdir().unwrap();
         fs::create_dir(folder.path().join("out")).unwrap();

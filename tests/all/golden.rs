@@ -77,7 +77,6 @@ fn picture(world: &World, camera: Camera, quality: Quality, car: Option<&Car>) -
 
 fn from_start(preset: &str, overrides: &[&str], quality: Quality) -> Image {
     let world = world(preset, overrides);
-    Sampler::new(&GPU, &world).unwrap();
     picture(&world, world.start_camera(), quality, None)
 }
 
@@ -168,11 +167,11 @@ fn hill_city() {
 
 #[test]
 fn small_real_changes_fail_the_comparison() {
+    let whole = from_start("hills", &[], Quality::Low);
+    assert_eq!(fault("hills-low", &whole), None, "with no golden image to match, any change would fail");
     for change in ["layers.grass.color=#7aa94c", "layers.grass.up_to=0.22", "view.time=15.6", "terrain.gain=0.43"] {
         assert!(fault("hills-low", &from_start("hills", &[change], Quality::Low)).is_some(), "{change} went unnoticed");
     }
-    let world = world("hills", &[]);
-    let whole = picture(&world, world.start_camera(), Quality::Low, None);
     let mut holed = whole.clone();
     (150..162).flat_map(|y| (200..216).map(move |x| y * 384 + x)).for_each(|at| holed.pixels[at] = whole.pixels[0]);
     assert!(fault("hills-low", &holed).is_some(), "a missing chunk went unnoticed");

@@ -1,5 +1,6 @@
 //! The integration tests, linked as one program so that they share one device and one build.
 
+mod changes;
 mod city;
 mod commands;
 mod devices;
@@ -11,9 +12,11 @@ mod folders;
 mod fuzz;
 mod golden;
 mod hill_city;
+mod hosts;
 mod models;
 mod noise;
 mod outputs;
+mod paint;
 mod pictures;
 mod readers;
 mod released;
@@ -22,5 +25,6 @@ mod shadows;
 mod streaming;
 mod structure;
 mod support;
+mod twin;
 mod window;
 mod world_files;

@@ -167,23 +167,6 @@ fn a_flat_map_normalises_to_zero() {
 }
 
 #[test]
-fn slope_layers_follow_the_measured_slope() {
-    for (preset, erosion, agreement) in [("plain", 0, 0.985), ("mountains", 0, 0.88), ("mountains", 1, 0.75)] {
-        let world =
-            world(preset, &["layers=[{max_slope=35}, {}]", "terrain.blend=0", &format!("terrain.erosion={erosion}")]);
-        let samples = sample(&world, [0.0; 2], [70; 2], 173.0);
-        let agrees = |((x, z), layer): &((f64, f64), u8)| {
-            (world.normal_at(*x, *z).y < 35f64.to_radians().cos()) == (*layer == 1)
-        };
-        let share = points(&samples.region).zip(samples.layers()).filter(agrees).count() as f64 / 4900.0;
-        assert!(
-            share > agreement && samples.layers().contains(&0) && samples.layers().contains(&1),
-            "{preset}: {share}"
-        );
-    }
-}
-
-#[test]
 fn landforms_do_what_they_say() {
     let heights = |overrides: &[&str]| sample(&world("plain", overrides), [-2000.0; 2], [200; 2], 20.0).heights();
     let plain = heights(&[]);

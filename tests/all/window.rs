@@ -58,7 +58,8 @@ impl Window {
         let mut window = Self { program: Running(program), _server: Running(server), display, id: String::new() };
         if !arguments.contains("--frames") {
             wait_for("the first frame", || {
-                (window.id = window.xdotool("search --name seed.*farland"), !window.id.is_empty()).1
+                window.id = window.xdotool("search --name seed.*farland");
+                !window.id.is_empty()
             });
             window.xdotool(&format!("windowfocus --sync {}", window.id));
         }
@@ -135,7 +136,8 @@ fn keys_and_the_mouse_fly_walk_and_drive() {
 #[test]
 fn editing_undoing_saving_reloading_and_exporting() {
     let folder = tempfile::tempdir().unwrap();
-    let (path, text) = (folder.path().join("mine.toml"), "# my map\npreset = \"unity-blocks\"\nseed = 5 # five\n");
+    let (path, text) =
+        (folder.path().join("mine.toml"), "# my map\nversion = 2\npreset = \"unity-blocks\"\nseed = 5 # five\n");
     fs::write(&path, text).unwrap();
     let window = Window::open(folder.path(), "mine.toml --size 800x450", "1");
     let edited = window.send("key r", |title| title.starts_with("mine.toml* - seed"));
@@ -209,7 +211,7 @@ fn an_export_outlasts_resizing() {
 }
 
 #[test]
-fn random_input_and_resizing_end_with_no_crash_and_level_memory() {
+fn random_input_and_resizing_end_with_no_crash() {
     let (folder, mut random) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(14));
     let mut window = Window::open(folder.path(), "hill-city --size 640x400 --view-distance 1500", "1");
     let keys = [
@@ -239,7 +241,8 @@ fn random_input_and_resizing_end_with_no_crash_and_level_memory() {
         "7",
         "BackSpace",
     ];
-    let (start, seconds, mut marks) = (Instant::now(), setting("FARLAND_MONKEY_SECONDS", 10), Vec::new());
+    let start = Instant::now();
+    let seconds = setting("FARLAND_MONKEY_SECONDS", 10);
     while start.elapsed().as_secs() < seconds {
         let (key, [x, y]) = (random.choice(keys).unwrap(), [random.u32(..700), random.u32(..500)]);
         window.xdotool(&match random.u8(..12) {
@@ -256,12 +259,27 @@ fn random_input_and_resizing_end_with_no_crash_and_level_memory() {
             _ => format!("key {key} sleep 0.05"),
         });
         assert!(window.program.0.try_wait().unwrap().is_none(), "the window crashed");
-        marks.push(resident_mib(window.program.0.id()));
     }
-    let quarters: Vec<u64> =
-        marks.chunks(marks.len().div_ceil(4)).map(|marks| marks.iter().sum::<u64>() / marks.len() as u64).collect();
-    println!("{} inputs; mean resident MiB by quarter: {quarters:?}", marks.len());
-    // Input turns on effects and features, each of which compiles its shaders once.
-    assert!(quarters[3] < quarters[1] + 400);
     assert!(window.close()["frames"].as_u64() > Some(0));
+}
+
+/// Random input cannot show a leak: it turns on one effect after another, and each compiles its shaders.
+#[test]
+fn new_worlds_and_sizes_over_and_over_leave_the_memory_level() {
+    let folder = tempfile::tempdir().unwrap();
+    let arguments = "hill-city --size 400x300 --view-distance 600 --quality medium --detail 8";
+    let window = Window::open(folder.path(), arguments, "1");
+    let memory_after = |rounds: u32| {
+        for round in 0..rounds {
+            let resize = format!("windowsize {} {} 300", window.id, 400 + round % 2 * 200);
+            window.send(&format!("{resize} key r"), |title| title.contains('*'));
+            window.send("key ctrl+z", |title| !title.contains('*'));
+        }
+        resident_mib(window.program.0.id())
+    };
+    let warm = memory_after(10);
+    let later = memory_after(30);
+    println!("{warm} MiB, then {later} MiB");
+    // A world, its chunks or a canvas that stayed behind would be 2 MiB a round or more.
+    assert!(later < warm + 45, "{warm} MiB, then {later} MiB");
 }

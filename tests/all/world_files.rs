@@ -58,7 +58,7 @@ fn mistakes_are_named_with_their_line() {
             "0.35\n\n[[layers]]\nup_to = 0.2\n[[layers]]\n",
             "line 17: layers.1.up_to: the thresholds are out of order",
         ),
-        ("version = 1", "future = true\nversion = 2", "format version 2 is newer"),
+        ("version = 1", "future = true\nversion = 3", "format version 3 is newer"),
         ("\"plain\"", "\"mountain\"", "did you mean `mountains`?"),
     ];
     for (from, to, expected) in cases {
@@ -143,9 +143,44 @@ fn every_preset_survives_being_written_out() {
 
 #[test]
 fn saving_changes_only_what_changed() {
-    let text = "# top\r\nseed = 3 # lucky\r\n\r\n[Terrain]\r\nheight = 500\r\n\r\n# wet\r\n[[layers]]\r\nname = 'mud'\r\nup_to = 0.2\r\n\r\n# dry\r\n[[layers]]\r\nname = 'dust'\r\n";
+    let text = "# top\r\nversion = 2\r\nseed = 3 # lucky\r\n\r\n[Terrain]\r\nheight = 500\r\n\r\n# wet\r\n[[layers]]\r\nname = 'mud'\r\nup_to = 0.2\r\n\r\n# dry\r\n[[layers]]\r\nname = 'dust'\r\n";
     let mut recipe = Recipe::parse(text).unwrap();
     assert_eq!(recipe.update_toml(text).unwrap(), text);
     (recipe.seed, recipe.layers[0].up_to) = (4.into(), Some(0.25));
     assert_eq!(recipe.update_toml(text).unwrap(), text.replace("= 3", "= 4").replace("0.2", "0.25"));
+}
+
+#[test]
+fn a_saved_file_states_the_oldest_version_that_it_had_and_that_can_hold_it() {
+    let old = "version = 1\npreset = \"island\"\nseed = 3\n";
+    let mut recipe = Recipe::parse(old).unwrap();
+    recipe.seed = 4.into();
+    assert_eq!(recipe.update_toml(old).unwrap(), old.replace("= 3", "= 4"));
+
+    recipe.layers[0].above_water = Some(3.0);
+    let migrated = recipe.update_toml(old).unwrap();
+    assert!(migrated.contains("version = 2") && migrated.contains("slope = \"estimated\""), "{migrated}");
+    assert_eq!(Recipe::parse(&migrated).unwrap(), recipe);
+    assert!(Recipe::parse("seed = 3").unwrap().update_toml("seed = 3").unwrap().contains("version = 2"));
+}
+
+#[test]
+fn version_1_keeps_its_presets_and_its_choices_when_written_as_version_2() {
+    let old = Recipe::parse("version = 1\npreset = \"mountains\"").unwrap();
+    let forest = &old.layers[2];
+    assert!(forest.max_slope == 42.0 && forest.conifer_line == 0.33 * 0.8 && old.layers[6].stoniness == 1.0);
+    for (name, _) in PRESETS {
+        let old = Recipe::open(name, &["version=1"]).unwrap();
+        assert!(old.to_toml().contains("version = 2") && Recipe::parse(&old.to_toml()).unwrap() == old, "{name}");
+    }
+}
+
+#[test]
+fn a_world_opens_from_bytes_with_no_disk() {
+    let read = |path: &std::path::Path| match path.to_str() {
+        Some("worlds/mine.toml") => Ok(CLEAN.into()),
+        _ => Err(std::io::ErrorKind::NotFound.into()),
+    };
+    assert_eq!(Recipe::open_with("worlds/mine.toml", &[""; 0], read).unwrap(), Recipe::parse(CLEAN).unwrap());
+    assert!(Recipe::open_with("Cargo.toml", &[""; 0], read).unwrap_err().to_string().contains("Cargo.toml"));
 }

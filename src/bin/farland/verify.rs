@@ -15,11 +15,11 @@ use crate::{
 /// The heights and layers of each preset in [`REGIONS`], and its city round the origin, in each format version from 1.
 /// Saved worlds depend on those of a released version never changing.
 const CHECKSUMS: &[(&str, [&str; FORMAT_VERSION as usize])] = &[
-    ("hills", ["d24fa6112f41c1a2", "?"]),
-    ("mountains", ["619b616bfcb6e821", "?"]),
-    ("island", ["9d2b800ecea004a7", "?"]),
+    ("hills", ["d24fa6112f41c1a2", "16ba0f8ccd6a3570"]),
+    ("mountains", ["619b616bfcb6e821", "0f32d34d882aed92"]),
+    ("island", ["9d2b800ecea004a7", "949ec78ee65695fb"]),
     ("city", ["c44d61ded3ac01af", "c44d61ded3ac01af"]),
-    ("hill-city", ["54089df86bda8e0d", "?"]),
+    ("hill-city", ["54089df86bda8e0d", "ab89f13e3f555e23"]),
     ("plain", ["c8af2a7e0382d52a", "c8af2a7e0382d52a"]),
     ("unity-blocks", ["fcf10fc47115f75f", "fcf10fc47115f75f"]),
     ("unity-terrain", ["90c66f3cedfc1112", "90c66f3cedfc1112"]),

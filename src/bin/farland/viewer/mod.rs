@@ -12,6 +12,8 @@ mod session;
 mod shell;
 mod survey;
 mod tasks;
+#[cfg(all(test, target_os = "linux"))]
+mod tests;
 
 use std::time::{Duration, Instant};
 
@@ -56,22 +58,34 @@ struct App<'a> {
 }
 
 pub fn run(args: &ViewArgs, console: &Console) -> Result<()> {
-    console.adapter.gpu_name()?;
-    let document = Document::open(&args.world, &args.picture)?;
-    args.picture.settings(farland::Settings::new(document.recipe()))?;
-    args.picture.camera(document.world())?;
-    if args.picture.size().iter().any(|&side| side > wgpu::Limits::default().max_texture_dimension_2d) {
-        return Err(Error::Input("a window's size is at most 8192 pixels a side".into()).into());
-    }
+    let mut app = App::new(args, console)?;
     let event_loop = EventLoop::new().map_err(|error| NoDisplay(display::cause(&error)))?;
     console::catch_interrupts()?;
-    let document = Some(document);
-    let mut app = App { args, console, document, display: None, session: None, recoveries: 0, outcome: Ok(()) };
     let ended = event_loop.run_app(&mut app);
     app.outcome.and(Ok(ended?))
 }
 
-impl App<'_> {
+impl<'a> App<'a> {
+    /// Refuses bad arguments before any window opens.
+    fn new(args: &'a ViewArgs, console: &'a Console) -> Result<Self> {
+        console.adapter.gpu_name()?;
+        let document = Document::open(&args.world, &args.picture)?;
+        args.picture.settings(farland::Settings::new(document.recipe()))?;
+        args.picture.camera(document.world())?;
+        if args.picture.size().iter().any(|&side| side > wgpu::Limits::default().max_texture_dimension_2d) {
+            return Err(Error::Input("a window's size is at most 8192 pixels a side".into()).into());
+        }
+        Ok(Self {
+            args,
+            console,
+            document: Some(document),
+            display: None,
+            session: None,
+            recoveries: 0,
+            outcome: Ok(()),
+        })
+    }
+
     fn start(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
         if let Some(document) = self.document.take() {
             let display = Display::open(event_loop, self.args.picture.size, self.console.adapter.gpu_name()?)?;
