@@ -8,15 +8,19 @@ use super::Recorder;
 pub(crate) struct Scratch {
     pub buffer: wgpu::Buffer,
     label: &'static str,
+    /// How many fits in a row have found it far too large.
+    loose_fits: u32,
 }
 
 impl Scratch {
     const SMALLEST: u64 = 1 << 16;
+    /// The need swings from frame to frame: a new chunk counts as full until the GPU has reported on it.
+    const LOOSE_FITS_KEPT: u32 = 300;
 
     /// A storage buffer that can be copied to and from.
     pub fn new(device: &wgpu::Device, label: &'static str) -> Self {
         let usage = BufferUsages::STORAGE | BufferUsages::COPY_DST | BufferUsages::COPY_SRC;
-        Self { buffer: super::buffer(device, label, 16, usage), label }
+        Self { buffer: super::buffer(device, label, 16, usage), label, loose_fits: 0 }
     }
 
     /// Makes room for `bytes`, or for as many as the device allows.
@@ -30,9 +34,11 @@ impl Scratch {
         &self.buffer
     }
 
-    /// The same, and gives back room that is far more than enough.
+    /// The same, and gives back room that has long been far more than enough.
     pub fn fit(&mut self, device: &wgpu::Device, bytes: u64) -> &wgpu::Buffer {
-        if self.buffer.size() > bytes.max(Self::SMALLEST) * 4 {
+        let is_loose = self.buffer.size() > bytes.max(Self::SMALLEST) * 4;
+        self.loose_fits = if is_loose { self.loose_fits + 1 } else { 0 };
+        if self.loose_fits > Self::LOOSE_FITS_KEPT {
             *self = Self::new(device, self.label);
         }
         self.grow(device, bytes)

@@ -57,7 +57,7 @@ fn frames_plan_nothing_and_build_a_bounded_part_of_a_city() {
 
 #[test]
 fn a_steady_flight_makes_no_buffer_and_no_bind_group() {
-    for preset in ["hills", "mountains", "city"] {
+    for preset in ["hills", "mountains"] {
         let mut rig = Rig::new(preset);
         let start = rig.world.start_camera();
         let mut fly = |metres: u32| {
@@ -72,4 +72,18 @@ fn a_steady_flight_makes_no_buffer_and_no_bind_group() {
         assert!(lap() > uploaded, "{preset} streams nothing");
         assert_eq!(CREATED.get(), created, "{preset}");
     }
+}
+
+#[test]
+fn a_city_makes_a_buffer_for_each_new_chunk_and_nothing_for_a_frame() {
+    let mut rig = Rig::new("city");
+    let start = rig.world.start_camera();
+    let uploads = |stats: Stats| stats.chunks_uploaded + stats.casters_uploaded;
+    let uploaded = uploads(rig.settle(start));
+    let created = CREATED.get();
+    let mut last = uploaded;
+    for degrees in 0..40 {
+        last = uploads(rig.frame(Camera { yaw: start.yaw + f64::from(degrees) / 20.0, ..start }));
+    }
+    assert!(CREATED.get() - created <= last - uploaded);
 }

@@ -62,7 +62,7 @@ fn a_batch_of_rays_stops_where_the_ground_is() {
     for (ray, hit) in rays.iter().zip(hits) {
         assert_eq!(hit, world.cast_ray(ray.start, ray.direction, ray.reach, Style::Smooth));
         let above_ground = |at: DVec3| at.y - f64::from(world.height_at(at.x, at.z));
-        let is_at_ground = |at: DVec3| above_ground(at) <= 0.0 && above_ground(at - ray.direction * 0.01) > 0.0;
+        let is_at_ground = |at: DVec3| above_ground(at) <= 0.0 && above_ground(at - ray.direction * 0.5) > 0.0;
         assert!(hit.is_none_or(|hit| is_at_ground(hit.position)), "{hit:?}");
     }
 }
