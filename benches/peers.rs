@@ -63,14 +63,17 @@ fn on_all_cores<J: Send, W: FnMut(J) -> usize>(
 fn greedy_quads(heights_from: impl Fn(usize, usize, &mut Tile) + Sync) -> usize {
     let corners = (0..COLUMNS).step_by(CHUNK).flat_map(|z| (0..COLUMNS).step_by(CHUNK).map(move |x| (x, z)));
     on_all_cores(corners, || {
-        let (mut mesher, mut heights) = (greedy::Mesher::<CHUNK>::new(), [0.0; TILE * TILE]);
-        let (mut voxels, mut opaque, clear) =
-            (vec![0u16; TILE * TILE * TILE], vec![0u64; TILE * TILE], vec![0u64; TILE * TILE]);
+        let mut mesher = greedy::Mesher::<CHUNK>::new();
+        let mut heights = [0.0; TILE * TILE];
+        let mut voxels = vec![0u16; TILE * TILE * TILE];
+        let mut opaque = vec![0u64; TILE * TILE];
+        let clear = vec![0u64; TILE * TILE];
         let heights_from = &heights_from;
         move |(x, z)| {
             heights_from(x, z, &mut heights);
             let tops = heights.map(|height| height.round_ties_even() as i32);
-            let (low, high) = (*tops.iter().min().unwrap(), *tops.iter().max().unwrap());
+            let low = *tops.iter().min().unwrap();
+            let high = *tops.iter().max().unwrap();
             let mut quads = 0;
             for base in (low - 1..high).step_by(CHUNK) {
                 // Up is the library's innermost axis, so that a column is one run and its mask one shift.
@@ -113,10 +116,12 @@ fn medians<const N: usize>(mut sides: [&mut dyn FnMut(); N]) -> [f64; N] {
 }
 
 fn main() -> farland::Result<()> {
-    let (gpu, world) = (Gpu::new()?, World::new(Recipe::preset("plain")?)?);
-    let (mut generator, target) =
-        (Generator::new(&gpu.device, &world), SampleBuffer::new(&gpu.device, [SIDE as u32; 2])?);
-    let (mut heights, mut layers) = (vec![0.0; SIDE * SIDE], vec![0; SIDE * SIDE]);
+    let gpu = Gpu::new()?;
+    let world = World::new(Recipe::preset("plain")?)?;
+    let mut generator = Generator::new(&gpu.device, &world);
+    let target = SampleBuffer::new(&gpu.device, [SIDE as u32; 2])?;
+    let mut heights = vec![0.0; SIDE * SIDE];
+    let mut layers = vec![0; SIDE * SIDE];
     let region = Region::new([0.0; 2], [SIDE as u32; 2]);
     let mut own_heights = heights.clone();
     let mut own_layers = layers.clone();
@@ -134,8 +139,10 @@ fn main() -> farland::Result<()> {
     let last = *gpu.read::<u32>(&target.buffer)?.last().unwrap();
     assert!(((last as i32 >> 3) as f32 * world.metres_per_unit() - world.height_at(4095.0, 4095.0)).abs() < 0.01);
 
-    let (mut mesher, chunks) = (Mesher::new(&gpu, &world)?, COLUMNS as u16 / Mesher::CHUNK as u16);
-    let (mut quads, mut own_terrain_quads) = (0, 0);
+    let mut mesher = Mesher::new(&gpu, &world)?;
+    let chunks = COLUMNS as u16 / Mesher::CHUNK as u16;
+    let mut quads = 0;
+    let mut own_terrain_quads = 0;
     let [mesh, greedy] = medians([&mut || quads = mesher.mesh([0, 0], [chunks; 2]).unwrap(), &mut || {
         own_terrain_quads = greedy_quads(|x, z, tile| noise_tile(x as f64 - 1.0, z as f64 - 1.0, tile));
     }]);
@@ -144,7 +151,8 @@ fn main() -> farland::Result<()> {
     let same_terrain_quads =
         greedy_quads(|x, z, tile| *tile = std::array::from_fn(|at| ours[(z + at / TILE) * side + x + at % TILE]));
 
-    let (adapter, cores) = (gpu.adapter.get_info().name, thread::available_parallelism().map_or(1, usize::from));
+    let adapter = gpu.adapter.get_info().name;
+    let cores = thread::available_parallelism().map_or(1, usize::from);
     if std::env::args().any(|argument| argument == "--json") {
         let cases = json!([
             { "name": "noise", "median_ms": noise },

@@ -1,7 +1,10 @@
 // Draws the culled faces, boxes or cubes: an instance is a batch of them, and each vertex fetches its item.
 // Colour, block edges and ambient occlusion come from the cell under each pixel, so they never stop a merge.
 
-import package::shared::chunk::{CHUNK_CELLS, DOWN, EAST, SHAPE_COLUMNS, SHAPE_FACES, SOUTH, UP, WEST, exact_column_top, sample_index, step_bits, unpack_item, wall_step};
+import package::shared::chunk::{
+    CHUNK_CELLS, DOWN, EAST, SHAPE_COLUMNS, SHAPE_FACES, SOUTH, UP, WEST, exact_column_top, sample_index, step_bits,
+    unpack_item, wall_step,
+};
 import package::shared::frame::{DEBUG_LAYERS, DEBUG_LEVELS, DEBUG_WIREFRAME, frame};
 import package::shared::light::{hazed, level_color, lit_color, random, sunlit, to_target, unpack_color};
 import package::shared::sample::sample_layer;
@@ -60,7 +63,8 @@ fn vertex(@builtin(instance_index) batch: u32, @builtin(vertex_index) vertex: u3
     let normal = face_normal(kind);
     var relative = select(bounds.low, bounds.high, far);
     if SHAPE == SHAPE_FACES {
-        relative += select(vec3(-1.0), vec3(1.0), far) * (1.0 - abs(normal)) * overlap(relative, abs(dot(normal, relative)), frame.pixel_angle);
+        let outward = select(vec3(-1.0), vec3(1.0), far) * (1.0 - abs(normal));
+        relative += outward * overlap(relative, abs(dot(normal, relative)), frame.pixel_angle);
     }
     // Just inside the item, so that a pixel on its edge never takes the next cell's colour.
     let cell = vec2f(item.cell) + select(vec2(0.001), vec2f(item_cells(item)) - 0.001, far.xz) - normal.xz * 0.5;
@@ -103,7 +107,8 @@ fn fragment(face: Face) -> @location(0) vec4f {
     let is_wall = kind < UP;
     let step = cell_size(step_bits(terrain.ground, level));
     let down = max(face.top - face.relative.y, 0.0) / step;
-    let across = select(select(within.x, within.y, kind == EAST || kind == WEST), 1.0 - select(within.x, within.y, kind == WEST), kind == SOUTH || kind == WEST);
+    let forward = select(within.x, within.y, kind == EAST || kind == WEST);
+    let across = select(forward, 1.0 - select(within.x, within.y, kind == WEST), kind == SOUTH || kind == WEST);
     let on_block = select(within, vec2(across, fract(down)), is_wall);
 
     // What is finer than a pixel fades out, by distance and not by level, so that levels look alike.
@@ -122,7 +127,8 @@ fn fragment(face: Face) -> @location(0) vec4f {
     let plain = unpack_color(colors.x);
     let to_edge = min(min(on_block.x, 1.0 - on_block.x), min(on_block.y, 1.0 - on_block.y));
     let edge = saturate(1.0 - to_edge / max(0.03, pixel));
-    let grain = random(vec3(block, 0, 0)) * (0.16 - 0.1 * distant) + (random(vec3(block, texel + 1)) * saturate(1.0 - pixel * 14.0) - edge) * 0.17 * close;
+    let texel_grain = random(vec3(block, texel + 1)) * saturate(1.0 - pixel * 14.0);
+    let grain = random(vec3(block, 0, 0)) * (0.16 - 0.1 * distant) + (texel_grain - edge) * 0.17 * close;
     var albedo = mix(plain, unpack_color(colors.y), side) * (1.0 + grain);
 
     let nearby = select(top_openness(cell.y, within), wall_openness(cell.y, kind, across, down), is_wall);

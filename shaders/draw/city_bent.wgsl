@@ -2,7 +2,10 @@
 // and the prefab is stretched through them, so one prefab fits every curve and grade. Markings are a pattern
 // in the road's own coordinates, and so follow it.
 
-import package::shared::city::{ASPHALT, ASPHALT_HALF, LAMP, LANES, LAWN, NIGHT, PAVING, PrefabVertex, ROAD_HALF, finish_city, from_anchor, stripe_cover, stripes_cover};
+import package::shared::city::{
+    ASPHALT, ASPHALT_HALF, LAMP, LANES, LAWN, NIGHT, PAVING, PrefabVertex, ROAD_HALF, finish_city, from_anchor,
+    stripe_cover, stripes_cover,
+};
 import package::shared::frame::frame;
 import package::shared::light::{random, unpack_color};
 
@@ -52,12 +55,19 @@ fn parabola(t: f32) -> vec3f {
 @vertex
 fn vertex(corner: PrefabVertex, lot: Bent) -> Road {
     let x = parabola(corner.place.x);
-    let rows = mat3x3(mat3x3(lot.point_0, lot.point_1, lot.point_2) * x, mat3x3(lot.point_3, lot.point_4, lot.point_5) * x, mat3x3(lot.point_6, lot.point_7, lot.point_8) * x);
+    let rows = mat3x3(
+        mat3x3(lot.point_0, lot.point_1, lot.point_2) * x,
+        mat3x3(lot.point_3, lot.point_4, lot.point_5) * x,
+        mat3x3(lot.point_6, lot.point_7, lot.point_8) * x,
+    );
     let relative = from_anchor(lot.anchor, rows * parabola(corner.place.z) + vec3(0.0, corner.place.y, 0.0));
-    let normal = normalize(lot.point_5 - lot.point_3) * corner.normal.x + vec3(0.0, corner.normal.y, 0.0) + normalize(lot.point_7 - lot.point_1) * corner.normal.z;
+    let x_axis = normalize(lot.point_5 - lot.point_3);
+    let z_axis = normalize(lot.point_7 - lot.point_1);
+    let normal = x_axis * corner.normal.x + vec3(0.0, corner.normal.y, 0.0) + z_axis * corner.normal.z;
     let pattern = corner.pattern * vec2(1.0, lot.half_length);
     let key = (corner.surface >> 24u) | (lot.marks << 8u);
-    return Road(frame.clip_from_relative * vec4(relative, 1.0), relative, pattern, normalize(normal), vec4(unpack_color(corner.surface), lot.half_length), key);
+    let clip = frame.clip_from_relative * vec4(relative, 1.0);
+    return Road(clip, relative, pattern, normalize(normal), vec4(unpack_color(corner.surface), lot.half_length), key);
 }
 
 @fragment
@@ -72,7 +82,8 @@ fn fragment(road: Road) -> @location(0) vec4f {
     let to_end = road.color.w - abs(along);
     let crossed = (marks & select(CROSSWALK_BEFORE, CROSSWALK_AFTER, along > 0.0)) != 0u;
     let clear = select(1.0, saturate((to_end - 5.5) / blur.y), crossed);
-    let zebra = stripe_cover(to_end - 2.3, 1.6, blur.y) * stripes_cover(across, 0.27, blur.x) * f32(across < ASPHALT_HALF);
+    let crossing = stripe_cover(to_end - 2.3, 1.6, blur.y);
+    let zebra = crossing * stripes_cover(across, 0.27, blur.x) * f32(across < ASPHALT_HALF);
     let stop = stripe_cover(to_end - 5.2, 0.2, blur.y) * f32(road.pattern.x * along < 0.0 && across < ASPHALT_HALF);
     let dashes = stripe_cover(across - 3.0, 0.07, blur.x) * stripes_cover(along / 6.0, 0.22, blur.y / 6.0);
     let white = select(0.0, zebra + stop, crossed) + (dashes + stripe_cover(across - 5.6, 0.07, blur.x)) * clear;
@@ -85,14 +96,18 @@ fn fragment(road: Road) -> @location(0) vec4f {
 
     let position = road.relative + frame.eye;
     let pixel = max(blur.x, blur.y);
-    let slabs = stripes_cover(road.pattern.x * 0.5, 0.485, blur.x * 0.5) * stripes_cover(along * 0.5, 0.485, blur.y * 0.5);
+    let slabs_across = stripes_cover(road.pattern.x * 0.5, 0.485, blur.x * 0.5);
+    let slabs = slabs_across * stripes_cover(along * 0.5, 0.485, blur.y * 0.5);
     let grit = random(vec3i(floor(position * vec3(16.0, 0.0, 16.0)))) * saturate(1.0 - pixel * 9.0);
     let patches = random(vec3(vec2i(floor(road.pattern * 0.5)), 7)) * saturate(1.0 - pixel);
-    let worn = select(select(grit * 0.22, grit * 0.5 + patches * 0.1, material == LAWN), grit * 0.1 + patches * 0.12 + (slabs - 1.0) * 0.45, material == PAVING);
+    let worn_paving = grit * 0.1 + patches * 0.12 + (slabs - 1.0) * 0.45;
+    let worn_lawn = grit * 0.5 + patches * 0.1;
+    let worn = select(select(grit * 0.22, worn_lawn, material == LAWN), worn_paving, material == PAVING);
     let albedo = select(road.color.rgb, lanes, has_lanes) * (1.0 + select(0.0, worn, material >= LANES));
 
     let to_lamp = vec2(across - 4.5, (fract(along / LAMP_SPACING + 0.5) - 0.5) * LAMP_SPACING);
-    let pool = select(0.0, frame.night * 2.2 / (1.0 + dot(to_lamp, to_lamp) * 0.06), NIGHT && (marks & STREET_LAMPS) != 0u);
+    let lamps_are_on = NIGHT && (marks & STREET_LAMPS) != 0u;
+    let pool = select(0.0, frame.night * 2.2 / (1.0 + dot(to_lamp, to_lamp) * 0.06), lamps_are_on);
     let indoors = f32((marks & INDOORS) != 0u);
     let glow = albedo * vec3(1.0, 0.74, 0.42) * (pool + indoors * 0.55) + road.color.rgb * 2.0 * f32(material == LAMP);
     return finish_city(albedo * (1.0 - 0.88 * indoors), normalize(road.normal), 0.9, glow, road.relative);

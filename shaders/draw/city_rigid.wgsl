@@ -1,7 +1,10 @@
 // Draws the city's rigid prefabs: buildings, their trim, street furniture, trees and the car.
 // Windows are a pattern on the walls, so a distant building is five quads and still has them.
 
-import package::shared::city::{BAY, FACADE, GLASS, LAMP, LEAVES, MAX_BAYS, NIGHT, PLAIN, PrefabVertex, STOREY, TINTED, finish_city, from_anchor, stripes_cover};
+import package::shared::city::{
+    BAY, FACADE, GLASS, LAMP, LEAVES, MAX_BAYS, NIGHT, PLAIN, PrefabVertex, STOREY, TINTED, finish_city, from_anchor,
+    stripes_cover,
+};
 import package::shared::frame::frame;
 import package::shared::light::{clear_sky, random, unpack_color};
 
@@ -45,10 +48,12 @@ fn vertex(corner: PrefabVertex, instance: Rigid) -> Wall {
     let grid = vec2((corner.pattern.x * 0.5 + 0.5) * bays + corner.pattern.y * 16.0, place.y / STOREY);
     place += vec3(-tilt.x * place.y, dot(tilt, place.xz), -tilt.y * place.y);
     let relative = from_anchor(instance.anchor, instance.offset + turned(instance.axis, place));
-    let tint = select(vec3(1.0), unpack_color(instance.tint), material == TINTED || material == FACADE || material == LEAVES);
+    let is_tinted = material == TINTED || material == FACADE || material == LEAVES;
+    let tint = select(vec3(1.0), unpack_color(instance.tint), is_tinted);
     let key = material | ((instance.tint >> 24u) << 8u) | (instance.shape << 16u);
     let normal = normalize(turned(instance.axis, corner.normal / instance.size));
-    return Wall(frame.clip_from_relative * vec4(relative, 1.0), relative, grid, normal, unpack_color(corner.surface) * tint, key);
+    let clip = frame.clip_from_relative * vec4(relative, 1.0);
+    return Wall(clip, relative, grid, normal, unpack_color(corner.surface) * tint, key);
 }
 
 @fragment
@@ -57,7 +62,8 @@ fn fragment(wall: Wall) -> @location(0) vec4f {
     let blur = max(fwidth(wall.grid), vec2(1e-4));
     let shares = vec2f(vec2(wall.key >> 16u, wall.key >> 24u) & vec2(255u)) * (0.5 / 255.0);
     let is_facade = material == FACADE;
-    let pane = select(f32(material == GLASS), stripes_cover(wall.grid.x, shares.x, blur.x) * stripes_cover(wall.grid.y, shares.y, blur.y), is_facade);
+    let window = stripes_cover(wall.grid.x, shares.x, blur.x) * stripes_cover(wall.grid.y, shares.y, blur.y);
+    let pane = select(f32(material == GLASS), window, is_facade);
     let room = random(vec3(vec2i(wall.grid), i32((wall.key >> 8u) & 255u))) * f32(is_facade);
     let distinct = saturate(1.5 - 2.0 * min(blur.x, blur.y));
 
@@ -65,9 +71,11 @@ fn fragment(wall: Wall) -> @location(0) vec4f {
     let bounced = reflect(direction, wall.normal);
     let glance = 1.0 - abs(dot(direction, wall.normal));
     // Below the horizon a pane shows the street, which is darker than the sky.
-    let mirrored = clear_sky(bounced) * (0.45 + 0.55 * saturate(bounced.y * 5.0 + 0.7)) * (0.2 + 0.14 * room * distinct + 0.5 * glance * glance * glance);
+    let reflectance = 0.2 + 0.14 * room * distinct + 0.5 * glance * glance * glance;
+    let mirrored = clear_sky(bounced) * (0.45 + 0.55 * saturate(bounced.y * 5.0 + 0.7)) * reflectance;
     let is_lit = mix(0.14, f32(room > 0.2) * room * 2.0, distinct) * f32(is_facade);
-    let lights = select(vec3(0.0), frame.night * (vec3(1.0, 0.68, 0.3) * pane * is_lit + wall.color * 3.0 * f32(material == LAMP)), NIGHT);
+    let lamplight = vec3(1.0, 0.68, 0.3) * pane * is_lit + wall.color * 3.0 * f32(material == LAMP);
+    let lights = select(vec3(0.0), frame.night * lamplight, NIGHT);
     let blinds = vec3(0.02, 0.025, 0.03) + 0.14 * f32(room < -0.36) * distinct;
     // Streets shade the lowest storeys.
     let open = select(1.0, 0.72 + 0.28 * saturate(wall.grid.y * 0.25), is_facade);

@@ -3,11 +3,16 @@
 //
 // The list's order depends on the chunks alone, never on which thread ran first, so pictures repeat exactly.
 
-import package::shared::chunk::{BOX, CHUNK_CELLS, ChunkHeader, DOWN, EAST, EMPTY, Item, MAX_DRAWS, NORTH, PATCHES, PATCHES_ACROSS, PATCH_CELLS, SHAPE_CUBES, SHAPE_PATCHES, SOUTH, UP, WEST, column_top, pack_item, sample_index, step_bits, unpack_item, wall_step};
+import package::shared::chunk::{
+    BOX, CHUNK_CELLS, ChunkHeader, DOWN, EAST, EMPTY, Item, MAX_DRAWS, NORTH, PATCHES, PATCHES_ACROSS, PATCH_CELLS,
+    SHAPE_CUBES, SHAPE_PATCHES, SOUTH, UP, WEST, column_top, pack_item, sample_index, step_bits, unpack_item, wall_step,
+};
 import package::shared::culling::culling;
 import package::shared::horizon::{MAX_DIRECTIONS, RINGS, footprint, horizon, is_behind_horizon, ring, slope_code};
 import package::shared::props::{PROP_REACH, unpack_prop};
-import package::shared::terrain::{Box, Draw, NO_SKIRT, SHAPE, Visible, cell_size, column_position, draws, item_box, terrain};
+import package::shared::terrain::{
+    Box, Draw, NO_SKIRT, SHAPE, Visible, cell_size, column_position, draws, item_box, terrain,
+};
 
 const CULL_THREADS: u32 = PATCHES;
 const_assert MAX_DIRECTIONS % CULL_THREADS == 0u;
@@ -86,7 +91,8 @@ fn is_visible(item: Item, draw: Draw) -> bool {
     if PROPS {
         let place = column_position(draw.origin, 0u, vec2f(unpack_prop(item, draw.level).column));
         let foot = vec3(place.x, bounds.low.y, place.y);
-        bounds = Box(foot - vec3(0.5 * PROP_REACH, 1.0 + cell_size(draw.level), 0.5 * PROP_REACH), foot + vec3(0.5, 1.0, 0.5) * PROP_REACH);
+        let below = vec3(0.5 * PROP_REACH, 1.0 + cell_size(draw.level), 0.5 * PROP_REACH);
+        bounds = Box(foot - below, foot + vec3(0.5, 1.0, 0.5) * PROP_REACH);
     }
     let middle = 0.5 * (bounds.low + bounds.high);
     let half = bounds.high - middle + culling.margin * dot(abs(middle), vec3(1.0)) * f32(culling.viewer.y == 0.0);
@@ -132,7 +138,8 @@ fn candidates(draw: Draw) -> Candidates {
     let whole = item_box(Item(vec2(0u), BOX, CHUNK_CELLS, terrain.ground.depth, 0u, 0u), draw.origin, draw.level);
     let all_wanted = culling.enabled == 0u;
     let skipped = select(walls - starts, vec4(0u), faces_viewer(vec4(whole.low.xz, whole.high.xz)) | vec4(all_wanted));
-    let stored = select(ends[UP], ends[DOWN], culling.viewer.y <= whole.low.y || all_wanted) - skipped.x - skipped.y - skipped.z - skipped.w;
+    let last_end = select(ends[UP], ends[DOWN], culling.viewer.y <= whole.low.y || all_wanted);
+    let stored = last_end - skipped.x - skipped.y - skipped.z - skipped.w;
     let count = stored + select(0u, 4u * CHUNK_CELLS / skirt_length(), any(draw.skirts != vec4(NO_SKIRT)));
     return Candidates(starts, skipped, stored, count, (count + CULL_THREADS - 1u) / CULL_THREADS);
 }
@@ -151,13 +158,15 @@ fn candidate(draw: Draw, found: Candidates, index: u32) -> Item {
     let kind = (index - found.stored) * skirt_length() / CHUNK_CELLS % 4u;
     let edge = select(0u, CHUNK_CELLS - 1u, kind <= SOUTH);
     let cell = select(vec2(along, edge), vec2(edge, along), kind == EAST || kind == WEST);
-    var foot = select(select(draw.skirts.x, draw.skirts.y, kind == SOUTH), select(draw.skirts.z, draw.skirts.w, kind == NORTH), kind >= WEST);
+    let east_or_south = select(draw.skirts.x, draw.skirts.y, kind == SOUTH);
+    var foot = select(east_or_south, select(draw.skirts.z, draw.skirts.w, kind == NORTH), kind >= WEST);
     let span = headers[draw.slot].spans[cell.y / PATCH_CELLS * PATCHES_ACROSS + cell.x / PATCH_CELLS];
     var top = span.y;
     if SHAPE != SHAPE_PATCHES {
         // From where the chunk's own wall ends.
         let own = column_top(terrain.ground, samples[sample_index(draw.slot, vec2i(cell))], draw.level);
-        let faced = column_top(terrain.ground, samples[sample_index(draw.slot, vec2i(cell) + wall_step(kind))], draw.level);
+        let faced_sample = samples[sample_index(draw.slot, vec2i(cell) + wall_step(kind))];
+        let faced = column_top(terrain.ground, faced_sample, draw.level);
         top = min(own, faced);
     }
     // A full skirt would hang across a tunnel.
@@ -173,7 +182,8 @@ fn candidate(draw: Draw, found: Candidates, index: u32) -> Item {
 // A column of cubes is listed cube by cube.
 fn copies(item: Item, draw: Draw) -> u32 {
     let bits = step_bits(terrain.ground, draw.level) & 31u;
-    return select(1u, (item.extent + (1u << bits) - 1u) >> bits, SHAPE == SHAPE_CUBES && !PROPS && terrain.ground.filled != 0u);
+    let is_stack = SHAPE == SHAPE_CUBES && !PROPS && terrain.ground.filled != 0u;
+    return select(1u, (item.extent + (1u << bits) - 1u) >> bits, is_stack);
 }
 
 @compute @workgroup_size(CULL_THREADS)

@@ -56,10 +56,12 @@ fn vertex(@builtin(instance_index) batch: u32, @builtin(vertex_index) vertex: u3
     var place = vec3(around.x * profile.x, profile.y, around.y * profile.x) * vec3(spread, 1.0, spread);
     if is_smooth {
         let lump = random(vec3(looks, i32(ring), i32(side))) * profile.z;
-        place = (place * vec3(1.0 + lump * 0.55, 1.0, 1.0 + lump * 0.55) + vec3(0.0, lump * profile.x * 0.35, 0.0)) * select(size, size * size * 1.3, is_rock);
+        let lumpy = place * vec3(1.0 + lump * 0.55, 1.0, 1.0 + lump * 0.55) + vec3(0.0, lump * profile.x * 0.35, 0.0);
+        place = lumpy * select(size, size * size * 1.3, is_rock);
     } else {
         // Whole blocks taller, never scaled.
-        place = vec3(place.x * 1.4142135, place.y + f32(prop.looks % 3u) * f32(ring > 0u && !is_rock), place.z * 1.4142135);
+        let extra_blocks = f32(prop.looks % 3u) * f32(ring > 0u && !is_rock);
+        place = vec3(place.x * 1.4142135, place.y + extra_blocks, place.z * 1.4142135);
     }
     // The foot goes well into the ground, which slopes and morphs.
     place.y -= select(0.0, 0.5 + cell_size(level), ring == 0u);
@@ -69,9 +71,11 @@ fn vertex(@builtin(instance_index) batch: u32, @builtin(vertex_index) vertex: u3
     let shade = f32(prop.looks >> 4u) / 15.0;
     let needles = mix(vec3(0.028, 0.085, 0.04), vec3(0.06, 0.14, 0.04), shade);
     let leaves = mix(vec3(0.055, 0.17, 0.03), vec3(0.2, 0.28, 0.04), shade * shade);
-    let color = select(select(needles, leaves, prop.kind == BROADLEAF), vec3(0.22, 0.21, 0.19) * (0.8 + 0.5 * shade), is_rock);
+    let stone = vec3(0.22, 0.21, 0.19) * (0.8 + 0.5 * shade);
+    let color = select(select(needles, leaves, prop.kind == BROADLEAF), stone, is_rock);
     let clip = select(vec4(0.0), frame.clip_from_relative * vec4(relative, 1.0), index < visible.count);
-    return Skin(clip, relative, vec4(color, profile.z), vec4(around.x, profile.w * 1.6 - 0.6, around.y, 0.45 + 0.55 * profile.w));
+    let normal_and_openness = vec4(around.x, profile.w * 1.6 - 0.6, around.y, 0.45 + 0.55 * profile.w);
+    return Skin(clip, relative, vec4(color, profile.z), normal_and_openness);
 }
 
 @fragment
@@ -87,7 +91,8 @@ fn fragment(skin: Skin) -> @location(0) vec4f {
         normal = normalize(normal + normalize(skin.outward.xyz) * 0.6 - leaf.xyz * 0.5);
     } else {
         let inside = position - facet * 0.05 + vec3(0.5, 0.0, 0.5);
-        speckle = random(vec3i(floor(inside))) * 0.3 * saturate(1.5 - pixel) + random(vec3i(floor(inside * 4.0))) * 0.5 * saturate(1.0 - pixel * 6.0);
+        let coarse_speckle = random(vec3i(floor(inside))) * 0.3 * saturate(1.5 - pixel);
+        speckle = coarse_speckle + random(vec3i(floor(inside * 4.0))) * 0.5 * saturate(1.0 - pixel * 6.0);
     }
     let albedo = select(vec3(0.09, 0.055, 0.03), skin.color.rgb, skin.color.w > 0.02) * (1.0 + speckle);
     // Light filters through leaves, so their own shadow is never black.

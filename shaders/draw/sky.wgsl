@@ -23,7 +23,8 @@ fn with_clouds(sky: vec3f, direction: vec3f) -> vec3f {
     let thickness = broad.w + 0.42 * middle.w + 0.13 * fine - 0.06;
     let cover = smoothstep(0.0, 0.28, thickness) * smoothstep(0.02, 0.22, direction.y) * frame.open_sky;
     let lit = saturate(0.95 - thickness * 1.1 - 0.25 * dot(broad.xz, frame.sun.xz));
-    return mix(sky, unpack_light(frame.horizon) * 0.7 + unpack_light(frame.sky_light) * 0.2 + unpack_light(frame.sun_color) * 0.5 * lit, cover * 0.9);
+    let shaded_cloud = unpack_light(frame.horizon) * 0.7 + unpack_light(frame.sky_light) * 0.2;
+    return mix(sky, shaded_cloud + unpack_light(frame.sun_color) * 0.5 * lit, cover * 0.9);
 }
 
 @fragment

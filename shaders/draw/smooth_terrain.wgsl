@@ -1,7 +1,9 @@
 // Draws the culled patches of the smooth surface, a batch to an instance. Corners slide to the parent chunk's
 // surface with distance, so levels meet and change unseen. Each pixel applies the generator's layer rules.
 
-import package::shared::chunk::{BOX, CORNERS_ACROSS, Corner, EAST, NORTH, PATCH_CELLS, SLOPE_ONE, SOUTH, WEST, unpack_item, wall_step};
+import package::shared::chunk::{
+    BOX, CORNERS_ACROSS, Corner, EAST, NORTH, PATCH_CELLS, SLOPE_ONE, SOUTH, WEST, unpack_item, wall_step,
+};
 import package::shared::field::FieldConstants;
 import package::shared::frame::{DEBUG_LAYERS, DEBUG_LEVELS, DEBUG_WIREFRAME, frame};
 import package::shared::layers::{PAINT_SHIFT, WEIGHT_ONE, layer_fits};
@@ -45,7 +47,8 @@ fn vertex(@builtin(instance_index) batch: u32, @builtin(vertex_index) vertex: u3
     // A wall is a patch whose first row follows the edge, and whose other rows lie at its foot.
     let is_wall = item.kind != BOX;
     let along = select(grid.x, PATCH_CELLS - grid.x, item.kind == EAST || item.kind == NORTH);
-    let on_wall = select(vec2(along, u32(item.kind == SOUTH)), vec2(u32(item.kind == EAST), along), item.kind == EAST || item.kind == WEST);
+    let runs_along_z = item.kind == EAST || item.kind == WEST;
+    let on_wall = select(vec2(along, u32(item.kind == SOUTH)), vec2(u32(item.kind == EAST), along), runs_along_z);
     let at = item.cell + select(grid, on_wall, is_wall);
     let corner = corners[(draws[item.draw].slot * CORNERS_ACROSS + at.y) * CORNERS_ACROSS + at.x];
 
@@ -54,19 +57,22 @@ fn vertex(@builtin(instance_index) batch: u32, @builtin(vertex_index) vertex: u3
     let cells_away = length(vec3(place.x, heights.x, place.y)) / (cell_size(level) * terrain.spacing);
     let morph = saturate((cells_away - terrain.morph_start) * terrain.morph_rate);
     var relative = vec3(place.x, mix(heights.x, heights.y, morph), place.y);
-    var slope_and_paint = mix(unpack_corner(corner.slopes.x, corner.paint.x), unpack_corner(corner.slopes.y, corner.paint.y), morph);
+    let of_parent = unpack_corner(corner.slopes.y, corner.paint.y);
+    var slope_and_paint = mix(unpack_corner(corner.slopes.x, corner.paint.x), of_parent, morph);
     slope_and_paint = vec4(slope_and_paint.xy / terrain.spacing, slope_and_paint.zw);
     if is_wall {
         // Tucked a little under the neighbour at the top, which closes the pixel gaps along the seam.
         let outward = vec2f(wall_step(item.kind));
-        relative.y = select(relative.y + 0.1 * frame.pixel_angle * length(relative), f32(item.y) - terrain.eye.y, grid.y > 0u);
+        let skirt_top = relative.y + 0.1 * frame.pixel_angle * length(relative);
+        relative.y = select(skirt_top, f32(item.y) - terrain.eye.y, grid.y > 0u);
         let edges = select(terrain.map.xy, terrain.map.zw, outward > vec2(0.0));
         if any((outward != vec2(0.0)) & (place == edges)) {
             slope_and_paint = vec4(outward * -8.0, slope_and_paint.zw);
         }
     }
     let clip = select(vec4(0.0), frame.clip_from_relative * vec4(relative, 1.0), index < visible.count);
-    return Surface(clip, relative, slope_and_paint, select(vec3(0.0), vec3(vec2f(at), f32(level)), DEBUG), f32(HOLES && (corner.heights.x & 1) != 0));
+    let for_debugging = select(vec3(0.0), vec3(vec2f(at), f32(level)), DEBUG);
+    return Surface(clip, relative, slope_and_paint, for_debugging, f32(HOLES && (corner.heights.x & 1) != 0));
 }
 
 // Noise of one size, fading out before its cells shrink to a pixel.
@@ -106,11 +112,13 @@ fn fragment(surface: Surface) -> @location(0) vec4f {
 
     let rules = field.layers;
     let ragged = broad.w + 0.7 * fine.w;
-    let value = position.y * terrain.values_per_metre + surface.slope_and_paint.z + ragged * f32(rules.value_border.x - 1);
+    let wander = ragged * f32(rules.value_border.x - 1);
+    let value = position.y * terrain.values_per_metre + surface.slope_and_paint.z + wander;
     let steep = surface.slope_and_paint.w + ragged * 2.0 * f32(rules.slope_border.x - 1);
     let value_border = border(rules.value_border, fwidth(value));
     let slope_border = border(rules.slope_border, fwidth(steep));
-    let early = vec4f(layer_fits(rules.limits[0], i32(value), i32(steep), value_border, slope_border)) / f32(WEIGHT_ONE);
+    let early_fits = layer_fits(rules.limits[0], i32(value), i32(steep), value_border, slope_border);
+    let early = vec4f(early_fits) / f32(WEIGHT_ONE);
     let late = vec4f(layer_fits(rules.limits[1], i32(value), i32(steep), value_border, slope_border)) / f32(WEIGHT_ONE);
     var paint = over(over(over(over(vec4(0.0), 7u, 1.0), 6u, late.z), 5u, late.y), 4u, late.x);
     paint = over(over(over(over(paint, 3u, early.w), 2u, early.z), 1u, early.y), 0u, early.x);
@@ -120,7 +128,8 @@ fn fragment(surface: Surface) -> @location(0) vec4f {
     let bumps = fine.xyz * (0.12 + 0.3 * stony) + broad.xyz * (0.05 + 0.33 * stony);
     let normal = normalize(smooth_normal - bumps + smooth_normal * dot(bumps, smooth_normal));
     let pale = saturate(paint.b * 1.5 - 0.4);
-    let mottle = (fine.w * 0.3 + broad.w * mix(vec3(0.55, 0.3, 0.15), vec3(0.4, 0.38, 0.35), stony)) * (1.0 - 0.85 * pale);
+    let patch_tint = mix(vec3(0.55, 0.3, 0.15), vec3(0.4, 0.38, 0.35), stony);
+    let mottle = (fine.w * 0.3 + broad.w * patch_tint) * (1.0 - 0.85 * pale);
     // Ground just above the water is wet.
     let wet = 1.0 - 0.3 * saturate(1.0 - (position.y - terrain.water_level) * 1.4);
     var albedo = paint.rgb * max(1.0 + mottle, vec3(0.0)) * wet;

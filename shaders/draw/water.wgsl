@@ -2,6 +2,7 @@
 // heights, so the ground beneath need not be drawn and nothing is blended.
 
 import package::shared::chunk::{BOX, CHUNK_CELLS, Item, SHAPE_PATCHES, sample_index};
+import package::shared::fixed::least;
 import package::shared::frame::{frame, unpack_light};
 import package::shared::light::{QUALITY, clear_sky, hazed, lit_color, solid_noise, sunlit, to_target, unpack_color};
 import package::shared::sample::{sample_layer, sample_values};
@@ -24,16 +25,20 @@ fn vertex(@builtin(instance_index) index: u32, @builtin(vertex_index) corner: u3
     let far = vec2(corner & 1u, corner & 2u) != vec2(0u);
     let height = terrain.water_level - terrain.eye.y;
     var place = select(bounds.low.xz, bounds.high.xz, far);
-    place += select(vec2(-1.0), vec2(1.0), far) * overlap(vec3(place.x, height, place.y), abs(height), frame.pixel_angle);
+    let margin = overlap(vec3(place.x, height, place.y), abs(height), frame.pixel_angle);
+    place += select(vec2(-1.0), vec2(1.0), far) * margin;
     let size = cell_size(draw.level);
-    let first_sample = column_position(draw.origin, draw.level, vec2(select(0.5 - 0.5 / size, 0.0, SHAPE == SHAPE_PATCHES)));
+    let within_cell = vec2(select(0.5 - 0.5 / size, 0.0, SHAPE == SHAPE_PATCHES));
+    let first_sample = column_position(draw.origin, draw.level, within_cell);
     let relative = vec3(place.x, height, place.y);
-    return Water(frame.clip_from_relative * vec4(relative, 1.0), relative, (place - first_sample) / (size * terrain.spacing), draw.slot);
+    let in_samples = (place - first_sample) / (size * terrain.spacing);
+    return Water(frame.clip_from_relative * vec4(relative, 1.0), relative, in_samples, draw.slot);
 }
 
 fn ripples(position: vec2f, size: f32, drift: vec2f, pixel: f32) -> vec3f {
     let moved = position + drift * frame.time;
-    return solid_noise(vec3(moved.x + moved.y, frame.time * 0.4 * sqrt(size), moved.y * 2.0), size).xzw * saturate(size / pixel * 0.12 - 0.2);
+    let found = solid_noise(vec3(moved.x + moved.y, frame.time * 0.4 * sqrt(size), moved.y * 2.0), size);
+    return found.xzw * saturate(size / pixel * 0.12 - 0.2);
 }
 
 @fragment
@@ -46,7 +51,7 @@ fn fragment(water: Water) -> @location(0) vec4f {
     let t = fract(at);
     let line = mix(values.xy, values.zw, t.y);
     let depth = max(terrain.water_level - mix(line.x, line.y, t.x) / terrain.values_per_metre, 0.0);
-    let lowest = min(min(bitcast<i32>(words.x), bitcast<i32>(words.y)), min(bitcast<i32>(words.z), bitcast<i32>(words.w)));
+    let lowest = least(bitcast<vec4i>(words));
     let bed = unpack_color(terrain.palette[sample_layer(bitcast<u32>(lowest))].x);
 
     let distance = length(water.relative);
@@ -55,7 +60,8 @@ fn fragment(water: Water) -> @location(0) vec4f {
     let position = water.relative.xz + frame.eye.xz;
     var waves = ripples(position, 4.0, vec2(0.5, 0.3), pixel);
     if QUALITY > 0u {
-        waves += 0.7 * ripples(position.yx, 1.0, vec2(-0.25, 0.2), pixel) + 0.5 * ripples(position.yx, 32.0, vec2(1.2, -0.6), pixel);
+        let swell = ripples(position.yx, 32.0, vec2(1.2, -0.6), pixel);
+        waves += 0.7 * ripples(position.yx, 1.0, vec2(-0.25, 0.2), pixel) + 0.5 * swell;
     }
     let up = vec3(0.0, 1.0, 0.0);
     let normal = normalize(vec3(waves.x * 0.05, 1.0, (waves.x + waves.y * 2.0) * 0.05));
@@ -65,12 +71,14 @@ fn fragment(water: Water) -> @location(0) vec4f {
     let through = exp2(-depth * vec3(0.75, 0.24, 0.17));
     let shore = saturate(1.0 - (depth - select(0.35, 0.0, SHAPE == SHAPE_PATCHES)) * 2.5 + waves.z * 0.9);
     let foam = shore * shore * saturate(1.2 - pixel * 0.5) * 0.6;
-    let body = mix(mix(unpack_color(terrain.water_color), bed * 0.75 * (1.0 + waves.z * 0.3), through), vec3(0.85), foam);
+    let seen_bed = bed * 0.75 * (1.0 + waves.z * 0.3);
+    let body = mix(mix(unpack_color(terrain.water_color), seen_bed, through), vec3(0.85), foam);
     let bounced = reflect(direction, normal);
     let glance = 1.0 - abs(dot(direction, normal));
     let mirror = (0.03 + 0.62 * glance * glance * glance * glance * glance) * (1.0 - foam);
     let glint = exp2((dot(bounced, frame.sun) - 1.0) * mix(500.0, 90.0, saturate(pixel * 0.3))) * sun * frame.open_sky;
     let sky = clear_sky(vec3(bounced.x, abs(bounced.y) + 0.06, bounced.z));
-    let color = mix(lit_color(body, up, 1.0, 0.35 + 0.65 * sun), sky, mirror) + unpack_light(frame.sun_color) * glint * (0.25 + mirror * 2.0);
+    let sparkle = unpack_light(frame.sun_color) * glint * (0.25 + mirror * 2.0);
+    let color = mix(lit_color(body, up, 1.0, 0.35 + 0.65 * sun), sky, mirror) + sparkle;
     return to_target(hazed(color, water.relative));
 }

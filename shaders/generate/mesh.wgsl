@@ -2,7 +2,11 @@
 // for shading. A thread sweeps one row into bit masks, four cells at a time; the masks then say where faces
 // start and how far they run.
 
-import package::shared::chunk::{BOX, CHUNK_CELLS, ChunkHeader, ChunkJob, ChunkReport, DOWN, EAST, EMPTY, Ground, Item, MAX_FACES, NORTH, PATCHES_ACROSS, PATCH_CELLS, SHAPE_CUBES, SHAPE_FACES, SOUTH, UP, WEST, column_feet, column_tops, have_mark, pack_item, sample_index, step_bits};
+import package::shared::chunk::{
+    BOX, CHUNK_CELLS, ChunkHeader, ChunkJob, ChunkReport, DOWN, EAST, EMPTY, Ground, Item, MAX_FACES, NORTH,
+    PATCHES_ACROSS, PATCH_CELLS, SHAPE_CUBES, SHAPE_FACES, SOUTH, UP, WEST, column_feet, column_tops, have_mark,
+    pack_item, sample_index, step_bits,
+};
 import package::shared::fixed::{greatest, least};
 import package::shared::perlin::hash;
 import package::shared::sample::{HOLE, MAX_LAYERS, TUNNEL_BELOW, fixed_heights};
@@ -61,7 +65,8 @@ struct Strip {
 
 fn strip(a: Four, b: Four) -> Strip {
     let middle = Four(vec4(a.words.yzw, b.words.x), vec4(a.heights.yzw, b.heights.x), vec4(a.tops.yzw, b.tops.x));
-    return Strip(a, middle, Four(vec4(a.words.zw, b.words.xy), vec4(a.heights.zw, b.heights.xy), vec4(a.tops.zw, b.tops.xy)));
+    let moved_on = Four(vec4(a.words.zw, b.words.xy), vec4(a.heights.zw, b.heights.xy), vec4(a.tops.zw, b.tops.xy));
+    return Strip(a, middle, moved_on);
 }
 
 // Metres per metre between samples two cells apart, Q5, in one byte.
@@ -80,7 +85,9 @@ fn describe_cells(job: ChunkJob, first: vec2u, north: Strip, here: Strip, south:
     let own = here.middle;
     let place = bitcast<vec2u>(job.place) * CHUNK_CELLS + first;
     let tints = (hash(place.x + vec4(0u, 1u, 2u, 3u), place.yyyy) >> vec4(24u)) << vec4(8u);
-    let slopes = (slope_bytes(here.west, here.east, level) << vec4(16u)) | (slope_bytes(north.middle, south.middle, level) << vec4(24u));
+    let slopes_x = slope_bytes(here.west, here.east, level);
+    let slopes_z = slope_bytes(north.middle, south.middle, level);
+    let slopes = (slopes_x << vec4(16u)) | (slopes_z << vec4(24u));
     let looks = (own.words & vec4(MAX_LAYERS - 1u)) | tints | slopes;
     let steps = step_nibbles(here.east, own, level, 0u) | step_nibbles(south.east, own, level, 1u)
         | step_nibbles(south.middle, own, level, 2u) | step_nibbles(south.west, own, level, 3u)
@@ -128,8 +135,18 @@ fn with_cells(masks: Masks, x: u32, north: Strip, here: Strip, south: Strip) -> 
     let solid = present.x & bits(top != vec4(OPEN));
     let changes = vec2(bits(top != here.west.tops), bits(north.middle.tops != north.west.tops));
     let as_north = bits(top == north.middle.tops);
-    let walls = vec4(bits(here.east.tops < top), bits(south.middle.tops < top), bits(here.west.tops < top), bits(north.middle.tops < top)) & vec4(solid);
-    let same_foot = vec4(bits(here.east.tops == north.east.tops), bits(south.middle.tops == south.west.tops), bits(here.west.tops == north.west.tops), ~changes.y);
+    let walls = vec4(solid) & vec4(
+        bits(here.east.tops < top),
+        bits(south.middle.tops < top),
+        bits(here.west.tops < top),
+        bits(north.middle.tops < top),
+    );
+    let same_foot = vec4(
+        bits(here.east.tops == north.east.tops),
+        bits(south.middle.tops == south.west.tops),
+        bits(here.west.tops == north.west.tops),
+        ~changes.y,
+    );
     let joined = walls & same_foot & vec2(as_north, ~changes.x).xyxy;
     let shift = x & 31u;
     return Masks(
@@ -204,7 +221,8 @@ fn count_rows(kind: u32, row: u32, faces: u32) -> RowCounts {
 }
 
 fn rows_at(counts: RowCounts, x: u32) -> u32 {
-    return 1u + dot((counts.low >> vec4(x & 31u)) & vec4(1u), vec4(1u, 2u, 4u, 8u)) + ((counts.sixteens >> (x & 31u)) & 1u) * 16u;
+    let under_sixteen = dot((counts.low >> vec4(x & 31u)) & vec4(1u), vec4(1u, 2u, 4u, 8u));
+    return 1u + under_sixteen + ((counts.sixteens >> (x & 31u)) & 1u) * 16u;
 }
 
 fn sweep(job: ChunkJob, row: u32) -> Masks {
@@ -222,7 +240,8 @@ fn sweep(job: ChunkJob, row: u32) -> Masks {
         describe_cells(job, vec2(patch_x * PATCH_CELLS, row), north, here, south);
         masks = with_cells(masks, patch_x * PATCH_CELLS, north, here, south);
         report = reported(report, job.level, north, here, south);
-        row_floors[row][patch_x] = least(select(tops, vec4(EMPTY), have_mark(ground, here.middle.words, HOLE | TUNNEL_BELOW)));
+        let is_hollow = have_mark(ground, here.middle.words, HOLE | TUNNEL_BELOW);
+        row_floors[row][patch_x] = least(select(tops, vec4(EMPTY), is_hollow));
         pairs[row][patch_x] = paired(tops, north.middle.tops);
         pairs[row][patch_x + PATCHES_ACROSS] = paired(tops, here.west.tops);
         if row == CHUNK_CELLS - 1u {
@@ -251,13 +270,16 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) ro
     var starts = array(0u, 0u, 0u, 0u, masks.solid, 0u);
     if SHAPE == SHAPE_FACES {
         let fresh = masks.walls & ~joined;
-        starts = array(fresh.x, fresh.y, fresh.z, fresh.w, tops.starts & masks.solid & ~tops.repeats, bottoms.starts & masks.solid & ~bottoms.repeats);
+        let fresh_tops = tops.starts & masks.solid & ~tops.repeats;
+        let fresh_bottoms = bottoms.starts & masks.solid & ~bottoms.repeats;
+        starts = array(fresh.x, fresh.y, fresh.z, fresh.w, fresh_tops, fresh_bottoms);
     }
     continued[EAST][row] = joined.x;
     continued[WEST][row] = joined.z;
     continued[UP][row] = tops.repeats;
     continued[DOWN][row] = bottoms.repeats;
-    counts[row] = countOneBits(vec3(starts[0], starts[2], starts[4])) | (countOneBits(vec3(starts[1], starts[3], starts[5])) << vec3(16u));
+    let odd_counts = countOneBits(vec3(starts[1], starts[3], starts[5]));
+    counts[row] = countOneBits(vec3(starts[0], starts[2], starts[4])) | (odd_counts << vec3(16u));
     workgroupBarrier();
 
     var before = vec3(0u);
@@ -271,7 +293,9 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) ro
     for (var i = row; i < PATCHES_ACROSS * PATCHES_ACROSS; i += CHUNK_CELLS) {
         let first = i / PATCHES_ACROSS * PATCH_CELLS;
         let x = i % PATCHES_ACROSS;
-        headers[job.slot].spans[i].x = least(vec4(row_floors[first][x], row_floors[first + 1u][x], row_floors[first + 2u][x], row_floors[first + 3u][x]));
+        let northern = min(row_floors[first][x], row_floors[first + 1u][x]);
+        let southern = min(row_floors[first + 2u][x], row_floors[first + 3u][x]);
+        headers[job.slot].spans[i].x = min(northern, southern);
     }
 
     let depth = ground.depth;
@@ -285,7 +309,8 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) ro
         }
         let along_row = kind == SOUTH || kind == NORTH;
         // The cells at which a face that runs along the row stops.
-        let stops = select(select(tops.ends, bottoms.ends, kind == DOWN), ~(select(joined.y, joined.w, kind == NORTH) >> 1u), along_row);
+        let wall_stops = ~(select(joined.y, joined.w, kind == NORTH) >> 1u);
+        let stops = select(select(tops.ends, bottoms.ends, kind == DOWN), wall_stops, along_row);
         var left = starts[kind];
         let row_counts = count_rows(kind, row, select(left, 0u, along_row || SHAPE != SHAPE_FACES));
         while left != 0u {
@@ -300,7 +325,8 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) ro
                 let flat = kind >= UP;
                 let base = max(select(across.y, top, flat), depth);
                 let length = select(rows, firstTrailingBit(stops >> (cell.x & 31u)) + 1u, flat || along_row);
-                item = Item(cell, kind, length, select(base, depth, kind == DOWN), select(u32(top - base), rows, flat), 0u);
+                let extent = select(u32(top - base), rows, flat);
+                item = Item(cell, kind, length, select(base, depth, kind == DOWN), extent, 0u);
             }
             items[at] = pack_item(item);
             at++;

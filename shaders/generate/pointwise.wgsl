@@ -2,10 +2,16 @@
 
 import package::shared::field::{HEIGHT_THREADS, NORMALIZE_FIXED, advance, cell_gradients, field, jobs, normalized};
 import package::shared::fixed::{mul_high, rough_length};
-import package::shared::landforms::{FIRST_GRAIN_OCTAVE, Surface, WARPED_OCTAVES, WARP_SECOND_CELLS, continent_share, curve_at, eroded, folded, island_share, scaled_slope, unwarped_slope};
+import package::shared::landforms::{
+    FIRST_GRAIN_OCTAVE, Surface, WARPED_OCTAVES, WARP_SECOND_CELLS, continent_share, curve_at, eroded, folded,
+    island_share, scaled_slope, unwarped_slope,
+};
 import package::shared::layers::MAX_BORDER;
 import package::shared::paint::{BY_SLOPE, write_samples};
-import package::shared::perlin::{CELL_SIGN, FRACTION_MASK, FRACTION_ROUNDING, Lattice, Octave, PHASE_BITS, blend, carried, fold, lattice, weight_slopes, weights};
+import package::shared::perlin::{
+    CELL_SIGN, FRACTION_MASK, FRACTION_ROUNDING, Lattice, Octave, PHASE_BITS, blend, carried, fold, lattice,
+    weight_slopes, weights,
+};
 
 const_assert NORMALIZE_FIXED == 0u && PHASE_BITS == 40u;
 

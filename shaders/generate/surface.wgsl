@@ -1,7 +1,10 @@
 // Turns a chunk's heights into the corners and patches of the smooth surface. Each corner also holds what
 // the parent chunk has at that spot, so that the surface can morph between levels. A thread makes one patch.
 
-import package::shared::chunk::{BOX, CHUNK_CELLS, CORNERS_ACROSS, ChunkHeader, ChunkJob, ChunkReport, Corner, EAST, EMPTY, Ground, Item, NORTH, PATCHES, PATCHES_ACROSS, PATCH_CELLS, SLOPE_ONE, SOUTH, has_mark, pack_item, sample_index};
+import package::shared::chunk::{
+    BOX, CHUNK_CELLS, CORNERS_ACROSS, ChunkHeader, ChunkJob, ChunkReport, Corner, EAST, EMPTY, Ground, Item, NORTH,
+    PATCHES, PATCHES_ACROSS, PATCH_CELLS, SLOPE_ONE, SOUTH, has_mark, pack_item, sample_index,
+};
 import package::shared::sample::{HOLE, TUNNEL_BELOW, fixed_height};
 
 // The patches, and walls round the edge of a finite map.
@@ -34,10 +37,13 @@ fn height_at(index: u32) -> i32 {
 
 fn spot(slot: u32, corner: vec2i, level: u32) -> Spot {
     let at = sample_index(slot, corner);
-    let rise = vec2(height_at(at + 1u) - height_at(at - 1u), height_at(sample_index(slot, corner + vec2(0, 1))) - height_at(sample_index(slot, corner - vec2(0, 1))));
+    let north = sample_index(slot, corner - vec2(0, 1));
+    let south = sample_index(slot, corner + vec2(0, 1));
+    let rise = vec2(height_at(at + 1u) - height_at(at - 1u), height_at(south) - height_at(north));
     let slope = (rise * (SLOPE_ONE >> 4u)) >> vec2(min(ground.scale.bits + level - 3u, 31u));
     let word = paint[at];
-    return Spot(height_at(at), clamp(slope, vec2(-0x7fff), vec2(0x7fff)), vec2(bitcast<i32>(word << 16u) >> 16u, i32(word >> 16u)));
+    let border_and_slope = vec2(bitcast<i32>(word << 16u) >> 16u, i32(word >> 16u));
+    return Spot(height_at(at), clamp(slope, vec2(-0x7fff), vec2(0x7fff)), border_and_slope);
 }
 
 fn halves(pair: vec2i) -> u32 {
@@ -46,14 +52,16 @@ fn halves(pair: vec2i) -> u32 {
 
 fn corner_at(job: ChunkJob, corner: vec2i) -> Corner {
     let own = spot(job.slot, corner, job.level);
-    // Between two of the parent's corners, along an edge or the diagonal that splits its cell. A root is its own parent.
+    // Between two of the parent's corners, along an edge or the diagonal that splits its cell.
+    // A root is its own parent.
     let up = u32(job.parent_slot != job.slot);
     let within = corner + (job.place & vec2(i32(up))) * i32(CHUNK_CELLS);
     let a = spot(job.parent_slot, within >> vec2(up & 31u), job.level + up);
     let b = spot(job.parent_slot, (within + i32(up)) >> vec2(up & 31u), job.level + up);
     let slopes = vec2(halves(own.slope), halves((a.slope + b.slope) >> vec2(1u)));
     let is_hole = has_mark(ground, samples[sample_index(job.slot, corner)], HOLE);
-    return Corner(vec2((own.height & ~(ground.marks & 1)) | i32(is_hole), (a.height + b.height) >> 1u), slopes, vec2(halves(own.paint), halves((a.paint + b.paint) >> vec2(1u))));
+    let both_heights = vec2((own.height & ~(ground.marks & 1)) | i32(is_hole), (a.height + b.height) >> 1u);
+    return Corner(both_heights, slopes, vec2(halves(own.paint), halves((a.paint + b.paint) >> vec2(1u))));
 }
 
 @compute @workgroup_size(PATCHES)
@@ -71,7 +79,8 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) in
             corners[(job.slot * CORNERS_ACROSS + at.y) * CORNERS_ACROSS + at.x] = corner;
         }
         is_solid &= !has_mark(ground, samples[sample_index(job.slot, vec2i(at))], HOLE | TUNNEL_BELOW);
-        span = vec2(min(span.x, min(corner.heights.x, corner.heights.y)), max(span.y, max(corner.heights.x, corner.heights.y)));
+        span.x = min(span.x, min(corner.heights.x, corner.heights.y));
+        span.y = max(span.y, max(corner.heights.x, corner.heights.y));
     }
     span = (span >> vec2(ground.scale.bits & 31u)) + vec2(0, 1);
     spans[index] = span;
@@ -80,18 +89,20 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) in
     // The map's patches form a rectangle at the chunk's north-west corner, so each item's place is known.
     let cells = vec2u(clamp(job.inside.zw, vec2(1), vec2(i32(CHUNK_CELLS))));
     let size = (cells + PATCH_CELLS - 1u) / PATCH_CELLS;
-    let edges = vec4(job.inside.z <= i32(CHUNK_CELLS), job.inside.w <= i32(CHUNK_CELLS), job.inside.x == 0, job.inside.y == 0);
+    let edges = vec4(job.inside.zw <= vec2(i32(CHUNK_CELLS)), job.inside.xy == vec2(0));
     let walls = select(vec4(0u), size.yxyx, edges);
     let ends = vec4(walls.x, walls.x + walls.y, walls.x + walls.y + walls.z, walls.x + walls.y + walls.z + walls.w);
     let base = job.slot * ground.items_per_slot;
     if all(place < size) {
-        items[base + ends.w + place.y * size.x + place.x] = pack_item(Item(first, BOX, PATCH_CELLS, span.x, u32(span.y - span.x), 0u));
+        let whole_patch = Item(first, BOX, PATCH_CELLS, span.x, u32(span.y - span.x), 0u);
+        items[base + ends.w + place.y * size.x + place.x] = pack_item(whole_patch);
         let at_edge = edges & vec4(place + 1u == size, place == vec2(0u));
         let foot = min(ground.depth, span.x);
         for (var kind = EAST; kind <= NORTH; kind++) {
             if at_edge[kind] {
                 let cell = first + vec2(u32(kind == EAST), u32(kind == SOUTH)) * (PATCH_CELLS - 1u);
-                items[base + (ends - walls + place.yxyx)[kind]] = pack_item(Item(cell, kind, PATCH_CELLS, foot, u32(span.y - foot), 0u));
+                let skirt = Item(cell, kind, PATCH_CELLS, foot, u32(span.y - foot), 0u);
+                items[base + (ends - walls + place.yxyx)[kind]] = pack_item(skirt);
             }
         }
     }

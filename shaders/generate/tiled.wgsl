@@ -2,9 +2,13 @@
 // the tile it hashes nine corners, and a sample costs three multiply-adds an octave; finer octaves share only weights.
 // Nothing loops over the tile: software drivers leave such loops rolled, and their arrays out of registers.
 
-import package::shared::field::{GridJob, HEIGHT_THREADS, advance, cell_gradients, field, gradient, jobs, normalized, samples};
+import package::shared::field::{
+    GridJob, HEIGHT_THREADS, advance, cell_gradients, field, gradient, jobs, normalized, samples,
+};
 import package::shared::layers::{Judged, first_layers};
-import package::shared::perlin::{FRACTION_MASK, Gradient, Lattice, Line, Octave, Weights, blend, carried, fold, lattice, weights};
+import package::shared::perlin::{
+    FRACTION_MASK, Gradient, Lattice, Line, Octave, Weights, blend, carried, fold, lattice, weights,
+};
 import package::shared::sample::pack_samples;
 
 const MAX_TILE: u32 = 8u;
@@ -32,11 +36,13 @@ struct Span {
 fn span(fraction: vec4u) -> Span {
     let w = weights(fraction);
     let past = fraction > vec4(FRACTION_MASK);
-    return Span(Weights(select(w.total - w.fade, w.fade, past), w.total, select(w.second, w.first, past), select(w.first, w.second, past)), past);
+    let outer_share = select(w.total - w.fade, w.fade, past);
+    return Span(Weights(outer_share, w.total, select(w.second, w.first, past), select(w.first, w.second, past)), past);
 }
 
 fn fold_line(corners: Gradient, x: Span) -> Line {
-    let outer = Gradient(select(corners.x.xxxx, corners.x.zzzz, x.past_middle), select(corners.z.xxxx, corners.z.zzzz, x.past_middle));
+    let outer_x = select(corners.x.xxxx, corners.x.zzzz, x.past_middle);
+    let outer = Gradient(outer_x, select(corners.z.xxxx, corners.z.zzzz, x.past_middle));
     return fold(Gradient(corners.x.yyyy, corners.z.yyyy), outer, x.weights);
 }
 
@@ -55,13 +61,20 @@ fn row(lines: array<Line, 3>, z: Span, lane: u32, shift: u32) -> vec4i {
 }
 
 fn add_rows(sums: Square, lines: array<Line, 3>, z: Span, shift: u32) -> Square {
-    return Square(sums[0] + row(lines, z, 0u, shift), sums[1] + row(lines, z, 1u, shift), sums[2] + row(lines, z, 2u, shift), sums[3] + row(lines, z, 3u, shift));
+    return Square(
+        sums[0] + row(lines, z, 0u, shift),
+        sums[1] + row(lines, z, 1u, shift),
+        sums[2] + row(lines, z, 2u, shift),
+        sums[3] + row(lines, z, 3u, shift),
+    );
 }
 
 fn fine_row(octave: Octave, x: Lattice, z: Lattice, lane: u32) -> vec4i {
     let corners = cell_gradients(x.cell, vec4(z.cell[lane]), octave.mantissa, UNITY, SWAP_AXES);
     let along = weights(x.fraction);
-    return blend(fold(corners[0], corners[1], along), fold(corners[2], corners[3], along), of_row(weights(z.fraction), lane)) >> vec4(octave.shift & 31u);
+    let north = fold(corners[0], corners[1], along);
+    let south = fold(corners[2], corners[3], along);
+    return blend(north, south, of_row(weights(z.fraction), lane)) >> vec4(octave.shift & 31u);
 }
 
 fn add_fine_octaves(start: Square, job: GridJob, position_x: vec2u, position_z: vec2u) -> Square {
@@ -71,7 +84,12 @@ fn add_fine_octaves(start: Square, job: GridJob, position_x: vec2u, position_z: 
         let octave = field.octaves[o];
         let x = carried(lattice(octave, octave.offset_x, position_x, job.step, LANES));
         let z = carried(lattice(octave, octave.offset_z, position_z, job.step, LANES));
-        sums = Square(sums[0] + fine_row(octave, x, z, 0u), sums[1] + fine_row(octave, x, z, 1u), sums[2] + fine_row(octave, x, z, 2u), sums[3] + fine_row(octave, x, z, 3u));
+        sums = Square(
+            sums[0] + fine_row(octave, x, z, 0u),
+            sums[1] + fine_row(octave, x, z, 1u),
+            sums[2] + fine_row(octave, x, z, 2u),
+            sums[3] + fine_row(octave, x, z, 3u),
+        );
         continuing {
             o++;
             break if o >= job.octaves;
@@ -123,7 +141,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         sums[0] = add_rows(sums[0], west, north, octave.shift);
         if TILE == MAX_TILE {
             sums[2] = add_rows(sums[2], west, south, octave.shift);
-            let east = fold_lines(corners, span(lattice(octave, octave.offset_x, position_x, job.step, LANES + 4u).fraction));
+            let eastern_x = lattice(octave, octave.offset_x, position_x, job.step, LANES + 4u);
+            let east = fold_lines(corners, span(eastern_x.fraction));
             sums[1] = add_rows(sums[1], east, north, octave.shift);
             sums[3] = add_rows(sums[3], east, south, octave.shift);
         }

@@ -19,7 +19,8 @@ fn footprint(bounds: Box) -> Footprint {
     let x = vec2(bounds.low.x, bounds.high.x).xyxy;
     let z = vec2(bounds.low.z, bounds.high.z).xxyy;
     let ahead = x * culling.forward.x + z * culling.forward.y;
-    let direction = (z * culling.forward.x - x * culling.forward.y) / max(ahead, vec4(1.0)) * culling.direction_scale + 0.5 * f32(culling.directions);
+    let aside = z * culling.forward.x - x * culling.forward.y;
+    let direction = aside / max(ahead, vec4(1.0)) * culling.direction_scale + 0.5 * f32(culling.directions);
     return Footprint(extremes(ahead), extremes(direction));
 }
 
@@ -41,7 +42,8 @@ fn is_behind_horizon(bounds: Box) -> bool {
     let seen = footprint(bounds);
     let slope = max(bounds.high.y / seen.ahead.x, bounds.high.y / seen.ahead.y) + culling.margin;
     let span = seen.directions + vec2(-culling.margin, culling.margin) * culling.direction_scale;
-    var hidden = seen.ahead.x >= 1.0 && slope < 30.0 && span.x >= 0.0 && span.y < f32(culling.directions) && span.y - span.x < 32.0;
+    let is_narrow = span.x >= 0.0 && span.y < f32(culling.directions) && span.y - span.x < 32.0;
+    var hidden = seen.ahead.x >= 1.0 && slope < 30.0 && is_narrow;
     if hidden {
         var at = ring(seen.ahead.x) * culling.directions + u32(span.x);
         let last = at + u32(span.y) - u32(span.x);

@@ -22,7 +22,8 @@ fn clear_sky(direction: vec3f) -> vec3f {
     let lower = low * low;
     let toward = max(dot(direction, frame.sun), 0.0);
     let near_sun = toward * toward;
-    return mix(unpack_light(frame.zenith), unpack_light(frame.horizon), lower * lower * low) + unpack_light(frame.glow) * (near_sun * near_sun * near_sun * (0.35 + 0.65 * lower));
+    let halo = unpack_light(frame.glow) * (near_sun * near_sun * near_sun * (0.35 + 0.65 * lower));
+    return mix(unpack_light(frame.zenith), unpack_light(frame.horizon), lower * lower * low) + halo;
 }
 
 fn in_sun_view(relative: vec3f) -> vec3f {
@@ -41,7 +42,8 @@ fn sunlit(relative: vec3f, normal: vec3f) -> f32 {
         return 1.0;
     }
     let seen = in_sun_view(relative);
-    let layer = select(select(select(3, 2, is_in_cascade(seen.xy, 2u)), 1, is_in_cascade(seen.xy, 1u)), 0, is_in_cascade(seen.xy, 0u));
+    let far_layer = select(3, 2, is_in_cascade(seen.xy, 2u));
+    let layer = select(select(far_layer, 1, is_in_cascade(seen.xy, 1u)), 0, is_in_cascade(seen.xy, 0u));
     let cascade = frame.cascades[layer];
     let texels = f32(select(MEDIUM_SHADOW_TEXELS, HIGH_SHADOW_TEXELS, QUALITY == 2u));
     // Stepping off the surface by a texel or two keeps it from shadowing itself.
@@ -59,7 +61,8 @@ fn sunlit(relative: vec3f, normal: vec3f) -> f32 {
 // `open` is the share of the sky that the surroundings leave visible, and `sun` that of the sun.
 fn lit_color(albedo: vec3f, normal: vec3f, open: f32, sun: f32) -> vec3f {
     let direct = unpack_light(frame.sun_color) * (max(dot(normal, frame.sun), 0.0) * sun * (0.5 + 0.5 * open));
-    return albedo * (direct + mix(unpack_light(frame.ground_light), unpack_light(frame.sky_light), normal.y * 0.5 + 0.5) * open);
+    let ambient = mix(unpack_light(frame.ground_light), unpack_light(frame.sky_light), normal.y * 0.5 + 0.5);
+    return albedo * (direct + ambient * open);
 }
 
 // Air thins with height, and everything melts into the sky just before the view distance.
@@ -68,7 +71,8 @@ fn hazed(color: vec3f, relative: vec3f) -> vec3f {
     let thinness = 1.0 + max(frame.eye.y + 0.5 * relative.y, 0.0) * 0.0007;
     let edge = saturate(dot(relative.xz, relative.xz) * frame.reach_scale * 2.2 - 1.2);
     // Blue scatters most, so far hills turn blue before they turn pale.
-    let clear = (1.0 - edge * edge * (3.0 - 2.0 * edge)) * thinness / (thinness + distance * frame.haze * vec3(0.62, 0.85, 1.08));
+    let before_edge = 1.0 - edge * edge * (3.0 - 2.0 * edge);
+    let clear = before_edge * thinness / (thinness + distance * frame.haze * vec3(0.62, 0.85, 1.08));
     return mix(clear_sky(relative * (1.0 / distance)), color, clear);
 }
 

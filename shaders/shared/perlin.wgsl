@@ -133,5 +133,6 @@ fn fold(first: Gradient, second: Gradient, x: Weights) -> Line {
 
 // Q31. Partial sums may wrap; the total cannot.
 fn blend(first: Line, second: Line, z: Weights) -> vec4i {
-    return first.value * z.total + (second.value - first.value) * z.fade + first.tilt * z.first + second.tilt * z.second;
+    let values = first.value * z.total + (second.value - first.value) * z.fade;
+    return values + first.tilt * z.first + second.tilt * z.second;
 }

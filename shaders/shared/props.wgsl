@@ -34,7 +34,8 @@ struct Prop {
 fn pack_prop(prop: Prop) -> vec2u {
     let within = prop.column & vec2(3u);
     let cell = prop.column >> vec2(prop.level & 31u);
-    return pack_item(Item(cell, BOX, (within.x | (within.y << 2u)) + 1u, prop.y, prop.looks | (prop.kind << 9u) | (prop.sixteenths << 11u), 0u));
+    let traits = prop.looks | (prop.kind << 9u) | (prop.sixteenths << 11u);
+    return pack_item(Item(cell, BOX, (within.x | (within.y << 2u)) + 1u, prop.y, traits, 0u));
 }
 
 fn unpack_prop(item: Item, level: u32) -> Prop {

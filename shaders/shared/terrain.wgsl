@@ -77,7 +77,8 @@ fn item_box(item: Item, origin: vec2f, level: u32) -> Box {
     first = within_map(first);
     last = within_map(last);
     let height = select(i32(item.extent), 0, item.kind >= UP && item.kind != BOX);
-    return Box(vec3(first.x, f32(item.y) - terrain.eye.y, first.y), vec3(last.x, f32(item.y + height) - terrain.eye.y, last.y));
+    let low_corner = vec3(first.x, f32(item.y) - terrain.eye.y, first.y);
+    return Box(low_corner, vec3(last.x, f32(item.y + height) - terrain.eye.y, last.y));
 }
 
 // How far to stretch a face in its plane so that it overlaps its neighbours by a sliver of a pixel. Faces of

@@ -31,7 +31,8 @@ impl Autopilot {
     /// Takes over a car. One that is not on a street, heading along it, is first put on the nearest.
     pub fn new(city: &City, car: &mut Car, seed: u64) -> Self {
         let leaving = |car: &Car| {
-            let (grid, cell) = (city.to_grid(car.position.xz()), city.cell(city.lot_at(car.position.xz())));
+            let grid = city.to_grid(car.position.xz());
+            let cell = city.cell(city.lot_at(car.position.xz()));
             let is_on_street =
                 cell.kind == CellKind::Street && cell.distance_from_centre_line(grid - city.centre(cell.place)) < 5.0;
             cell.open_sides()
@@ -50,7 +51,8 @@ impl Autopilot {
 
     /// What to do in the car's next step.
     pub fn controls(&mut self, city: &City, car: &Car) -> Controls {
-        let (here, look_ahead) = (car.position.xz(), 3.5 + car.speed * 0.22);
+        let here = car.position.xz();
+        let look_ahead = 3.5 + car.speed * 0.22;
         while self.path.pop_front_if(|(point, _)| point.distance(here) < look_ahead).is_some() {}
         while self.path.len() < HORIZON {
             self.extend(city);
@@ -76,7 +78,8 @@ impl Autopilot {
             .filter(|&way| cell.is_open(way) && (way == heading || cell.structure != Structure::Underpass))
             .collect();
         let way = self.dice.pick(&ways);
-        let (centre, [inward, outward]) = (city.centre(cell.place), [heading, way].map(|side| side.step().as_dvec2()));
+        let centre = city.centre(cell.place);
+        let [inward, outward] = [heading, way].map(|side| side.step().as_dvec2());
         let reach = city.half_lot(cell.place).dot(inward.abs());
         let count = (2.0 * reach / STRIDE) as u32;
         for t in (1..=count).map(|i| f64::from(i) / f64::from(count)) {

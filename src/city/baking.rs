@@ -66,7 +66,8 @@ impl Baker {
     fn add(&mut self, prefab: Prefab, tint: u32, origin: DVec3, put: impl Fn(Vec3, Vec3) -> (DVec3, Vec3)) {
         let mesh = self.prefabs.entry(prefab).or_insert_with(|| prefab.mesh());
         for triangle in mesh.indices.chunks_exact(3) {
-            let (own, tint) = (mesh.vertices[usize::from(triangle[0])].surface.to_le_bytes(), tint.to_le_bytes());
+            let own = mesh.vertices[usize::from(triangle[0])].surface.to_le_bytes();
+            let tint = tint.to_le_bytes();
             let material = u32::from(own[3]);
             let color = [0, 1, 2].map(|i| {
                 if matches!(material, TINTED | FACADE | LEAVES) {

@@ -105,7 +105,9 @@ impl City {
     }
 
     fn height_range(&self, town: Town, place: IVec2) -> [f64; 2] {
-        let (low, high, density) = (self.settings.min_height, self.settings.max_height, self.density(place));
+        let low = self.settings.min_height;
+        let high = self.settings.max_height;
+        let density = self.density(place);
         let shares = match town {
             Town::Towers => [0.17, 0.2 + 0.8 * density * density * density],
             Town::MidRises => [0.025, 0.07 + 0.14 * density],
@@ -170,7 +172,8 @@ impl City {
                 return None;
             }
             // Deep, because distant ground is drawn coarsely.
-            (building.foot, building.floor) = (low - 10.0, high + 0.7);
+            building.foot = low - 10.0;
+            building.floor = high + 0.7;
         }
         let [low, high] = self.height_range(town, place);
         let roll = dice.roll();

@@ -70,7 +70,8 @@ impl Car {
             .expect("no point is 20 cells from a road");
         let ahead = street.open_sides().next().unwrap_or(Side::North).step().as_dvec2();
         let grid = city.centre(street.place) + ahead.perp() * super::autopilot::LANE;
-        let (at, to) = (city.to_world(grid), city.to_world(grid + ahead) - city.to_world(grid));
+        let at = city.to_world(grid);
+        let to = city.to_world(grid + ahead) - city.to_world(grid);
         Self::at(city, at, to.x.atan2(-to.y).to_degrees())
     }
 
@@ -123,7 +124,8 @@ impl Car {
             self.collisions += 1;
             self.speed *= -0.25;
         } else {
-            (self.position, self.heading) = (DVec3::new(point.x, y, point.y), heading);
+            self.position = DVec3::new(point.x, y, point.y);
+            self.heading = heading;
             let slope = |toward: DVec2| {
                 ((surface(city, point + toward, y) - y).clamp(-0.45, 0.45)
                     - (surface(city, point - toward, y) - y).clamp(-0.45, 0.45))

@@ -96,7 +96,8 @@ impl<'a> RoadFinder<'a> {
     /// The hold and the paving of the sample at `grid`, among samples `step` apart.
     fn clearance(&mut self, grid: DVec2, step: f64) -> Clearance {
         let reach = step * self.city.bend_stretch();
-        let (low, high) = (grid - reach, grid + reach);
+        let low = grid - reach;
+        let high = grid + reach;
         let mut ceiling = f64::MAX;
         let mut floor = f64::MIN;
         let mut to_open_road = f64::MAX;

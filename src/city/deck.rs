@@ -15,7 +15,8 @@ const TUNNEL_COVER: f64 = 10.5;
 impl City {
     /// Gives a road cell its decks and its structure.
     pub(super) fn lay_road(&self, land: &Land, cell: &mut Cell) {
-        let (centre, half) = (self.centre(cell.place), self.half_lot(cell.place));
+        let centre = self.centre(cell.place);
+        let half = self.half_lot(cell.place);
         let middle = Self::quarter_corner(cell.place) + QUARTER_MIDDLE;
         let from_middle = (cell.place - middle).abs();
         let is_parted =

@@ -29,7 +29,8 @@ impl Mesh {
             corners.iter().zip(corners.iter().cycle().skip(1)).filter(distinct).map(|(&corner, _)| corner).collect();
         let area: Vec3 = corners.windows(2).map(|edge| (edge[0] - corners[0]).cross(edge[1] - corners[0])).sum();
         let Some(normal) = area.try_normalize() else { return };
-        let (first, is_reversed) = (self.vertices.len() as u16, normal.dot(toward) < 0.0);
+        let first = self.vertices.len() as u16;
+        let is_reversed = normal.dot(toward) < 0.0;
         let [_, r, g, b] = finish.0.to_be_bytes();
         let surface = u32::from_le_bytes([r, g, b, finish.1 as u8]);
         let normal = if is_reversed { -normal } else { normal };
@@ -50,7 +51,8 @@ impl Mesh {
 
     /// Some faces of the box between two corners. A wall's pattern runs -1..1 across it, and numbers it.
     pub(super) fn block(&mut self, low: [f32; 3], high: [f32; 3], faces: &[Vec3], finish: Finish) {
-        let (middle, half) = (Vec3::from(low).midpoint(high.into()), (Vec3::from(high) - Vec3::from(low)) / 2.0);
+        let middle = Vec3::from(low).midpoint(high.into());
+        let half = (Vec3::from(high) - Vec3::from(low)) / 2.0;
         for (number, &normal) in faces.iter().enumerate() {
             let across = if normal.y == 0.0 { Vec3::Y.cross(normal) } else { Vec3::X };
             let corners = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)]
@@ -76,7 +78,8 @@ impl Mesh {
     /// A side view, given as points of x and y, made solid from `-half` to `half` along z.
     pub(super) fn prism(&mut self, outline: &[[f32; 2]], half: f32, ends: Finish, edge: impl Fn(usize) -> Finish) {
         let end = |z: f32| outline.iter().map(|&[x, y]| Vec3::new(x, y, z)).collect::<Vec<_>>();
-        let (near, far) = (end(half), end(-half));
+        let near = end(half);
+        let far = end(-half);
         let core = near.iter().sum::<Vec3>().with_z(0.0) / outline.len() as f32;
         for i in 1..outline.len() {
             self.plain(&[near[i - 1], near[i], far[i], far[i - 1]], near[i - 1].midpoint(far[i]) - core, edge(i - 1));

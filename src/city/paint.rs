@@ -27,7 +27,8 @@ impl<'a> LotPainter<'a> {
 
     /// The colour at a point, and how much of the ground it hides.
     pub fn color(&mut self, point: DVec2) -> Option<(Color, f32)> {
-        let (city, grid) = (self.city, self.city.to_grid_near(point, &mut self.knots));
+        let city = self.city;
+        let grid = self.city.to_grid_near(point, &mut self.knots);
         if self.lots.len() > REMEMBERED_LOTS {
             self.lots.clear();
         }

@@ -119,7 +119,8 @@ impl City {
     /// Where the road leaves a cell by an open side: the deck's height at the middle of that edge, and the length
     /// of road from there to the cell's centre.
     pub fn road_end(&self, cell: &Cell, side: Side) -> (f64, f64) {
-        let (centre, outward) = (self.centre(cell.place), side.step().as_dvec2() * self.cell_size() / 2.0);
+        let centre = self.centre(cell.place);
+        let outward = side.step().as_dvec2() * self.cell_size() / 2.0;
         // A street's lot holds the edges at both its ends, so the two cells that share one agree exactly.
         let street = if cell.place & 1 == IVec2::ONE { self.cell(cell.place + side.step()) } else { *cell };
         let reach = self.cell_size() / 2.0 / (self.cell_size() - ROAD_HALF);

@@ -182,7 +182,10 @@ pub(super) fn tunnel_roof(mesh: &mut Mesh) {
 
 /// The masonry round a tunnel's mouth: a rigid prefab in metres, with the road along z.
 pub(super) fn portal(mesh: &mut Mesh) {
-    let (side, top, deep, faces) = (ROAD_HALF + 3.0, COVER as f32 + 1.6, 3.6, &super::mesh::ALL_FACES);
+    let side = ROAD_HALF + 3.0;
+    let top = COVER as f32 + 1.6;
+    let deep = 3.6;
+    let faces = &super::mesh::ALL_FACES;
     let stone = Finish(0x9f9a90, PLAIN);
     mesh.block([-side, BORE - 0.3, -deep], [side, top, deep], faces, stone);
     mesh.block([-side - 0.3, top, -deep - 0.3], [side + 0.3, top + 0.4, deep + 0.3], faces, CONCRETE);

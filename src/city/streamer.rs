@@ -303,7 +303,8 @@ fn sort_nearest_first(chunks: &mut [Wanted], eye: DVec3) {
 }
 
 fn choose(city: &City, view: &CityViewpoint, key: CityKey, level: usize, wanted: &mut Vec<Wanted>) {
-    let (bounds, eye) = (city.bounds(key.first, key.side), view.frustum.eye);
+    let bounds = city.bounds(key.first, key.side);
+    let eye = view.frustum.eye;
     let distance = bounds.ground_distance(eye);
     if distance > view.view_distance.min(MAX_CITY_REACH) {
         return;

@@ -35,12 +35,14 @@ impl Cascade {
     pub fn fit(eye: DVec3, forward: DVec3, sun: DVec3, [near, far]: [f64; 2], texels: u32) -> [Self; COUNT] {
         // In whole doublings, so that the texels keep their size while the camera moves.
         let doubled = |metres: f64| metres.max(NEAREST_REACH).log2().ceil().exp2();
-        let (last, first) = (doubled(far), doubled(near.min(far / 2.0) * 1.5));
+        let last = doubled(far);
+        let first = doubled(near.min(far / 2.0) * 1.5);
         let right = DVec3::Y.cross(sun).normalize();
         let axes = [right, sun.cross(right), sun];
         std::array::from_fn(|index| {
             let reach = 0.75 * first * (last / first).powf(index as f64 / (COUNT - 1) as f64);
-            let (middle, texel) = (eye + forward * reach * 0.6, 2.0 * reach / f64::from(texels));
+            let middle = eye + forward * reach * 0.6;
+            let texel = 2.0 * reach / f64::from(texels);
             // Snapped to texels in the world, or edges would crawl.
             let [x, y] = [0, 1].map(|axis| (middle.dot(axes[axis]) / texel).round() * texel);
             Self { axes, centre: DVec3::new(x, y, eye.dot(sun)), reach, depth: last + CASTER_DEPTH }
@@ -53,7 +55,8 @@ impl Cascade {
     }
 
     pub fn clip_from_relative(&self, eye: DVec3) -> Mat4 {
-        let (offset, scale) = (self.offset_from(eye), [1.0 / self.reach, 1.0 / self.reach, 0.5 / self.depth]);
+        let offset = self.offset_from(eye);
+        let scale = [1.0 / self.reach, 1.0 / self.reach, 0.5 / self.depth];
         let [x, y, z] = [0, 1, 2].map(|axis| (self.axes[axis].extend(-offset[axis]) * scale[axis]).as_vec4());
         Mat4::from_cols(x, y, z + Vec4::W * 0.5, Vec4::W).transpose()
     }

@@ -37,7 +37,8 @@ impl Daylight {
         let (up, south) = NOON_ELEVATION.to_radians().sin_cos();
         let sun = Vec3::new(east, rise * up, rise * south);
         let next = KEYS[1..KEYS.len() - 1].partition_point(|(height, _)| *height < sun.y) + 1;
-        let ((low, before), (high, after)) = (KEYS[next - 1], KEYS[next]);
+        let (low, before) = KEYS[next - 1];
+        let (high, after) = KEYS[next];
         let t = ((sun.y - low) / (high - low)).clamp(0.0, 1.0);
         let [sun_color, zenith, horizon, mut glow, sky_light, ground_light] =
             std::array::from_fn(|i| Vec3::from(before[i]).lerp(after[i].into(), t));

@@ -73,7 +73,8 @@ impl Model {
     fn new(device: &wgpu::Device, profiles: Profiles, sides: u32) -> Self {
         let rings = profiles.iter().map(|profile| profile.len() as u32).max().unwrap_or(0);
         let ring = |at: usize| {
-            let (kind, ring) = (at / MAX_RINGS as usize, at % MAX_RINGS as usize);
+            let kind = at / MAX_RINGS as usize;
+            let ring = at % MAX_RINGS as usize;
             let profile = profiles[kind];
             let [radius, height] = profile[ring.min(profile.len() - 1)];
             let is_trunk = kind < 2 && profile.iter().take(ring + 1).all(|[radius, _]| *radius <= TRUNK);

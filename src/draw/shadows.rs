@@ -103,7 +103,8 @@ impl Shadows {
         let used = self.schedule.choose(wanted, casters(&views));
 
         let frame = &mut camera.frame;
-        (frame.sun_right, frame.shadow_depth_scale) = (wanted[0].axes[0].xz().as_vec2(), 0.5 / wanted[0].depth as f32);
+        frame.sun_right = wanted[0].axes[0].xz().as_vec2();
+        frame.shadow_depth_scale = 0.5 / wanted[0].depth as f32;
         for (placed, (cascade, _)) in frame.cascades.iter_mut().zip(used) {
             *placed = cascade.offset_from(eye).extend(0.5 / cascade.reach).as_vec4();
         }

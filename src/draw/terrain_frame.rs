@@ -48,7 +48,8 @@ impl TerrainFrame<'_> {
     }
 
     pub(super) fn uniform(&self, eye: DVec3) -> Terrain {
-        let (recipe, layout) = (self.pool.world().recipe(), self.pool.layout());
+        let recipe = self.pool.world().recipe();
+        let layout = self.pool.layout();
         let within_column = eye.xz() - self.eye_column(eye) * layout.spacing;
         let map = layout.size.map_or(Vec4::new(-ENDLESS, -ENDLESS, ENDLESS, ENDLESS), |size| {
             let last = (DVec2::from(size.map(f64::from)) - layout.overhang * 2.0) * layout.spacing;
@@ -73,7 +74,8 @@ impl TerrainFrame<'_> {
     }
 
     pub(super) fn culling(&self, view: &Vantage, culler: &Culler) -> Culling {
-        let (eye, is_camera) = (view.frustum.eye, view.is_camera());
+        let eye = view.frustum.eye;
+        let is_camera = view.is_camera();
         let is_over_map = self.pool.world().covers(eye.x, eye.z);
         let hides_bed = |level: &f64| is_camera && is_over_map && eye.y > level + 0.25;
         // Side over forward at the picture's edge, with room for a tilted camera's wider corners.

@@ -27,7 +27,8 @@ fn through(points: &[[f64; 2]], value: f64) -> f64 {
         _ => 0.0,
     };
     let i = points[1..last].partition_point(|point| point[0] <= value);
-    let ([x0, y0], [x1, y1]) = (points[i], points[i + 1]);
+    let [x0, y0] = points[i];
+    let [x1, y1] = points[i + 1];
     let t = ((value - x0) / (x1 - x0)).clamp(0.0, 1.0);
     let ends = (x1 - x0) * t * (1.0 - t) * (tangent(i) * (1.0 - t) - tangent(i + 1) * t);
     (y0 + (y1 - y0) * t * t * (3.0 - 2.0 * t) + ends).clamp(0.0, 1.0)

@@ -286,7 +286,8 @@ impl PipelineKey for ChunkKernel {
 fn chunk_job(request: &Request, size: Option<[u32; 2]>) -> ChunkJob {
     let level = request.key.level;
     let place = request.key.place;
-    let (before, beyond) = (I64Vec2::NEG_ONE, I64Vec2::splat(SAMPLE_STRIDE.into()));
+    let before = I64Vec2::NEG_ONE;
+    let beyond = I64Vec2::splat(SAMPLE_STRIDE.into());
     let cell_at =
         |column: I64Vec2| ((column - request.key.first_column() + (1 << level) - 1) >> level).clamp(before, beyond);
     let [first, end] = size.map_or([before, beyond], |size| [I64Vec2::ZERO, size.map(i64::from).into()].map(cell_at));

@@ -59,7 +59,8 @@ impl Shape {
     }
 
     pub fn layout(self, world: &World) -> ChunkLayout {
-        let (recipe, field) = (world.recipe(), world.field());
+        let recipe = world.recipe();
+        let field = world.field();
         let smooth = self == Shape::Patches;
         // Coarse blocks are rounded to their step, and an unfilled one is as thick as it is wide.
         let slack =

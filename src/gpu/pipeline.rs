@@ -38,7 +38,8 @@ impl<K: PipelineKey> PipelineCache<K> {
         let mut are_ready = true;
         for key in keys.into_iter().filter(|key| !self.ready.contains_key(key)) {
             let thread = self.compiling.entry(key).or_insert_with_key(|key| {
-                let (key, device) = (key.clone(), self.device.clone());
+                let key = key.clone();
+                let device = self.device.clone();
                 thread::spawn(move || key.compile(&device))
             });
             are_ready &= thread.is_finished();

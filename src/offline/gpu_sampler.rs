@@ -128,7 +128,8 @@ impl Flight {
 
     /// Copies the part's rows to their place in `whole`.
     fn land(&self, corner: [u32; 2], whole: &mut Samples) -> Result<()> {
-        let (stride, width) = (self.samples.stride as usize, self.size[0] as usize);
+        let stride = self.samples.stride as usize;
+        let width = self.size[0] as usize;
         self.readback.read(|words: &[u32]| {
             let (samples, rest) = words.split_at(self.samples.buffer.size() as usize / 4);
             let (mark, weights) = rest.split_last().expect("the buffer ends in a mark");
@@ -158,7 +159,8 @@ mod tests {
 
     #[test]
     fn work_that_never_ran_is_an_error_and_not_zeros() {
-        let (gpu, region) = (Gpu::new().unwrap(), Region::new([0.0; 2], [8; 2]));
+        let gpu = Gpu::new().unwrap();
+        let region = Region::new([0.0; 2], [8; 2]);
         let mut flight = Flight::new(&gpu.device, region.size, false).unwrap();
         gpu.run(|encoder| {
             flight.readback.map_after(encoder);

@@ -31,7 +31,9 @@ impl Sampler {
         let rows = (BAND_SAMPLES / u64::from(region.size[0])).max(1) as u32;
         let with_margin = |(_, band): (_, Region)| band.part([-1; 2], band.size.map(|side| side + 2));
         self.stream(region.tiles([region.size[0], rows]).map(with_margin), |band| {
-            let (heights, width, done) = (band.heights(), region.size[0] as usize, pixels.len());
+            let heights = band.heights();
+            let width = region.size[0] as usize;
+            let done = pixels.len();
             let shading = Shading { world: &world, region: band.region, heights: &heights, layers: &band.layers };
             pixels.resize(done + width * (band.region.size[1] as usize - 2), [0; 3]);
             let tasks = pixels[done..].chunks_mut(width * ROWS_PER_TASK).enumerate();
@@ -53,11 +55,13 @@ struct Shading<'a> {
 impl Shading<'_> {
     /// Fills whole rows of pixels, from the band's `first_row` on.
     fn paint(&self, first_row: usize, pixels: &mut [[u8; 3]]) {
-        let (recipe, heights, stride) = (self.world.recipe(), self.heights, self.region.size[0] as usize);
+        let recipe = self.world.recipe();
+        let heights = self.heights;
+        let stride = self.region.size[0] as usize;
         let rgb = |color: Color| Vec3::from(color.0.map(f32::from));
         let colors: Vec<Vec3> = recipe.layers.iter().map(|layer| rgb(layer.color)).collect();
-        let (water, sea_level) =
-            (rgb(recipe.water.color), self.world.water_surface(Style::Smooth).map_or(f32::MIN, |level| level as f32));
+        let water = rgb(recipe.water.color);
+        let sea_level = self.world.water_surface(Style::Smooth).map_or(f32::MIN, |level| level as f32);
         let shallows = recipe.terrain.height as f32 * 0.015;
         let run = (2.0 * self.region.step * recipe.blocks.spacing) as f32;
         let land = |at: usize| {

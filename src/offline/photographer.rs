@@ -26,7 +26,8 @@ pub struct Photographer {
 impl Photographer {
     /// One with nothing loaded.
     pub fn new(gpu: &Gpu) -> Self {
-        let (background, format) = (wgpu::Color::BLACK, wgpu::TextureFormat::Rgba8Unorm);
+        let background = wgpu::Color::BLACK;
+        let format = wgpu::TextureFormat::Rgba8Unorm;
         Self { gpu: gpu.clone(), renderer: Renderer::new(&gpu.device), canvas: None, output: None, background, format }
     }
 
@@ -74,7 +75,8 @@ impl Photographer {
     /// Reads the last frame back.
     pub fn read(&self) -> Result<Image> {
         let output = self.output.as_ref().ok_or_else(|| Error::Input("no frame has been drawn".into()))?;
-        let (width, height) = (output.width(), output.height());
+        let width = output.width();
+        let height = output.height();
         let row_bytes = (width * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let band = (self.gpu.device.limits().max_buffer_size / u64::from(row_bytes)).min(height.into()) as u32;
         let is_bgra = output.format().remove_srgb_suffix() == wgpu::TextureFormat::Bgra8Unorm;
@@ -108,7 +110,8 @@ impl Photographer {
     }
 
     fn fit(&mut self, shot: &Shot) -> Result<wgpu::Texture> {
-        let (device, [width, height]) = (&self.gpu.device, shot.size);
+        let device = &self.gpu.device;
+        let [width, height] = shot.size;
         let target = Target { samples: shot.settings.quality.samples(), ..Target::new(self.format) };
         self.gpu.guarded(|| {
             Canvas::fit(&mut self.canvas, device, target, shot.size)?;

@@ -135,10 +135,8 @@ fn every_entry_point_translates_to_spirv_msl_and_hlsl() {
             let options = back::msl::Options { lang_version: (2, 1), ..Default::default() };
             let (_, translated) = back::msl::write_string(&module, &info, &options, &Default::default()).unwrap();
             assert!(translated.entry_point_names.iter().all(Result::is_ok), "{name}");
-            let (mut hlsl, options) = (
-                String::new(),
-                back::hlsl::Options { shader_model: back::hlsl::ShaderModel::V5_1, ..Default::default() },
-            );
+            let mut hlsl = String::new();
+            let options = back::hlsl::Options { shader_model: back::hlsl::ShaderModel::V5_1, ..Default::default() };
             let translated =
                 back::hlsl::Writer::new(&mut hlsl, &options, &Default::default()).write(&module, &info, None).unwrap();
             assert!(translated.entry_point_names.iter().all(Result::is_ok), "{name}");

@@ -43,8 +43,8 @@ impl Camera {
 
     /// The unit vectors to its right, above it and ahead of it.
     pub fn axes(&self) -> [DVec3; 3] {
-        let ((sin_yaw, cos_yaw), (sin_pitch, cos_pitch)) =
-            (self.yaw.to_radians().sin_cos(), self.pitch.to_radians().sin_cos());
+        let (sin_yaw, cos_yaw) = self.yaw.to_radians().sin_cos();
+        let (sin_pitch, cos_pitch) = self.pitch.to_radians().sin_cos();
         let right = DVec3::new(cos_yaw, 0.0, sin_yaw);
         let forward = DVec3::new(sin_yaw * cos_pitch, sin_pitch, -cos_yaw * cos_pitch);
         [right, right.cross(forward), forward]

@@ -50,7 +50,8 @@ impl Frustum {
     pub fn meets(&self, bounds: &Bounds) -> bool {
         let [left, right, bottom, top] = self.planes.map(DVec4::truncate);
         let edges = [bottom.cross(left), left.cross(top), top.cross(right), right.cross(bottom)];
-        let (min, max) = (bounds.min - self.eye, bounds.max - self.eye);
+        let min = bounds.min - self.eye;
+        let max = bounds.max - self.eye;
         let separates = |axis: DVec3| {
             (axis * min).max(axis * max).element_sum() < 0.0 && edges.iter().all(|edge| edge.dot(axis) >= -1e-9)
         };
@@ -61,7 +62,8 @@ impl Frustum {
 
     /// False only if the box is wholly outside. Some boxes just outside a corner pass.
     pub fn may_meet(&self, bounds: &Bounds) -> bool {
-        let (min, max) = (bounds.min - self.eye, bounds.max - self.eye);
+        let min = bounds.min - self.eye;
+        let max = bounds.max - self.eye;
         self.planes.iter().all(|plane| {
             let normal = plane.truncate();
             (normal * min).max(normal * max).element_sum() + plane.w >= 0.0

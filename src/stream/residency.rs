@@ -32,7 +32,9 @@ impl<K: Copy + Eq + Hash, V> Residency<K, V> {
 
     pub fn begin_frame(&mut self) {
         self.most_used = self.most_used.max(self.used);
-        (self.frame, self.used, self.victims) = (self.frame + 1, 0, None);
+        self.frame = self.frame + 1;
+        self.used = 0;
+        self.victims = None;
     }
 
     /// The number of slots that hold a chunk.
@@ -77,7 +79,8 @@ impl<K: Copy + Eq + Hash, V> Residency<K, V> {
     pub fn touch(&mut self, slot: u32) {
         let entry = &mut self.entries[slot as usize];
         if entry.frame != self.frame {
-            (entry.frame, entry.turn) = (self.frame, self.used);
+            entry.frame = self.frame;
+            entry.turn = self.used;
             self.used += 1;
         }
     }
@@ -106,9 +109,11 @@ impl<K: Copy + Eq + Hash, V> Residency<K, V> {
         if !full && self.entries.len() < self.most_used + (self.most_used / 2).min(MAX_SPARE) {
             return None;
         }
-        let (entries, frame) = (&self.entries, self.frame);
+        let entries = &self.entries;
+        let frame = self.frame;
         // The last frame's chunks are probably wanted later in this one.
-        let is_stale = |slot: u32| entries[slot as usize].frame + u64::from(!full) < frame;
+        let frames_kept = if full { 0 } else { 1 };
+        let is_stale = |slot: u32| entries[slot as usize].frame + frames_kept < frame;
         let victims = self.victims.get_or_insert_with(|| {
             let mut victims: Vec<u32> =
                 (0..entries.len() as u32).filter(|&slot| entries[slot as usize].frame < frame).collect();

@@ -188,7 +188,8 @@ impl TerrainStreamer {
     }
 
     fn roots(&self, viewpoint: &Viewpoint) -> Vec<ChunkKey> {
-        let (eye, reach) = (viewpoint.frustum.eye, viewpoint.view_distance);
+        let eye = viewpoint.frustum.eye;
+        let reach = viewpoint.view_distance;
         let level = self.layout.root_level(reach);
         let side = f64::from(CHUNK_CELLS << level) * self.layout.spacing;
         let span = |axis: usize, at: f64| {

@@ -76,7 +76,7 @@ impl ChunkTree {
     /// Finds each node's neighbours and lowest point, once the tree is whole.
     pub(super) fn link(&mut self) {
         for index in 0..self.nodes.len() {
-            let (Some(parent), key) = (self.nodes[index].parent, self.nodes[index].key) else { continue };
+            let Node { parent: Some(parent), key, .. } = self.nodes[index] else { continue };
             self.nodes[index].neighbours = std::array::from_fn(|side| {
                 let place = key.place + SIDES[side];
                 let uncle = if place >> 1 == key.place >> 1 { parent } else { self.nodes[parent].neighbours[side]? };
@@ -146,7 +146,8 @@ impl ChunkTree {
     /// The leaves within `reach` that dip below `level`, and whose water may show in `frustum`.
     pub fn flooded(&self, level: f64, reach: f64, frustum: &Frustum) -> impl Iterator<Item = (ChunkKey, u32)> {
         self.nodes.iter().filter(|node| !node.is_split()).filter_map(move |node| {
-            let ([low, high], surface) = (self.heights(node), self.layout.bounds(node.key, [level; 2]));
+            let [low, high] = self.heights(node);
+            let surface = self.layout.bounds(node.key, [level; 2]);
             let shows = (low < level || low > high)
                 && surface.ground_distance(frustum.eye) <= reach
                 && frustum.may_meet(&surface);

@@ -17,16 +17,15 @@ impl World {
     /// of an endless one, with low ground or water in front and high ground beyond.
     pub fn start_camera(&self) -> Camera {
         let recipe = self.recipe();
-        let (spacing, height) = (recipe.blocks.spacing, recipe.terrain.height);
+        let spacing = recipe.blocks.spacing;
+        let height = recipe.terrain.height;
         if let Some(structures) = self.structures() {
             return structures.start_camera(recipe.view.fov);
         }
         if let Some(size) = recipe.terrain.size {
             let extent = DVec2::from(size.map(f64::from)) * spacing;
-            let (middle, reach) = (
-                DVec3::new(extent.x / 2.0, height * 0.4, extent.y / 2.0),
-                extent.length().min(FURTHEST_START).max(height).min(recipe.view.distance / 1.5),
-            );
+            let middle = DVec3::new(extent.x / 2.0, height * 0.4, extent.y / 2.0);
+            let reach = extent.length().min(FURTHEST_START).max(height).min(recipe.view.distance / 1.5);
             let back = reach * 0.31 / (recipe.view.fov.to_radians() / 2.0).tan().min(1.0);
             let position = middle + DVec3::new(0.75, 0.62, 0.8) * back + DVec3::Y * height * 0.3;
             return Camera::looking_at(position, middle + DVec3::new(0.1, 0.0, 0.105) * reach, recipe.view.fov);
@@ -48,7 +47,8 @@ impl World {
 
     /// A camera over a column, and how much it sees.
     fn viewpoint(&self, spot: DVec2, yaw: f64, cell: f64) -> (f64, Camera) {
-        let (recipe, sea) = (self.recipe(), self.water_level().unwrap_or(f64::MIN));
+        let recipe = self.recipe();
+        let sea = self.water_level().unwrap_or(f64::MIN);
         let height = recipe.terrain.height;
         let ahead = DVec2::new(yaw.to_radians().sin(), -yaw.to_radians().cos());
         let distance_at = |step: u32| cell * 0.008 * f64::from(step * step);

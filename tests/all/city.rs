@@ -80,7 +80,8 @@ fn junctions_come_in_the_rules_shares_and_variants_in_threes() {
             })
             .collect::<Vec<_>>()
     };
-    let (merged, mut counts) = (cells("city.merge=1"), HashMap::new());
+    let merged = cells("city.merge=1");
+    let mut counts = HashMap::new();
     merged
         .iter()
         .filter(|cell| cell.place & 1 == IVec2::ONE)
@@ -100,8 +101,9 @@ fn junctions_come_in_the_rules_shares_and_variants_in_threes() {
 #[test]
 fn a_cell_is_the_same_whatever_came_before() {
     for preset in ["city", "hill-city"] {
-        let (forward, shuffled, mut places) =
-            (world(preset, &[]), world(preset, &[]), square(CORNERS[0], 60).collect::<Vec<_>>());
+        let forward = world(preset, &[]);
+        let shuffled = world(preset, &[]);
+        let mut places = square(CORNERS[0], 60).collect::<Vec<_>>();
         let describe =
             |world: &farland::World, place| (world.city().unwrap().cell(place), world.city().unwrap().buildings(place));
         let expected: HashMap<_, _> = places.iter().map(|&place| (place, describe(&forward, place))).collect();
@@ -149,10 +151,12 @@ fn only_chunks_in_the_frustum_are_uploaded_once_and_culling_changes_no_pixel() {
             );
             let position = car.position + DVec3::Y * [2.0, 40.0, 300.0][case % 3];
             let camera = Camera { position, yaw: random.f64() * 360.0, pitch: random.f64() * 80.0 - 70.0, fov: 45.0 };
-            let (settings, mut photographer) = (low(&world).with_quality(quality), Photographer::new(&GPU));
+            let settings = low(&world).with_quality(quality);
+            let mut photographer = Photographer::new(&GPU);
             let shot = Shot::new(&world, camera, [192, 108], &settings);
             let culled = photographer.take(&shot).unwrap();
-            let (chunks, stats) = (photographer.renderer().city_chunks(), photographer.stats().unwrap());
+            let chunks = photographer.renderer().city_chunks();
+            let stats = photographer.stats().unwrap();
             let has_casters = preset == "city" && quality != Quality::Low;
             assert!(
                 chunks.iter().all(|chunk| meets_view(&camera, 192.0 / 108.0, chunk.bounds) != chunk.caster
@@ -197,10 +201,14 @@ fn the_papers_modes_hold_1600_cells_25_and_fewer_and_drop_those_left_behind() {
 /// Drives 100 km, checking the car on the way, and returns the structures that it passed.
 pub fn drive_100_km(preset: &str) -> HashSet<Structure> {
     let world = world(preset, &["view.distance=600"]);
-    let (city, settings, mut photographer) = (world.city().unwrap(), low(&world), Photographer::new(&GPU));
+    let city = world.city().unwrap();
+    let settings = low(&world);
+    let mut photographer = Photographer::new(&GPU);
     let mut car = Car::near(city, DVec2::ZERO);
-    let (mut pilot, mut metres, mut passed, mut marks) =
-        (Autopilot::new(city, &mut car, 3), 0.0, HashSet::new(), Vec::new());
+    let mut pilot = Autopilot::new(city, &mut car, 3);
+    let mut metres = 0.0;
+    let mut passed = HashSet::new();
+    let mut marks = Vec::new();
     while metres < 100_000.0 {
         let before = car.position;
         car.drive(city, 0.1, |car| pilot.controls(city, car));
@@ -223,7 +231,8 @@ pub fn drive_100_km(preset: &str) -> HashSet<Structure> {
         }
     }
     let peak = |marks: &[(u64, u64)]| marks.iter().fold((0, 0), |peak, mark| (mark.0.max(peak.0), mark.1.max(peak.1)));
-    let (early, late) = (peak(&marks[..200]), peak(&marks[200..]));
+    let early = peak(&marks[..200]);
+    let late = peak(&marks[200..]);
     println!("peak MiB on the GPU and resident: {early:?} in the first 50 km, {late:?} in the second");
     assert!(late.0 <= early.0 + 2 && late.1 <= early.1 + 24);
     passed
@@ -236,7 +245,9 @@ fn the_autopilot_drives_100_km_with_no_collision() {
 
 #[test]
 fn a_car_at_top_speed_never_passes_through_a_wall() {
-    let (world, mut random, mut collisions) = (world("city", &[]), fastrand::Rng::with_seed(11), 0);
+    let world = world("city", &[]);
+    let mut random = fastrand::Rng::with_seed(11);
+    let mut collisions = 0;
     let city = world.city().unwrap();
     for _ in 0..150 {
         let mut car = Car::near(city, DVec2::new(random.f64(), random.f64()) * 3000.0);
@@ -275,10 +286,12 @@ fn the_car_goes_the_same_way_at_any_frame_rate() {
 
 #[test]
 fn leaving_out_window_frames_changes_no_pixel_from_beside_within_above_or_below_a_building() {
-    let (world, mut random) = (world("grid-city", &[]), fastrand::Rng::with_seed(12));
+    let world = world("grid-city", &[]);
+    let mut random = fastrand::Rng::with_seed(12);
     let buildings: Vec<_> =
         square(IVec2::splat(-9), 18).flat_map(|place| world.city().unwrap().buildings(place)).collect();
-    let (mut photographer, mut quads) = (Photographer::new(&GPU), [0, 0]);
+    let mut photographer = Photographer::new(&GPU);
+    let mut quads = [0, 0];
     for case in 0..120 {
         let building = random.choice(&buildings).unwrap();
         // Near the planes of its walls, where frames peep round corners.

@@ -53,7 +53,8 @@ fn small_buffers_draw_the_same_picture_and_smaller_ones_say_why_not() {
 
 #[test]
 fn both_channel_orders_and_an_srgb_target_give_the_same_picture() {
-    let (world, mut photographer) = (world("hills", &[]), Photographer::new(&GPU));
+    let world = world("hills", &[]);
+    let mut photographer = Photographer::new(&GPU);
     let [rgba, bgra, srgb] =
         [TextureFormat::Rgba8Unorm, TextureFormat::Bgra8Unorm, TextureFormat::Bgra8UnormSrgb].map(|format| {
             photographer.format = format;
@@ -64,7 +65,9 @@ fn both_channel_orders_and_an_srgb_target_give_the_same_picture() {
 
 #[test]
 fn a_lost_device_is_one_clear_error_and_leaves_no_file() {
-    let (gpu, world, folder) = (own_device(Default::default()), world("plain", &[]), tempfile::tempdir().unwrap());
+    let gpu = own_device(Default::default());
+    let world = world("plain", &[]);
+    let folder = tempfile::tempdir().unwrap();
     let export = Export::new(&world, Format::Npy).with_region(Region::new([0.0; 2], [2048, 4096]));
     let outcome = export.write(&gpu, &world, folder.path(), |share| {
         if share > 0.2 {

@@ -38,7 +38,8 @@ fn the_docs_commands_run() {
         .filter(|path| path.extension().is_some_and(|end| end == "md"));
     let mut blocks = 0;
     for page in pages.chain([Path::new(ROOT).join("README.md")]) {
-        let (text, folder) = (fs::read_to_string(&page).unwrap(), tempfile::tempdir().unwrap());
+        let text = fs::read_to_string(&page).unwrap();
+        let folder = tempfile::tempdir().unwrap();
         let fenced = |language: &str| {
             text.split(&format!("```{language}\n"))
                 .skip(1)
@@ -61,7 +62,8 @@ fn the_docs_commands_run() {
 #[test]
 fn the_settings_page_is_up_to_date() {
     let mut text = "# Settings\n\nEvery key of the [world file](world-file.md). The values shown are those of `plain`; for another preset's, run\n`farland new PRESET`. `scripts/bless` writes this page from the code.\n".to_owned();
-    let (mut recipe, mut layer) = (Recipe::preset("plain").unwrap(), Layer::default());
+    let mut recipe = Recipe::preset("plain").unwrap();
+    let mut layer = Layer::default();
     for (table, settings) in recipe.tables().into_iter().chain([("[layers]", layer.settings())]) {
         text += &format!(
             "\n## {}\n\n| Key | Value | Allowed | Meaning |\n|---|---|---|---|\n",

@@ -69,7 +69,8 @@ fn every_object_is_exported_at_any_step_and_stands_on_the_surface() {
         let columns = (f64::from(side - 1) * step) as u32 + 1;
         let expected: HashMap<_, _> =
             world.objects([-1000, -2000], [columns; 2]).map(|object| (object.column, object)).collect();
-        let (found, heights) = (objects(&files, format), heights(&files, &meta));
+        let found = objects(&files, format);
+        let heights = heights(&files, &meta);
         assert!(found.len() == expected.len() && found.len() > 20, "{} of {}", found.len(), expected.len());
         for (at, yaw) in found {
             assert_eq!(yaw, f64::from(expected[&[at.x as i64 - 1000, at.z as i64 - 2000]].yaw));

@@ -13,7 +13,8 @@ pub type Files = BTreeMap<String, Vec<u8>>;
 const ORIGIN: [f64; 2] = [-3900.0, -130.0];
 
 pub fn export(world: &World, format: Format, region: Region, change: impl FnOnce(&mut Export)) -> Files {
-    let (folder, mut export) = (tempfile::tempdir().unwrap(), Export::new(world, format).with_region(region));
+    let folder = tempfile::tempdir().unwrap();
+    let mut export = Export::new(world, format).with_region(region);
     change(&mut export);
     let written = export.write(&GPU, world, folder.path(), |_| true).unwrap();
     let files = contents(folder.path());
@@ -42,7 +43,8 @@ fn assert_codes_match(world: &World, region: &Region, files: &Files, codes: impl
 
 #[test]
 fn npy_holds_the_reference_and_meta_holds_the_world() {
-    let (world, region) = (world("hills", &["seed=안녕", "layers.0.name=a \"b\"\\"]), region([65, 33]));
+    let world = world("hills", &["seed=안녕", "layers.0.name=a \"b\"\\"]);
+    let region = region([65, 33]);
     let files = export(&world, Format::Npy, region, |_| {});
     assert_eq!(
         readers::npy::<f32>(&files["heights.npy"], "'<f4'", region.size),
@@ -66,7 +68,8 @@ fn npy_holds_the_reference_and_meta_holds_the_world() {
 
 #[test]
 fn unity_is_south_first_with_splats_that_sum_to_one() {
-    let (world, region) = (world("hills", &[]), region([129; 2]));
+    let world = world("hills", &[]);
+    let region = region([129; 2]);
     let files = export(&world, Format::Unity, region, |_| {});
     assert_codes_match(
         &world,
@@ -110,13 +113,11 @@ fn unity_is_south_first_with_splats_that_sum_to_one() {
 
 #[test]
 fn unreal_is_north_first_with_safe_layer_names() {
-    let (world, region) = (
-        world(
-            "plain",
-            &["layers.0.name=../../evil", "layers.1.name=풀 밭", "layers.2.name=rock_x2_v1", "layers.3.name=C:\\a?"],
-        ),
-        region([253, 127]),
+    let world = world(
+        "plain",
+        &["layers.0.name=../../evil", "layers.1.name=풀 밭", "layers.2.name=rock_x2_v1", "layers.3.name=C:\\a?"],
     );
+    let region = region([253, 127]);
     let files = export(&world, Format::Unreal, region, |_| {});
     assert_codes_match(
         &world,
@@ -142,7 +143,8 @@ fn unreal_is_north_first_with_safe_layer_names() {
 
 #[test]
 fn godot_has_exact_heights_and_control_words() {
-    let (world, region) = (world("unity-terrain", &["terrain.size=[500, 500]"]), Region::new([-20.0, 30.0], [192, 64]));
+    let world = world("unity-terrain", &["terrain.size=[500, 500]"]);
+    let region = Region::new([-20.0, 30.0], [192, 64]);
     let files = export(&world, Format::Godot, region, |_| {});
     assert_eq!(
         readers::exr(&files["heights.exr"], region.size),
@@ -181,19 +183,15 @@ fn tiles_stitched_by_the_engines_rule_equal_the_whole() {
         (Format::Godot, 128, 64, 2),
         (Format::Npy, 100, 50, 2),
     ] {
-        let (whole, tiled) = (
-            export(&world, format, region([side; 2]), |_| {}),
-            export(&world, format, region([side; 2]), |export| export.tile = Some(tile)),
-        );
+        let whole = export(&world, format, region([side; 2]), |_| {});
+        let tiled = export(&world, format, region([side; 2]), |export| export.tile = Some(tile));
         for (name, bytes) in whole.iter().filter(|(name, _)| *name != "meta.json" && !name.ends_with(".import")) {
             let part = |x: u32, y: u32| &tiled[&name.replace('.', &format!("_x{x}_y{y}."))];
             if name == "objects.csv" {
                 let lines =
                     |bytes: &[u8]| String::from_utf8_lossy(bytes).lines().skip(1).map(String::from).collect::<Vec<_>>();
-                let (mut expected, mut found) = (
-                    lines(bytes),
-                    (0..count * count).flat_map(|i| lines(part(i % count, i / count))).collect::<Vec<_>>(),
-                );
+                let mut expected = lines(bytes);
+                let mut found = (0..count * count).flat_map(|i| lines(part(i % count, i / count))).collect::<Vec<_>>();
                 expected.sort();
                 found.sort();
                 assert!(found == expected && !found.is_empty());
@@ -203,15 +201,17 @@ fn tiles_stitched_by_the_engines_rule_equal_the_whole() {
                 // Each tile's textures are stretched over it, so what they share is their edges.
                 let texels = |x: u32, y: u32| rows(name, part(x, y), [tile; 2]);
                 for (x, y) in (0..count - 1).flat_map(|x| (0..count - 1).map(move |y| (x, y))) {
-                    let (own, east, south) = (texels(x, y), texels(x + 1, y), texels(x, y + 1));
+                    let own = texels(x, y);
+                    let east = texels(x + 1, y);
+                    let south = texels(x, y + 1);
                     let pixel = own[0].len() / own.len();
                     assert_eq!(own.last(), south.first(), "{name}");
                     assert!(own.iter().zip(&east).all(|(own, east)| own.ends_with(&east[..pixel])), "{name}");
                 }
                 continue;
             }
-            let (expected, pitch) =
-                (rows(name, bytes, [side; 2]), (tile - u32::from(format == Format::Unity)) as usize);
+            let expected = rows(name, bytes, [side; 2]);
+            let pitch = (tile - u32::from(format == Format::Unity)) as usize;
             for (x, y) in (0..count * count).map(|i| (i % count, i / count)) {
                 let found = rows(name, part(x, y), [tile; 2]);
                 let start = x as usize * pitch * found[0].len() / found.len();

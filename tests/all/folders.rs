@@ -12,7 +12,8 @@ const TILED: &str = "export plain --format unity --size 1025x1025 --tile 129 -o 
 #[test]
 fn a_different_export_is_refused_and_with_force_wholly_replaced() {
     let folder = tempfile::tempdir().unwrap();
-    let (here, out) = (folder.path(), folder.path().join("out"));
+    let here = folder.path();
+    let out = folder.path().join("out");
     run(here, &format!("{SMALL} --tile 32"));
     fs::write(out.join("notes.txt"), "mine").unwrap();
     let before = contents(&out);
@@ -51,7 +52,8 @@ fn foreign_files_and_newer_versions_are_left_alone() {
 
 #[test]
 fn a_cancelled_export_resumes_to_the_same_bytes() {
-    let (world, [whole, resumed]) = (world("plain", &[]), [(); 2].map(|()| tempfile::tempdir().unwrap()));
+    let world = world("plain", &[]);
+    let [whole, resumed] = [(); 2].map(|()| tempfile::tempdir().unwrap());
     let export = Export::new(&world, Format::Godot).with_region(Region::new([0.0; 2], [256; 2])).with_tile(Some(64));
     export.write(&GPU, &world, whole.path(), |_| true).unwrap();
     assert!(matches!(export.write(&GPU, &world, resumed.path(), |share| share < 0.4), Err(Error::Cancelled)));
@@ -70,8 +72,8 @@ fn a_kill_or_ctrl_c_leaves_only_whole_files() {
     let expected = contents(&reference.path().join("out"));
     for signal in ["KILL", "INT"] {
         let folder = tempfile::tempdir().unwrap();
-        let (mut child, out) =
-            (command(folder.path(), TILED).stderr(Stdio::null()).spawn().unwrap(), folder.path().join("out"));
+        let mut child = command(folder.path(), TILED).stderr(Stdio::null()).spawn().unwrap();
+        let out = folder.path().join("out");
         while !out.join("heights_x2_y0.raw").exists() {
             assert!(child.try_wait().unwrap().is_none());
             thread::sleep(Duration::from_millis(1));
@@ -123,7 +125,8 @@ fn parallel_jobs_make_the_same_folder_as_one() {
 fn a_file_that_the_user_has_changed_is_replaced_only_with_force() {
     for tiles in ["", "--tile 32", "--tile 32 --only-tile 1,0"] {
         let folder = tempfile::tempdir().unwrap();
-        let (export, out) = (format!("{SMALL} {tiles}"), folder.path().join("out"));
+        let export = format!("{SMALL} {tiles}");
+        let out = folder.path().join("out");
         run(folder.path(), &export);
         let pristine = contents(&out);
         let name = if tiles.is_empty() { "layers.npy" } else { "layers_x1_y0.npy" };

@@ -60,7 +60,8 @@ fn random_file(random: &mut fastrand::Rng, preset: &str) -> String {
     let settings = recipe.keyed_settings();
     for _ in 0..random.usize(1..5) {
         let (_, setting) = &settings[random.usize(..settings.len())];
-        let (low, high) = (*setting.range.start(), *setting.range.end());
+        let low = *setting.range.start();
+        let high = *setting.range.end();
         let is_off = ["0", "0.0", "90.0", "\"none\""].contains(&setting.text().as_str());
         let value = match random.u8(..6) {
             _ if SWITCHES.contains(&setting.name) && (is_off || setting.text().parse::<f64>().is_err()) => {
@@ -86,7 +87,8 @@ fn random_file(random: &mut fastrand::Rng, preset: &str) -> String {
 
 #[test]
 fn ten_thousand_world_files_are_refused_or_equal_the_reference() {
-    let (mut random, mut valid) = (fastrand::Rng::with_seed(12), 0);
+    let mut random = fastrand::Rng::with_seed(12);
+    let mut valid = 0;
     let mut sampler = Sampler::new(&GPU, &world("plain", &[])).unwrap();
     for case in 0..10_000 {
         let text = random_file(&mut random, PRESETS[case % PRESETS.len()].0);
@@ -119,7 +121,8 @@ fn ten_thousand_world_files_are_refused_or_equal_the_reference() {
 
 #[test]
 fn random_command_lines_never_panic_or_hang() {
-    let (mut random, mut succeeded) = (fastrand::Rng::with_seed(13), 0);
+    let mut random = fastrand::Rng::with_seed(13);
+    let mut succeeded = 0;
     let places = ["0,0", "-512,-512", "1.9e9,-1.9e9", "0.5,3"];
     let flags: [(&str, Options); 4] = [
         (
@@ -151,8 +154,9 @@ fn random_command_lines_never_panic_or_hang() {
     ];
     let count = setting("FARLAND_FUZZ_COMMANDS", 120);
     for _ in 0..count {
-        let (folder, (start, options), preset) =
-            (tempfile::tempdir().unwrap(), random.choice(flags).unwrap(), random.choice(PRESETS).unwrap().0);
+        let folder = tempfile::tempdir().unwrap();
+        let (start, options) = random.choice(flags).unwrap();
+        let preset = random.choice(PRESETS).unwrap().0;
         let text = if random.u8(..3) == 0 { random_file(&mut random, preset) } else { format!("preset = '{preset}'") };
         std::fs::write(folder.path().join("w.toml"), &text).unwrap();
         let mut command = std::process::Command::new("timeout");

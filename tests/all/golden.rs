@@ -30,8 +30,8 @@ fn fault(name: &str, image: &Image) -> Option<String> {
     let [reference, test] =
         [&golden[..], pixels].map(|bytes| nv_flip::FlipImageRgb8::with_data(size[0], size[1], bytes));
     let errors = nv_flip::flip(reference, test, nv_flip::DEFAULT_PIXELS_PER_DEGREE).to_vec();
-    let (mean, wrong) =
-        (errors.iter().sum::<f32>() / errors.len() as f32, errors.iter().filter(|&&error| error > WRONG_FLIP).count());
+    let mean = errors.iter().sum::<f32>() / errors.len() as f32;
+    let wrong = errors.iter().filter(|&&error| error > WRONG_FLIP).count();
     let shift_of = |channel: usize| {
         pixels
             .iter()
@@ -142,7 +142,8 @@ fn approach(world: &World, back: f64, up: f64, aside: f64, is_wanted: impl Fn(&f
         .filter(is_wanted)
         .find_map(|cell| Some((cell, leads_in(&cell)?)))
         .unwrap();
-    let (centre, outward) = ((cell.place.as_dvec2() + 0.5) * city.cell_size(), side.step().as_dvec2());
+    let centre = (cell.place.as_dvec2() + 0.5) * city.cell_size();
+    let outward = side.step().as_dvec2();
     let [target, from] = [centre, centre + outward * back + outward.perp() * aside].map(|grid| city.to_world(grid));
     let y = city.road_height(target, -1e6).unwrap();
     picture(
@@ -155,7 +156,8 @@ fn approach(world: &World, back: f64, up: f64, aside: f64, is_wanted: impl Fn(&f
 
 #[test]
 fn hill_city() {
-    let (smooth, blocks) = (world("hill-city", &[]), world("hill-city", &["view.style=blocks"]));
+    let smooth = world("hill-city", &[]);
+    let blocks = world("hill-city", &["view.style=blocks"]);
     check(vec![
         ("hill-city-curve", approach(&smooth, 42.0, 16.0, 0.0, |cell| cell.kind == CellKind::Turn)),
         ("hill-city-bridge", approach(&smooth, 45.0, 16.0, 55.0, |cell| cell.structure == Structure::Bridge)),

@@ -60,7 +60,8 @@ fn decks_meet_and_no_grade_is_over_the_limit() {
             assert!((0.7..1.3).contains(&(run / (city.cell_size() / 2.0))));
             // From the edge to the centre in half metres, which crosses the border between lots, in both outer lanes.
             for across in [-4.5, 4.5] {
-                let (mut y, mut grade) = (edge, None);
+                let mut y = edge;
+                let mut grade = None;
                 let path: Vec<DVec2> = (0..=city.cell_size() as i32)
                     .rev()
                     .map(|i| on_road(city, cell, side, f64::from(i) / 2.0, across))
@@ -95,8 +96,8 @@ fn there_is_headroom_and_no_ground_pokes_through_a_road() {
         });
         for point in spots.map(|(side, along, across)| on_road(city, cell, side, along, across)) {
             let [lower, upper] = [-1e6, 1e6].map(|near| city.road_height(point, near).unwrap());
-            let (ground, block) =
-                (f64::from(world.height_at(point.x, point.y)), f64::from(world.block_height_at(point.x, point.y)));
+            let ground = f64::from(world.height_at(point.x, point.y));
+            let block = f64::from(world.block_height_at(point.x, point.y));
             match city.cell(city.lot_at(point)).structure {
                 // The bore is 6 m high, and the slab of a deck 1.3 m thick.
                 Structure::Tunnel => {
@@ -154,7 +155,8 @@ fn buildings_are_never_floating_buried_wet_or_on_a_road() {
 
 #[test]
 fn the_gpu_cuts_and_fills_as_the_reference_does() {
-    let (city, bare) = (world("hill-city", &[]), world("hill-city", &["city.enabled=false"]));
+    let city = world("hill-city", &[]);
+    let bare = world("hill-city", &["city.enabled=false"]);
     for origin in [[-700.0, -700.0], [1e9, -1e9]] {
         let samples = sample(&city, origin, [201, 150], 7.0);
         assert_equals_reference(&samples, &world("hill-city", &[]));

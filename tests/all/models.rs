@@ -41,8 +41,8 @@ fn block_meshes_have_no_gap_and_hold_the_blocks_volume() {
         ("blocks.fill=false", None),
     ] {
         let world = world("unity-blocks", &[option]);
-        let (blocks, triangles) =
-            (&world.recipe().blocks, all_triangles(&export(&world, Format::Glb, region, |export| export.tile = tile)));
+        let blocks = &world.recipe().blocks;
+        let triangles = all_triangles(&export(&world, Format::Glb, region, |export| export.tile = tile));
         assert!(open_edges(triangles.iter().map(|(_, corners)| corners)).is_empty(), "{option}");
         let height =
             |(x, z)| if blocks.round { f64::from(world.block_height_at(x, z)) } else { world.height_at(x, z).into() };
@@ -62,7 +62,8 @@ fn block_meshes_have_no_gap_and_hold_the_blocks_volume() {
 
 #[test]
 fn smooth_meshes_keep_their_stated_error_and_have_no_cracks() {
-    let (world, region) = (world("mountains", &[]), Region { origin: [-900.0, -400.0], size: [301, 170], step: 3.0 });
+    let world = world("mountains", &[]);
+    let region = Region { origin: [-900.0, -400.0], size: [301, 170], step: 3.0 };
     for (max_error, tile) in [(0.25, None), (2.0, Some(101))] {
         let files = export(&world, Format::Glb, region, |export| (export.max_error, export.tile) = (max_error, tile));
         let triangles: Vec<[DVec3; 3]> = all_triangles(&files).into_iter().map(|(_, corners)| corners).collect();
@@ -78,7 +79,8 @@ fn smooth_meshes_keep_their_stated_error_and_have_no_cracks() {
         for [a, b, c] in triangles {
             let normal = (b - a).cross(c - a);
             assert!(normal.y > 0.0);
-            let (low, high) = (a.min(b).min(c).xz(), a.max(b).max(c).xz());
+            let low = a.min(b).min(c).xz();
+            let high = a.max(b).max(c).xz();
             for (x, z) in
                 points(&Region { origin: low.into(), size: ((high - low) / 3.0 + 1.0).as_uvec2().into(), step: 3.0 })
             {
@@ -99,11 +101,10 @@ fn smooth_meshes_keep_their_stated_error_and_have_no_cracks() {
 
 #[test]
 fn the_city_mesh_has_its_buildings_and_roads_whole_or_in_tiles() {
-    let (world, region) = (world("hill-city", &[]), Region::new([-700.0, -100.0], [257, 257]));
-    let (whole, tiled) = (
-        export(&world, Format::Glb, region, |_| {}),
-        export(&world, Format::Glb, region, |export| export.tile = Some(129)),
-    );
+    let world = world("hill-city", &[]);
+    let region = Region::new([-700.0, -100.0], [257, 257]);
+    let whole = export(&world, Format::Glb, region, |_| {});
+    let tiled = export(&world, Format::Glb, region, |export| export.tile = Some(129));
     let count = |files| all_triangles(files).iter().filter(|(name, _)| name != "terrain").count();
     assert_eq!(count(&whole), count(&tiled));
     let (root, triangles) = readers::glb(&whole["world.glb"]);
@@ -114,12 +115,13 @@ fn the_city_mesh_has_its_buildings_and_roads_whole_or_in_tiles() {
             .iter()
             .all(|material| material["pbrMetallicRoughness"]["metallicFactor"] == 0.0)
     );
-    let (city, middles) = (world.city().unwrap(), |kind: &'static str| {
+    let city = world.city().unwrap();
+    let middles = |kind: &'static str| {
         triangles
             .iter()
             .filter(move |(name, _)| name.starts_with(kind))
             .map(|(_, corners)| corners.iter().sum::<DVec3>() / 3.0)
-    });
+    };
     assert!(
         middles("asphalt").count() > 500
             && middles("asphalt")
@@ -137,10 +139,8 @@ fn the_city_mesh_has_its_buildings_and_roads_whole_or_in_tiles() {
 
 #[test]
 fn vox_holds_every_block_unmirrored_across_models() {
-    let (world, region) = (
-        world("plain", &["terrain.scale=0.05", "terrain.height=420", "blocks.depth=-2"]),
-        Region::new([-280.0, -3.0], [300, 7]),
-    );
+    let world = world("plain", &["terrain.scale=0.05", "terrain.height=420", "blocks.depth=-2"]);
+    let region = Region::new([-280.0, -3.0], [300, 7]);
     for tile in [None, Some(128)] {
         let files = export(&world, Format::Vox, region, |export| export.tile = tile);
         let found: HashMap<[i32; 3], [u8; 3]> = files
@@ -150,7 +150,8 @@ fn vox_holds_every_block_unmirrored_across_models() {
             .collect();
         let mut count = 0;
         for (x, z) in points(&region) {
-            let (top, column) = (world.block_height_at(x, z) + 2, [x as i32 + 280 - 150, 3 - (z as i32 + 3)]);
+            let top = world.block_height_at(x, z) + 2;
+            let column = [x as i32 + 280 - 150, 3 - (z as i32 + 3)];
             assert!((0..top).all(|up| found.contains_key(&[column[0], column[1], up])));
             assert_eq!(
                 found[&[column[0], column[1], top - 1]],

@@ -28,7 +28,8 @@ fn unitys_noise_has_its_known_values_its_mirror_and_its_period() {
 #[test]
 fn unity_terrain_gives_the_tutorials_heights_and_layer_shares() {
     let samples = sample(&world("unity-terrain", &[]), [0.0; 2], [4096; 2], 1.0);
-    let (heights, layers) = (samples.heights(), samples.layers());
+    let heights = samples.heights();
+    let layers = samples.layers();
     for (x, z, expected) in
         [(0, 0, 411.77), (1000, 0, 437.93), (0, 1000, 242.73), (4095, 4095, 325.92), (2048, 777, 378.06)]
     {
@@ -68,8 +69,10 @@ fn the_gpu_equals_the_reference_for_random_recipes_and_far_regions() {
         for case in 0..40 {
             let mut recipe = world(preset, overrides).recipe().clone();
             let terrain = &mut recipe.terrain;
-            (terrain.scale, terrain.octaves) = (10f64.powf(random.f64() * -4.5), random.i32(1..=16));
-            (terrain.lacunarity, terrain.gain) = (0.5 + random.f64() * 2.0, random.f64() * 1.1);
+            terrain.scale = 10f64.powf(random.f64() * -4.5);
+            terrain.octaves = random.i32(1..=16);
+            terrain.lacunarity = 0.5 + random.f64() * 2.0;
+            terrain.gain = random.f64() * 1.1;
             recipe.seed = random.i64(-100_000..100_000).into();
             let reach = [100.0, 1e5, 1.9e9][case % 3];
             let origin = [(); 2].map(|()| (random.f64() * 2.0 - 1.0) * reach);
@@ -89,8 +92,8 @@ fn the_gpu_equals_the_reference_for_random_recipes_and_far_regions() {
 fn overlapping_regions_and_different_steps_agree_exactly() {
     for preset in ["plain", "mountains", "hill-city"] {
         let world = world(preset, &[]);
-        let (wide, part) =
-            (sample(&world, [-70.0, -50.0], [2100, 120], 1.0), sample(&world, [-37.0, -9.0], [688, 25], 3.0));
+        let wide = sample(&world, [-70.0, -50.0], [2100, 120], 1.0);
+        let part = sample(&world, [-37.0, -9.0], [688, 25], 3.0);
         let of = |samples: &farland::Samples| samples.heights().into_iter().zip(samples.layers()).collect::<Vec<_>>();
         let wide = of(&wide);
         assert!(
@@ -107,7 +110,8 @@ fn correlation(a: &[f32], b: &[f32]) -> f32 {
         let mean = values.iter().sum::<f32>() / values.len() as f32;
         values.iter().map(|value| value - mean).collect::<Vec<_>>()
     };
-    let (a, b) = (centred(a), centred(b));
+    let a = centred(a);
+    let b = centred(b);
     let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();
     dot(&a, &b) / (dot(&a, &a) * dot(&b, &b)).sqrt()
 }
@@ -196,17 +200,16 @@ fn rays_stop_where_a_slow_march_does() {
     for (preset, style) in [("hills", Style::Blocks), ("mountains", Style::Smooth)] {
         let world = world(preset, &[]);
         for _ in 0..25 {
-            let (x, z) = (random.f64() * 9000.0, random.f64() * -9000.0);
+            let x = random.f64() * 9000.0;
+            let z = random.f64() * -9000.0;
             let start = DVec3::new(x, f64::from(world.height_at(x, z)) + 30.0, z);
             let direction = DVec3::new(random.f64() - 0.5, 0.1 - random.f64(), random.f64() - 0.5).normalize();
             let is_under = |distance: &f64| {
                 world.ground_at(start.x + direction.x * distance, start.z + direction.z * distance, style).unwrap()
                     >= start.y + direction.y * distance
             };
-            let (marched, cast) = (
-                (0..6000).map(|step| f64::from(step) * 0.05).find(is_under),
-                world.cast_ray(start, direction * 3.0, 300.0, style),
-            );
+            let marched = (0..6000).map(|step| f64::from(step) * 0.05).find(is_under);
+            let cast = world.cast_ray(start, direction * 3.0, 300.0, style);
             assert_eq!(marched.is_some(), cast.is_some());
             assert!(
                 marched

@@ -11,7 +11,8 @@ fn render(arguments: &str) -> Vec<[u8; 3]> {
 #[test]
 fn a_camera_just_above_the_ground_does_not_see_through_it() {
     let red = "--set layers=[{color='#ff0000'}] --set water.level=none --quality low";
-    let (mountains, hills) = (world("mountains", &[]), world("hills", &[]));
+    let mountains = world("mountains", &[]);
+    let hills = world("hills", &[]);
     for (preset, ground, fov) in [
         ("mountains", f64::from(mountains.height_at(100.0, 100.0)), 60),
         ("hills", hills.block_height_at(100.0, 100.0).into(), 140),

@@ -46,7 +46,10 @@ pub fn exr(bytes: &[u8], [width, depth]: [u32; 2]) -> Vec<u32> {
 
 /// Every voxel's place in the scene, and its colour.
 pub fn vox(bytes: &[u8]) -> Vec<([i32; 3], [u8; 3])> {
-    let (mut at, mut models, mut centres, mut palette) = (20, Vec::new(), Vec::new(), &bytes[..0]);
+    let mut at = 20;
+    let mut models = Vec::new();
+    let mut centres = Vec::new();
+    let mut palette = &bytes[..0];
     while at < bytes.len() {
         let content = &bytes[at + 12..at + 12 + word(bytes, at + 4)];
         match &bytes[at..at + 4] {
@@ -76,13 +79,13 @@ pub fn vox(bytes: &[u8]) -> Vec<([i32; 3], [u8; 3])> {
 pub fn glb(bytes: &[u8]) -> (Value, Vec<(String, [DVec3; 3])>) {
     assert!(bytes.starts_with(b"glTF") && word(bytes, 8) == bytes.len());
     let root: Value = serde_json::from_slice(&bytes[20..20 + word(bytes, 12)]).unwrap();
-    let (binary, number) =
-        (bytes.get(28 + word(bytes, 12)..).unwrap_or_default(), |value: &Value| value.as_u64().unwrap_or(0) as usize);
+    let binary = bytes.get(28 + word(bytes, 12)..).unwrap_or_default();
+    let number = |value: &Value| value.as_u64().unwrap_or(0) as usize;
     let items = |accessor: &Value, size: usize| {
         let accessor = &root["accessors"][number(accessor)];
         let view = &root["bufferViews"][number(&accessor["bufferView"])];
-        let (start, stride) =
-            (number(&view["byteOffset"]) + number(&accessor["byteOffset"]), number(&view["byteStride"]).max(size));
+        let start = number(&view["byteOffset"]) + number(&accessor["byteOffset"]);
+        let stride = number(&view["byteStride"]).max(size);
         (0..number(&accessor["count"])).map(move |i| &binary[start + i * stride..][..size])
     };
     let origin = DVec3::from([0, 1, 2].map(|axis| root["nodes"][0]["translation"][axis].as_f64().unwrap()));

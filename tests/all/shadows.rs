@@ -20,7 +20,8 @@ fn afresh(photographer: &mut Photographer, shot: &Shot) -> farland::Image {
 #[test]
 fn shadows_keep_their_place_in_flight_and_are_exact_at_rest() {
     let world = world("hills", &["view.time=8"]);
-    let (settings, mut photographer) = (low(&world).with_quality(Quality::Medium), Photographer::new(&GPU));
+    let settings = low(&world).with_quality(Quality::Medium);
+    let mut photographer = Photographer::new(&GPU);
     let mut shot = Shot::new(&world, world.start_camera(), SIZE, &settings);
     for _ in 0..3 {
         photographer.take(&shot).unwrap();
@@ -29,7 +30,8 @@ fn shadows_keep_their_place_in_flight_and_are_exact_at_rest() {
             shot.camera = Camera { position, yaw: shot.camera.yaw + 0.3, ..shot.camera };
             assert!(!photographer.frame(&shot).unwrap().settled);
         }
-        let (kept, rested) = (photographer.read().unwrap(), photographer.take(&shot).unwrap());
+        let kept = photographer.read().unwrap();
+        let rested = photographer.take(&shot).unwrap();
         assert!(photographer.stats().unwrap().settled);
         assert_eq!(differing_pixels(&rested, &afresh(&mut photographer, &shot), 0), 0);
         assert!(differing_pixels(&kept, &rested, 24) < kept.pixels.len() / 50);
@@ -39,7 +41,8 @@ fn shadows_keep_their_place_in_flight_and_are_exact_at_rest() {
 #[test]
 fn a_moving_car_and_sun_leave_no_shadow_behind() {
     let world = world("city", &["view.distance=600"]);
-    let (city, mut photographer) = (world.city().unwrap(), Photographer::new(&GPU));
+    let city = world.city().unwrap();
+    let mut photographer = Photographer::new(&GPU);
     let mut car = Car::near(city, DVec2::ZERO);
     let mut pilot = Autopilot::new(city, &mut car, 1);
     for time_of_day in [11.0, 11.0, 13.0, 13.0, 13.0] {

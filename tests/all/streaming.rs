@@ -50,7 +50,8 @@ fn over_magenta() -> Photographer {
 
 #[test]
 fn no_background_shows_where_there_should_be_ground() {
-    let (mut photographer, mut random) = (over_magenta(), fastrand::Rng::with_seed(5));
+    let mut photographer = over_magenta();
+    let mut random = fastrand::Rng::with_seed(5);
     for (preset, style) in
         [("hills", Style::Blocks), ("plain", Style::Blocks), ("mountains", Style::Smooth), ("plain", Style::Smooth)]
     {
@@ -85,14 +86,15 @@ fn no_background_shows_where_there_should_be_ground() {
 #[test]
 fn the_hole_search_finds_a_missing_ring_of_chunks() {
     let world = world("hills", &[]);
-    let (settings, camera) =
-        (low(&world).with_sky(false).with_view_distance(300.0), camera([0.0, 2000.0, 0.0], 0.0, -90.0));
+    let settings = low(&world).with_sky(false).with_view_distance(300.0);
+    let camera = camera([0.0, 2000.0, 0.0], 0.0, -90.0);
     assert!(holes(&over_magenta().take(&Shot::new(&world, camera, SIZE, &settings)).unwrap(), &camera, 32768.0) > 1000);
 }
 
 #[test]
 fn culling_changes_no_pixel_and_leaves_out_most_quads() {
-    let (mut photographer, mut random) = (Photographer::new(&GPU), fastrand::Rng::with_seed(6));
+    let mut photographer = Photographer::new(&GPU);
+    let mut random = fastrand::Rng::with_seed(6);
     // SwiftShader snaps corners so coarsely that, with culling off, a back face seen edge-on can turn round.
     let allowed = if GPU.adapter.get_info().name.contains("SwiftShader") { 8 } else { 0 };
     for (preset, style, quality) in [
@@ -101,7 +103,8 @@ fn culling_changes_no_pixel_and_leaves_out_most_quads() {
         ("mountains", Style::Smooth, Quality::Low),
         ("hills", Style::Smooth, Quality::Medium),
     ] {
-        let (world, mut quads) = (world(preset, &[]), [0, 0]);
+        let world = world(preset, &[]);
+        let mut quads = [0, 0];
         for case in 0..if quality == Quality::Low { 15 } else { 3 } {
             let camera = random_camera(&world, &mut random, case);
             let camera = Camera { pitch: if case == 14 { 90.0 } else { camera.pitch }, ..camera };
@@ -127,8 +130,10 @@ fn culling_changes_no_pixel_and_leaves_out_most_quads() {
 #[test]
 fn memory_levels_off_and_the_picture_returns_after_a_long_flight() {
     alone("streaming::memory_levels_off_and_the_picture_returns_after_a_long_flight", || {
-        let (world, mut random) = (world("hills", &[]), fastrand::Rng::with_seed(7));
-        let (settings, mut photographer) = (low(&world).with_detail(3.0), Photographer::new(&GPU));
+        let world = world("hills", &[]);
+        let mut random = fastrand::Rng::with_seed(7);
+        let settings = low(&world).with_detail(3.0);
+        let mut photographer = Photographer::new(&GPU);
         let start = Shot::new(&world, world.start_camera(), SIZE, &settings);
         let first = photographer.take(&start).unwrap();
         let mut marks = Vec::new();
@@ -147,7 +152,8 @@ fn memory_levels_off_and_the_picture_returns_after_a_long_flight() {
         println!("MiB reserved on the GPU, and resident: {marks:?}");
         let peak =
             |marks: &[(u64, u64)]| marks.iter().fold((0, 0), |peak, mark| (mark.0.max(peak.0), mark.1.max(peak.1)));
-        let (early, late) = (peak(&marks[..5]), peak(&marks[5..]));
+        let early = peak(&marks[..5]);
+        let late = peak(&marks[5..]);
         assert!(late.0 <= early.0 + 2 && late.1 <= early.1 + 24, "{marks:?}");
         assert_eq!(differing_pixels(&photographer.take(&start).unwrap(), &first, 0), 0);
     });
@@ -157,10 +163,8 @@ fn memory_levels_off_and_the_picture_returns_after_a_long_flight() {
 fn a_small_budget_lowers_the_detail_and_a_camera_at_rest_makes_nothing() {
     let world = world("hills", &[]);
     let [tight, roomy] = [8, 256].map(|memory_mib| {
-        let (settings, mut photographer) = (
-            low(&world).with_memory_mib(memory_mib).with_detail(1.0).with_view_distance(262_144.0),
-            Photographer::new(&GPU),
-        );
+        let settings = low(&world).with_memory_mib(memory_mib).with_detail(1.0).with_view_distance(262_144.0);
+        let mut photographer = Photographer::new(&GPU);
         let shot = Shot::new(&world, world.start_camera(), SIZE, &settings);
         photographer.take(&shot).unwrap();
         let before = photographer.stats().unwrap();
@@ -173,7 +177,9 @@ fn a_small_budget_lowers_the_detail_and_a_camera_at_rest_makes_nothing() {
 #[test]
 fn hovering_at_a_threshold_does_not_flicker() {
     let world = world("hills", &[]);
-    let (settings, mut photographer, start) = (low(&world), Photographer::new(&GPU), world.start_camera());
+    let settings = low(&world);
+    let mut photographer = Photographer::new(&GPU);
+    let start = world.start_camera();
     let at = |frame: u32| {
         Shot::new(
             &world,
@@ -199,7 +205,8 @@ fn hovering_at_a_threshold_does_not_flicker() {
 fn drawing_is_as_steady_far_out_as_at_the_origin() {
     // Unity's noise repeats every 256 cells, which at this scale is every 4096 m, as the surface detail does.
     let world = world("unity-blocks", &["terrain.size=none", "terrain.scale=0.0625", "view.distance=900"]);
-    let (settings, mut photographer) = (low(&world).with_style(Style::Smooth), Photographer::new(&GPU));
+    let settings = low(&world).with_style(Style::Smooth);
+    let mut photographer = Photographer::new(&GPU);
     let [near, far] = [4096.0, 4096.0 * 30_000.0].map(|shift| {
         photographer
             .take(&Shot::new(&world, camera([shift + 0.37, 14.0, shift + 0.81], 30.0, -20.0), SIZE, &settings))
@@ -222,7 +229,8 @@ fn drawing_is_as_steady_far_out_as_at_the_origin() {
 
 #[test]
 fn a_new_world_and_a_teleport_on_every_frame_leave_nothing_stale() {
-    let (mut photographer, mut random) = (Photographer::new(&GPU), fastrand::Rng::with_seed(8));
+    let mut photographer = Photographer::new(&GPU);
+    let mut random = fastrand::Rng::with_seed(8);
     let worlds: Vec<World> = (0..20).map(|seed| world("hills", &[&format!("seed={seed}")])).collect();
     let settings = low(&worlds[0]);
     for (case, world) in worlds.iter().enumerate() {

@@ -45,7 +45,8 @@ fn source(path: &Path) -> String {
 fn used_modules(source: &str) -> Vec<String> {
     let mut names = Vec::new();
     for rest in source.split("crate::").skip(1) {
-        let (mut depth, mut starts) = (0, vec![0]);
+        let mut depth = 0;
+        let mut starts = vec![0];
         for (at, letter) in rest.char_indices().take_while(|_| rest.starts_with('{')) {
             depth += i32::from(letter == '{') - i32::from(letter == '}');
             match (depth, letter) {
@@ -132,7 +133,8 @@ fn the_library_alone_pulls_in_no_window_panel_command_line_or_opengl() {
             .map(|line| line.split(' ').next().unwrap().to_owned())
             .collect::<Vec<_>>()
     };
-    let (library, program) = (tree(&["--no-default-features"]), tree(&[]));
+    let library = tree(&["--no-default-features"]);
+    let program = tree(&[]);
     assert!(
         ["winit", "egui", "clap"]
             .iter()

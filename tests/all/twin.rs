@@ -96,5 +96,5 @@ fn with_no_driver_maps_and_every_export_have_the_gpus_bytes() {
 fn the_cpu_passes_verify_and_refuses_to_draw() {
     let folder = tempfile::tempdir().unwrap();
     assert!(run(folder.path(), "verify --adapter cpu").starts_with("cpu"));
-    assert!(refusal(folder.path(), "render --adapter cpu -o a.png").contains("GPU"));
+    assert!(refusal(folder.path(), "render --adapter cpu -o a.png").contains("cannot draw"));
 }

@@ -127,7 +127,8 @@ fn keys_and_the_mouse_fly_walk_and_drive() {
     let window = Window::open(folder.path(), "grid-city --size 640x360", "1");
     window.send("keydown w sleep 1 keyup w key v", |title| title.contains("- fly -"));
     window.send("key g", |title| title.contains("- walk -"));
-    let (report, start) = (window.close(), world("grid-city", &[]).start_camera().position);
+    let report = window.close();
+    let start = world("grid-city", &[]).start_camera().position;
     let at = farland::glam::DVec3::from([0, 1, 2].map(|axis| report["camera"][axis].as_f64().unwrap()));
     assert!((at.y - 1.7).abs() < 1e-6 && (at - start).with_y(0.0).length() > 0.1, "{report}");
     assert!(contents(folder.path()).is_empty());
@@ -136,8 +137,8 @@ fn keys_and_the_mouse_fly_walk_and_drive() {
 #[test]
 fn editing_undoing_saving_reloading_and_exporting() {
     let folder = tempfile::tempdir().unwrap();
-    let (path, text) =
-        (folder.path().join("mine.toml"), "# my map\nversion = 2\npreset = \"unity-blocks\"\nseed = 5 # five\n");
+    let path = folder.path().join("mine.toml");
+    let text = "# my map\nversion = 2\npreset = \"unity-blocks\"\nseed = 5 # five\n";
     fs::write(&path, text).unwrap();
     let window = Window::open(folder.path(), "mine.toml --size 800x450", "1");
     let edited = window.send("key r", |title| title.starts_with("mine.toml* - seed"));
@@ -177,7 +178,8 @@ fn editing_undoing_saving_reloading_and_exporting() {
 #[test]
 fn unsaved_changes_survive_a_reload_and_a_kill() {
     let folder = tempfile::tempdir().unwrap();
-    let (path, text) = (folder.path().join("mine.toml"), "preset = \"unity-blocks\"\nseed = 5\n");
+    let path = folder.path().join("mine.toml");
+    let text = "preset = \"unity-blocks\"\nseed = 5\n";
     fs::write(&path, text).unwrap();
     let mut window = Window::open(folder.path(), "mine.toml --size 400x300", "1");
     let before_reload = window.send("key r", |title| title.contains('*'));
@@ -212,7 +214,8 @@ fn an_export_outlasts_resizing() {
 
 #[test]
 fn random_input_and_resizing_end_with_no_crash() {
-    let (folder, mut random) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(14));
+    let folder = tempfile::tempdir().unwrap();
+    let mut random = fastrand::Rng::with_seed(14);
     let mut window = Window::open(folder.path(), "hill-city --size 640x400 --view-distance 1500", "1");
     let keys = [
         "w",
@@ -244,7 +247,8 @@ fn random_input_and_resizing_end_with_no_crash() {
     let start = Instant::now();
     let seconds = setting("FARLAND_MONKEY_SECONDS", 10);
     while start.elapsed().as_secs() < seconds {
-        let (key, [x, y]) = (random.choice(keys).unwrap(), [random.u32(..700), random.u32(..500)]);
+        let key = random.choice(keys).unwrap();
+        let [x, y] = [random.u32(..700), random.u32(..500)];
         window.xdotool(&match random.u8(..12) {
             0 => format!(
                 "windowsize {} {} {}",

@@ -146,7 +146,8 @@ fn saving_changes_only_what_changed() {
     let text = "# top\r\nversion = 2\r\nseed = 3 # lucky\r\n\r\n[Terrain]\r\nheight = 500\r\n\r\n# wet\r\n[[layers]]\r\nname = 'mud'\r\nup_to = 0.2\r\n\r\n# dry\r\n[[layers]]\r\nname = 'dust'\r\n";
     let mut recipe = Recipe::parse(text).unwrap();
     assert_eq!(recipe.update_toml(text).unwrap(), text);
-    (recipe.seed, recipe.layers[0].up_to) = (4.into(), Some(0.25));
+    recipe.seed = 4.into();
+    recipe.layers[0].up_to = Some(0.25);
     assert_eq!(recipe.update_toml(text).unwrap(), text.replace("= 3", "= 4").replace("0.2", "0.25"));
 }
 

@@ -67,7 +67,8 @@ fn view_or_render(args: &ViewArgs, console: &Console) -> Result<()> {
         Err(error) if error.is::<viewer::NoDisplay>() => {
             console::note("there is no display to open a window on, so this draws one picture of the world");
             let output = std::path::absolute(viewer::screenshot_path())?;
-            let (world, picture) = (args.world.clone(), args.picture.clone());
+            let world = args.world.clone();
+            let picture = args.picture.clone();
             pictures::render(&RenderArgs { world, output, frames: None, speed: 0.0, picture }, console)
         }
         outcome => outcome,

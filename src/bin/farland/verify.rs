@@ -110,7 +110,8 @@ fn known_answers(gpu: Option<&Gpu>) -> Result<()> {
 fn compare(samples: &Samples, world: &World) -> Result<()> {
     let Region { origin, size, step } = samples.region;
     for (index, found) in (0..).zip(samples.heights().into_iter().zip(samples.layers())) {
-        let (x, z) = (origin[0] + f64::from(index % size[0]) * step, origin[1] + f64::from(index / size[0]) * step);
+        let x = origin[0] + f64::from(index % size[0]) * step;
+        let z = origin[1] + f64::from(index / size[0]) * step;
         let expected = (world.height_at(x, z), world.layer_at(x, z));
         ensure!(found == expected, "at {x}, {z} the region has {found:?} and a query {expected:?}");
     }

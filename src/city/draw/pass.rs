@@ -61,7 +61,8 @@ impl Batches {
         placed.sort_by_key(|(prefab, _)| *prefab);
         let mut runs: Vec<Run> = Vec::new();
         for same in placed.chunk_by(|a, b| a.0 == b.0) {
-            let (prefab, first) = (same[0].0, runs.last().map_or(0, |run| run.instances.end));
+            let prefab = same[0].0;
+            let first = runs.last().map_or(0, |run| run.instances.end);
             let facades = facades.iter().filter(|facade| facade.prefab == prefab).copied().collect();
             runs.push(Run { prefab, instances: first..first + same.len() as u32, facades });
         }
@@ -83,7 +84,9 @@ pub(super) struct CityPass {
 
 impl CityPass {
     pub fn new(device: &wgpu::Device) -> Self {
-        let (mut vertices, mut indices, mut prefabs) = (Vec::new(), Vec::new(), BTreeMap::new());
+        let mut vertices = Vec::new();
+        let mut indices = Vec::new();
+        let mut prefabs = BTreeMap::new();
         for (prefab, mesh) in Prefab::all().map(|prefab| (prefab, prefab.mesh())) {
             prefabs.insert(
                 prefab,
@@ -137,7 +140,8 @@ impl CityPass {
         let draws = kinds.iter().flatten().flat_map(|(_, draws)| draws);
         let quads = draws.map(|draw| (draw.indices.len() * draw.instances.len()) as u64).sum::<u64>() / 6;
 
-        let (eye, whole) = (view.frustum.eye, view.frustum.eye.xz().floor());
+        let eye = view.frustum.eye;
+        let whole = view.frustum.eye.xz().floor();
         let city =
             CityView { whole: whole.as_ivec2(), rest: (eye - whole.extend(0.0).xzy()).as_vec3(), ..CityView::zeroed() };
         recorder.write(&self.uniform, &[city]);

@@ -37,11 +37,13 @@ impl Facade {
     /// that a wall hides what is behind it.
     pub fn visible(&self, frustum: &Frustum, from_eye: bool) -> Option<[Range<u32>; 2]> {
         let size = DVec2::new(2.0 * self.half_width, f64::from(self.storeys) * f64::from(STOREY));
-        let (along, outward) = (with_y(self.axis, 0.0), with_y(self.axis.perp(), 0.0));
+        let along = with_y(self.axis, 0.0);
+        let outward = with_y(self.axis.perp(), 0.0);
         let corner = self.foot - along * self.half_width - frustum.eye;
         let [mut low, mut high] = [DVec2::ZERO, size];
 
-        let (behind, eye) = (corner.dot(outward), -DVec2::new(corner.dot(along), corner.y));
+        let behind = corner.dot(outward);
+        let eye = -DVec2::new(corner.dot(along), corner.y);
         if from_eye && behind > 0.0 && self.is_outside(frustum.eye) {
             // From behind, frames only peep round the edges that the eye is beyond.
             let [before, after] = [-eye, eye - size].map(|beyond| beyond * f64::from(FRAME_DEPTH) / behind);
@@ -58,9 +60,11 @@ impl Facade {
             if room < 0.0 || low.x > high.x {
                 return None;
             }
-            let (reach, rises) = (room / slope.abs(), slope.cmpgt(DVec2::ZERO));
-            (low, high) =
-                (DVec2::select(rises, low.max(high - reach), low), DVec2::select(rises, high, high.min(low + reach)));
+            let reach = room / slope.abs();
+            let rises = slope.cmpgt(DVec2::ZERO);
+            let raised_low = DVec2::select(rises, low.max(high - reach), low);
+            high = DVec2::select(rises, high, high.min(low + reach));
+            low = raised_low;
         }
         let counts = DVec2::new(self.bays.into(), self.storeys.into());
         let [first, end] =

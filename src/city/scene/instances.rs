@@ -20,7 +20,8 @@ pub(crate) struct Instances {
 
 impl Instances {
     pub(super) fn add(&mut self, prefab: Prefab, at: DVec3, axis: DVec2, size: Vec3, color: Color) -> &mut Rigid {
-        let (anchor, [r, g, b]) = (at.xz().floor(), color.0);
+        let anchor = at.xz().floor();
+        let [r, g, b] = color.0;
         let offset = (at - with_y(anchor, 0.0)).as_vec3();
         &mut self
             .rigid

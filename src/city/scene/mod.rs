@@ -47,8 +47,8 @@ impl City {
         let last = first + side - 1;
         // Crowns, eaves and portals hang over their lots.
         let margin = 4.0 + self.bend_reach();
-        let (min, max) =
-            (self.centre(first) - self.half_lot(first) - margin, self.centre(last) + self.half_lot(last) + margin);
+        let min = self.centre(first) - self.half_lot(first) - margin;
+        let max = self.centre(last) + self.half_lot(last) + margin;
         let [low, high] = self
             .land
             .as_ref()
@@ -81,14 +81,16 @@ struct Builder<'a> {
 impl Builder<'_> {
     /// Stretches a prefab over a cell's lot, turned clockwise.
     fn bend(&mut self, prefab: Prefab, cell: &Cell, deck: &Deck, turns: usize, marks: u32) {
-        let (centre, half) = (self.city.centre(cell.place), self.city.half_lot(cell.place));
+        let centre = self.city.centre(cell.place);
+        let half = self.city.half_lot(cell.place);
         let anchor = self.city.to_world(centre).floor();
         let [point_0, point_1, point_2, point_3, point_4, point_5, point_6, point_7, point_8] =
             std::array::from_fn(|i| {
                 let within = turned(deck_point(i).as_vec2(), turns).as_dvec2();
                 with_y(self.city.to_world(centre + within * half) - anchor, deck.at(within)).as_vec3()
             });
-        let (anchor, half_length) = (anchor.as_ivec2(), half[(turns + 1) % 2] as f32);
+        let anchor = anchor.as_ivec2();
+        let half_length = half[(turns + 1) % 2] as f32;
         self.out.bent.push((
             prefab,
             Bent {
@@ -118,8 +120,10 @@ impl Builder<'_> {
         size: Vec3,
         color: Color,
     ) -> &mut Rigid {
-        let (city, grid) = (self.city, self.city.centre(cell.place) + offset);
-        let (at, y) = (city.to_world(grid), cell.decks[0].at(offset / city.half_lot(cell.place)));
+        let city = self.city;
+        let grid = self.city.centre(cell.place) + offset;
+        let at = city.to_world(grid);
+        let y = cell.decks[0].at(offset / city.half_lot(cell.place));
         self.out.add(prefab, with_y(at, y + KERB), (city.to_world(grid + facing) - at).normalize(), size, color)
     }
 }

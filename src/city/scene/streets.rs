@@ -22,7 +22,8 @@ impl Builder<'_> {
             ),
             _ => (Prefab::Street, usize::from(cell.is_open(Side::East))),
         };
-        let (is_far, is_tunnel) = (self.refinement == Refinement::Far, cell.structure == Structure::Tunnel);
+        let is_far = self.refinement == Refinement::Far;
+        let is_tunnel = cell.structure == Structure::Tunnel;
         let is_long = cell.place & 1 != IVec2::ONE;
         let is_furnished = cell.variant != COUNTRY_ROAD && !is_tunnel && cell.structure != Structure::Underpass;
         let crosswalk = |side: Side, mark: u32| {
@@ -55,7 +56,8 @@ impl Builder<'_> {
     }
 
     fn structure(&mut self, cell: &Cell, road: Prefab, turns: usize) {
-        let (deck, is_far) = (&cell.decks[1], self.refinement == Refinement::Far);
+        let deck = &cell.decks[1];
+        let is_far = self.refinement == Refinement::Far;
         let closed = Side::ALL.into_iter().filter(|&side| !cell.is_open(side));
         // These prefabs stand on the east side.
         let onto = |side: Side| side as usize + 3;
@@ -94,7 +96,8 @@ impl Builder<'_> {
                     let ground =
                         self.surveyor.ground(self.city.to_world(self.city.centre(cell.place) + offset)) as f32 - 8.0;
                     let pier = self.stand(Prefab::Block, cell, offset, along, Vec3::ONE, STONE);
-                    (pier.size, pier.offset.y) = (Vec3::new(1.0, (pier.offset.y - 1.0 - ground).max(0.1), 5.5), ground);
+                    pier.size = Vec3::new(1.0, (pier.offset.y - 1.0 - ground).max(0.1), 5.5);
+                    pier.offset.y = ground;
                 }
             }
             Structure::Tunnel => {
@@ -135,7 +138,8 @@ impl Builder<'_> {
             }
         }
         let along = Side::South.turned(turns).step().as_dvec2();
-        let (reach, spacing) = (self.city.half_lot(cell.place).dot(along.abs()) - 4.0, f64::from(LAMP_SPACING));
+        let reach = self.city.half_lot(cell.place).dot(along.abs()) - 4.0;
+        let spacing = f64::from(LAMP_SPACING);
         let spots = if is_long { (2.0 * reach / spacing) as i32 } else { -1 };
         let mut dice = self.city.dice(Salt::Plots, cell.place);
         for (spot, inward) in (-spots..=spots).flat_map(|spot| [(spot, along.perp()), (spot, -along.perp())]) {
@@ -144,7 +148,8 @@ impl Builder<'_> {
             match (spot % 2, cell.variant, cell.structure) {
                 (0, ..) => _ = self.stand(Prefab::Lamp, cell, beside(0.6), inward, Vec3::ONE, STONE),
                 (_, 1, Structure::Ground) => {
-                    let (size, leaves) = (Vec3::splat(dice.between(0.75, 1.0) as f32), Color::hex(dice.pick(LEAVES)));
+                    let size = Vec3::splat(dice.between(0.75, 1.0) as f32);
+                    let leaves = Color::hex(dice.pick(LEAVES));
                     self.stand(Prefab::Tree, cell, beside(1.4), inward, size, leaves);
                 }
                 (_, 2, Structure::Ground) if spot == 1 => {

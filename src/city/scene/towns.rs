@@ -32,11 +32,9 @@ impl Builder<'_> {
         let is_far = self.refinement == Refinement::Far;
         let mut dice = self.city.dice(Salt::Palette, cell.place);
         for (i, grid) in plots.trees.into_iter().enumerate() {
-            let (size, leaves, turn) = (
-                dice.between(0.8, 1.35) as f32,
-                Color::hex(dice.pick(LEAVES)),
-                DVec2::new(dice.between(-1.0, 1.0), 0.5).normalize(),
-            );
+            let size = dice.between(0.8, 1.35) as f32;
+            let leaves = Color::hex(dice.pick(LEAVES));
+            let turn = DVec2::new(dice.between(-1.0, 1.0), 0.5).normalize();
             if is_far && (town != Town::Park || i % 2 == 1) {
                 continue;
             }
@@ -70,14 +68,17 @@ impl Builder<'_> {
         // A tall tower may step back, once or twice.
         let steps: &[f64] =
             if storeys > 14.0 { dice.pick(&[&[1.0][..], &[0.22, 1.0], &[0.7, 1.0], &[0.5, 0.8, 1.0]]) } else { &[1.0] };
-        let (mut half, mut below) = (building.half / 0.8, 0.0);
+        let mut half = building.half / 0.8;
+        let mut below = 0.0;
         let rooms = (dice.roll() * 256.0) as u32;
         for share in steps {
             half *= 0.8;
-            let (y, count) = (floor + below * f64::from(STOREY), (storeys * share).round() - below);
+            let y = floor + below * f64::from(STOREY);
+            let count = (storeys * share).round() - below;
             let walls =
                 self.out.add(Prefab::Storeys, with_y(centre, y), axis, size(half, count * f64::from(STOREY)), color);
-            (walls.shape, walls.tint) = (u16::from_le_bytes(glazing.shares()).into(), walls.tint | rooms << 24);
+            walls.shape = u16::from_le_bytes(glazing.shares()).into();
+            walls.tint = walls.tint | rooms << 24;
             self.windows(building, half, y, count as u32, glazing);
             below += count;
             if self.refinement > Refinement::Far && town != Town::Houses {
@@ -90,7 +91,9 @@ impl Builder<'_> {
                 );
             }
         }
-        let (roof, turn, roll) = (with_y(centre, top), dice.pick(&[axis, axis.perp(), -axis]), dice.roll());
+        let roof = with_y(centre, top);
+        let turn = dice.pick(&[axis, axis.perp(), -axis]);
+        let roll = dice.roll();
         if town == Town::Houses {
             let (ridge, half) = if half.x < half.y { (axis, half) } else { (axis.perp(), DVec2::new(half.y, half.x)) };
             self.out.add(
@@ -121,14 +124,18 @@ impl Builder<'_> {
         };
         for turns in 0..4 {
             let axis = building.axis.rotate(turned(Vec2::X, turns).as_dvec2());
-            let (width, depth) = (half[turns % 2] as f32, half[(turns + 1) % 2]);
+            let width = half[turns % 2] as f32;
+            let depth = half[(turns + 1) % 2];
             let bays = (width * 2.0 / BAY + 0.5).floor().clamp(1.0, MAX_BAYS as f32) as u8;
-            let (prefab, foot) = (prefab(glazing, bays), with_y(building.centre + axis.perp() * depth, floor));
+            let prefab = prefab(glazing, bays);
+            let foot = with_y(building.centre + axis.perp() * depth, floor);
             for storey in 0..storeys {
                 let at = foot.with_y(floor + f64::from(storey as f32 * STOREY));
                 self.out.add(prefab, at, axis, Vec3::new(width, STOREY, 1.0), building.color);
             }
-            let (bays, half_width, building) = (bays.into(), width.into(), *building);
+            let bays = bays.into();
+            let half_width = width.into();
+            let building = *building;
             self.out.facades.push(Facade { prefab, bays, storeys, foot, axis, half_width, building });
         }
     }

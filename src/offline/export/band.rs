@@ -173,7 +173,8 @@ impl Band {
 
     /// The unit normal, from the neighbours `spacing` metres away.
     pub fn normal(&self, at: usize, spacing: f32) -> Vec3 {
-        let (heights, stride) = (&self.heights, self.stride());
+        let heights = &self.heights;
+        let stride = self.stride();
         normal(heights[at - 1] - heights[at + 1], heights[at - stride] - heights[at + stride], spacing).into()
     }
 }

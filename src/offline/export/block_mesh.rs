@@ -64,7 +64,8 @@ impl CheckedExport<'_> {
         let top_of =
             |column: IVec2| span(column).filter(|_| is_flush && is_exported(column)).map_or(depth, |[_, top]| top);
 
-        let (mut left, mut right) = (Vec::new(), Vec::new());
+        let mut left = Vec::new();
+        let mut right = Vec::new();
         for column in (first.y..end.y).flat_map(|z| (first.x..end.x).map(move |x| IVec2::new(x, z))) {
             let Some([bottom, top]) = span(column).filter(|_| !is_hole(column)) else { continue };
             let layer = usize::from(band.layer(index(column)));
@@ -124,7 +125,8 @@ fn at(point: Vec2, y: f32) -> Vec3 {
 /// Fills a rectangle between its left and right edges, as seen from the front, each a run of points upward.
 fn strip(piece: &mut Piece, normal: Vec3, left: &[Vec3], right: &[Vec3]) {
     let first = piece.vertices.len() as u32;
-    let (left_top, right_top) = (first + left.len() as u32 - 1, first + (left.len() + right.len()) as u32 - 1);
+    let left_top = first + left.len() as u32 - 1;
+    let right_top = first + (left.len() + right.len()) as u32 - 1;
     piece.vertices.extend(left.iter().chain(right).map(|&position| Vertex { position, normal }));
     piece.indices.extend((left_top + 1..right_top).flat_map(|low| [first, low, low + 1]));
     piece.indices.extend((first..left_top).flat_map(|low| [low, right_top, low + 1]));

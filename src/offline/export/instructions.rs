@@ -118,7 +118,8 @@ impl CheckedExport<'_> {
 
     fn godot_steps(&self) -> Vec<String> {
         let regions = self.regions().expect("the export was checked");
-        let (side, corner) = (regions.side, regions.corner);
+        let side = regions.side;
+        let corner = regions.corner;
         let [heights, control, color] =
             [Raster::ExrHeights, Raster::Control, Raster::Color].map(|raster| self.first_name(raster));
         let mut steps = vec![

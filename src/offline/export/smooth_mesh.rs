@@ -155,12 +155,15 @@ impl Part<'_> {
     /// The sample under a triangle that is furthest from it, if that is too far.
     fn worst_sample(&self, [a, b, c]: [IVec2; 3], max_error: f32) -> Option<IVec2> {
         let height = |at: IVec2| self.band.heights[self.index(at)];
-        let (heights, area) = (Vec3::from([a, b, c].map(height)), (b - a).perp_dot(c - a) as f32);
+        let heights = Vec3::from([a, b, c].map(height));
+        let area = (b - a).perp_dot(c - a) as f32;
         let is_by_road = [a, b, c].iter().all(|&at| self.band.clearance(self.index(at)).hold != Hold::Free);
         let max_error = if is_by_road { max_error.min(ROAD_ERROR) } else { max_error };
         // A hair under, for the rounding of whoever checks.
         let mut worst = (max_error * 0.999 * area, None);
-        let (low, high, rightward) = (a.min(b).min(c), a.max(b).max(c), IVec3::new(b.y - c.y, c.y - a.y, a.y - b.y));
+        let low = a.min(b).min(c);
+        let high = a.max(b).max(c);
+        let rightward = IVec3::new(b.y - c.y, c.y - a.y, a.y - b.y);
         for start in (low.y..=high.y).map(|z| low.with_y(z)) {
             let mut shares = IVec3::new(
                 (b - start).perp_dot(c - start),

@@ -135,8 +135,8 @@ impl CheckedExport<'_> {
             return 0;
         }
         let [low, high] = self.height_range;
-        let own =
-            [0, 1].map(|axis| tile.region.size[axis] - self.export.overlap() * u32::from(!self.is_last(tile, axis)));
+        let shared = |axis: usize| if self.is_last(tile, axis) { 0 } else { self.export.overlap() };
+        let own = [0, 1].map(|axis| tile.region.size[axis] - shared(axis));
         band.map(own, |at| u64::from(!(low..=high).contains(&band.heights[at].into()))).iter().sum()
     }
 

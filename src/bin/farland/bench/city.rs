@@ -41,7 +41,8 @@ fn drive(gpu: &Gpu, preset: &str, overrides: &[&str], view_distance: f64) -> Res
     let city = driven.city().expect("the preset has a city");
     let mut car = Car::near(city, DVec2::ZERO);
     let mut pilot = Autopilot::new(city, &mut car, 1);
-    let (mut shots, mut cars) = (Vec::new(), Vec::new());
+    let mut shots = Vec::new();
+    let mut cars = Vec::new();
     for _ in 0..FRAMES {
         car.drive(city, FRAME_SECONDS, |car| pilot.controls(city, car));
         let mut camera = car.chase_camera(45.0);

@@ -84,7 +84,9 @@ impl Display {
     /// The same window with a new device. The old one goes first, with all that was on it: DirectX 12 hands back a
     /// lost device for as long as anything holds it, and a window can have only one surface.
     pub fn reopen(self) -> anyhow::Result<Self> {
-        let (window, instance, adapter_name) = (self.window.clone(), self.instance.clone(), self.adapter_name.clone());
+        let window = self.window.clone();
+        let instance = self.instance.clone();
+        let adapter_name = self.adapter_name.clone();
         let is_grabbed = self.is_grabbed;
         drop(self);
         Ok(Self { is_grabbed, ..Self::on(window, instance, adapter_name)? })
@@ -104,7 +106,8 @@ impl Display {
         self.gpu.clone().guarded(|| {
             // Before the panel runs, so that a skipped frame never loses its texture updates.
             let Some(frame) = self.acquire()? else { return Ok(false) };
-            let (gpu, drawing) = (&self.gpu, &mut self.drawing);
+            let gpu = &self.gpu;
+            let drawing = &mut self.drawing;
             let raw = self.ui.take_egui_input(&self.window);
             let mut output = self.ui.egui_ctx().run_ui(raw, |ui| session.interact(ui, gpu));
             session.advance();

@@ -191,7 +191,9 @@ impl Document {
         write_whole(path, |file| file.write_all(text.as_bytes()))?;
         self.rescue.give_way_to(path);
         let path = if path.extension().is_none() { Path::new(".").join(path) } else { path.into() };
-        (self.saved, self.file_text, self.file_problem) = (self.valid.clone(), Some(text), None);
+        self.saved = self.valid.clone();
+        self.file_text = Some(text);
+        self.file_problem = None;
         self.source = WorldArgs { world: Some(path), ..WorldArgs::default() };
         Ok(())
     }

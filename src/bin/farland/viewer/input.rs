@@ -114,7 +114,8 @@ impl Input {
             look: self.look,
             wheel: self.wheel,
         };
-        (self.look, self.wheel) = (DVec2::ZERO, 0.0);
+        self.look = DVec2::ZERO;
+        self.wheel = 0.0;
         self.tapped.clear();
         intent
     }

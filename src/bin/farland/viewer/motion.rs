@@ -65,7 +65,8 @@ impl Motion {
             (Mode::Drive, Some(city))
                 if self.car.as_ref().is_none_or(|car| car.position.xz().distance(here.xz()) > 60.0) =>
             {
-                (self.car, self.autopilot) = (Some(Car::near(city, here.xz())), None);
+                self.car = Some(Car::near(city, here.xz()));
+                self.autopilot = None;
             }
             (Mode::Walk, _) => {
                 let Some(mut at) = nearest_land(world, style, here) else { return };
@@ -90,8 +91,8 @@ impl Motion {
 
     /// Puts the car back on a road and the camera above the ground, after the world has changed under them.
     pub fn resettle(&mut self, world: &World, style: Style) {
-        (self.car, self.autopilot) =
-            (world.city().zip(self.car.as_ref()).map(|(city, car)| Car::near(city, car.position.xz())), None);
+        self.car = world.city().zip(self.car.as_ref()).map(|(city, car)| Car::near(city, car.position.xz()));
+        self.autopilot = None;
         let position = &mut self.camera.position;
         if let Some(ground) = world.ground_at(position.x, position.z, style) {
             position.y = position.y.max(ground + 8.0);
@@ -110,8 +111,8 @@ impl Motion {
         } else {
             let turn = intent.look * DVec2::new(1.0, -1.0) * DEGREES_PER_PIXEL
                 + intent.arrows * ARROW_DEGREES_PER_SECOND * seconds;
-            (self.camera.yaw, self.camera.pitch) =
-                ((self.camera.yaw + turn.x).rem_euclid(360.0), (self.camera.pitch + turn.y).clamp(-90.0, 90.0));
+            self.camera.yaw = (self.camera.yaw + turn.x).rem_euclid(360.0);
+            self.camera.pitch = (self.camera.pitch + turn.y).clamp(-90.0, 90.0);
             self.speed = (self.speed * 1.25_f64.powf(intent.wheel)).clamp(*SPEEDS.start(), *SPEEDS.end());
             if self.mode == Mode::Walk {
                 let steps = (seconds / WALK_STEP).ceil();
@@ -150,7 +151,8 @@ impl Motion {
         self.climb -= GRAVITY * seconds;
         self.feet += self.climb * seconds;
         if self.feet <= floor {
-            (self.feet, self.climb) = (floor, if intent.rise > 0.0 { JUMP } else { 0.0 });
+            self.feet = floor;
+            self.climb = if intent.rise > 0.0 { JUMP } else { 0.0 };
         }
         // The eyes follow a step up smoothly.
         let eyes = (self.camera.position.y + 9.0 * seconds).clamp(self.feet + 0.6, self.feet + EYE_HEIGHT);

@@ -46,7 +46,8 @@ pub struct Session {
 
 impl Session {
     pub fn new(document: Document, picture: &PictureArgs, adapter: wgpu::DeviceType) -> Result<Self> {
-        let (world, now) = (document.world(), Instant::now());
+        let world = document.world();
+        let now = Instant::now();
         let settings = picture.settings(Settings::for_adapter(document.recipe(), adapter))?;
         let mut motion = Motion::new(picture.camera(world)?, world);
         if picture.camera.is_none() {
@@ -127,8 +128,10 @@ impl Session {
             motion.resettle(document.world(), document.recipe().view.style);
         }
         let view = &document.recipe().view;
-        (settings.style, settings.view_distance, settings.time_of_day, motion.camera.fov) =
-            (view.style, view.distance, view.time, view.fov);
+        settings.style = view.style;
+        settings.view_distance = view.distance;
+        settings.time_of_day = view.time;
+        motion.camera.fov = view.fov;
     }
 
     /// Returns what to tell the user, if anything.
@@ -157,8 +160,8 @@ impl Session {
                 let ground = document.world().ground_at(place.x, place.y, settings.style).unwrap_or(0.0);
                 let y = ground.max(document.world().water_level().unwrap_or(ground))
                     + if document.world().city().is_some() { 220.0 } else { 40.0 };
-                let (mode, camera) =
-                    (motion.mode, Camera { position: DVec3::new(place.x, y, place.y), ..motion.camera });
+                let mode = motion.mode;
+                let camera = Camera { position: DVec3::new(place.x, y, place.y), ..motion.camera };
                 camera.check()?;
                 motion.camera = camera;
                 motion.set_mode(mode, document.world(), settings.style);
@@ -171,9 +174,14 @@ impl Session {
             }
             Command::Screenshot if self.screenshot.is_some() => None,
             Command::Screenshot => {
-                let (gpu, world, camera, car, settings, size) =
-                    (gpu.clone(), document.world().clone(), motion.camera, motion.car.clone(), *settings, self.size);
-                let (path, time) = (screenshot_path(), self.started.elapsed().as_secs_f64());
+                let gpu = gpu.clone();
+                let world = document.world().clone();
+                let camera = motion.camera;
+                let car = motion.car.clone();
+                let settings = *settings;
+                let size = self.size;
+                let path = screenshot_path();
+                let time = self.started.elapsed().as_secs_f64();
                 self.screenshot = Some(Task::start(move |_| {
                     Photographer::new(&gpu)
                         .take(&Shot::new(&world, camera, size, &settings).with_car(car.as_ref()).with_time(time))?
@@ -235,7 +243,8 @@ impl Session {
     }
 
     pub fn title(&self) -> String {
-        let (document, motion) = (&self.model.document, &self.model.motion);
+        let document = &self.model.document;
+        let motion = &self.model.motion;
         let problem = if document.problem.is_some() { " (error)" } else { "" };
         format!(
             "{}{}{problem} - seed {} - {} - farland",
@@ -247,7 +256,8 @@ impl Session {
     }
 
     pub fn view_command(&self) -> String {
-        let (Camera { position, yaw, pitch, .. }, settings) = (self.model.motion.camera, &self.model.settings);
+        let Camera { position, yaw, pitch, .. } = self.model.motion.camera;
+        let settings = &self.model.settings;
         let [width, height] = self.size;
         let view = format!(
             "--camera {:.2},{:.2},{:.2} --look {yaw:.2},{pitch:.2} --size {width}x{height} --quality {} --detail {} -o view.png",
@@ -263,7 +273,8 @@ impl Session {
     }
 
     pub fn report(&self) -> Value {
-        let (camera, mode) = (self.model.motion.camera, self.model.motion.mode.name());
+        let camera = self.model.motion.camera;
+        let mode = self.model.motion.mode.name();
         let state = json!({ "frames": self.frames, "camera": camera.position.to_array(), "look": [camera.yaw, camera.pitch], "mode": mode, "command": self.view_command() });
         console::merged(state, json!(self.model.meters.stats))
     }

@@ -18,7 +18,9 @@ pub fn show(ui: &mut Ui, recipe: &mut Recipe, histogram: &[f32]) {
     chart(ui, recipe, histogram);
     ui.weak("Heights from 0 to 1. Drag a line to move a threshold.");
     let layers = &mut recipe.layers;
-    let (count, mut swapped, mut removed) = (layers.len(), None, None);
+    let count = layers.len();
+    let mut swapped = None;
+    let mut removed = None;
     for (i, layer) in layers.iter_mut().enumerate() {
         let header =
             egui::collapsing_header::CollapsingState::load_with_default_open(ui.ctx(), ui.scope_id().with(i), false)
@@ -62,7 +64,8 @@ pub fn show(ui: &mut Ui, recipe: &mut Recipe, histogram: &[f32]) {
 
 fn chart(ui: &mut Ui, recipe: &mut Recipe, histogram: &[f32]) {
     let (frame, _) = ui.allocate_exact_size(vec2(ui.available_width(), 90.0), Sense::hover());
-    let (painter, x_of) = (ui.painter_at(frame), |value: f64| frame.left() + frame.width() * value as f32);
+    let painter = ui.painter_at(frame);
+    let x_of = |value: f64| frame.left() + frame.width() * value as f32;
     painter.rect_filled(frame, 3.0, Color32::from_gray(12));
     for (bin, share) in histogram.iter().enumerate() {
         let [low, high] = [bin, bin + 1].map(|edge| edge as f64 / histogram.len() as f64);

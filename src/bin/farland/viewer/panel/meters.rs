@@ -37,7 +37,8 @@ impl Meters {
 
     pub fn show(&self, ui: &mut Ui) {
         let (frame, _) = ui.allocate_exact_size(vec2(ui.available_width(), 80.0), Sense::hover());
-        let (painter, top) = (ui.painter_at(frame), (self.typical_frame() * 2.5).max(20.0));
+        let painter = ui.painter_at(frame);
+        let top = (self.typical_frame() * 2.5).max(20.0);
         let y_of = |milliseconds: f32| frame.bottom() - frame.height() * (milliseconds / top).min(1.0);
         painter.rect_filled(frame, 3.0, Color32::from_gray(12));
         painter.hline(frame.x_range(), y_of(1000.0 / 60.0), Stroke::new(1.0, Color32::from_gray(70)));
@@ -49,7 +50,8 @@ impl Meters {
         painter.line(points.collect(), Stroke::new(1.5, Color32::from_rgb(120, 200, 130)));
         ui.weak(format!("Frame time, up to {top:.0} ms. The line is 60 a second."));
 
-        let (stats, mebibytes) = (&self.stats, |bytes: u64| format!("{:.1} MiB", bytes as f64 / 1048576.0));
+        let stats = &self.stats;
+        let mebibytes = |bytes: u64| format!("{:.1} MiB", bytes as f64 / 1048576.0);
         let passes = self.passes.iter().map(|(name, time)| (format!("GPU: {name}"), format!("{time:.2} ms")));
         let counts = [
             ("chunks drawn", stats.chunks_drawn.to_string()),

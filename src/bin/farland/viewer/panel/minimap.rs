@@ -35,7 +35,8 @@ impl Minimap {
 
     pub fn show(&mut self, ui: &Ui, model: &Model, outline: Option<[DVec2; 2]>, commands: &mut Vec<Command>) {
         overlay(ui, "minimap", Align2::RIGHT_TOP, [-8.0, 8.0], |ui| {
-            let (world, centre) = (model.document.world(), model.motion.camera.position.xz());
+            let world = model.document.world();
+            let centre = model.motion.camera.position.xz();
             let spacing = world.recipe().blocks.spacing;
             let span = self.step(world) * spacing * SAMPLES;
             let (frame, response) = ui.allocate_exact_size(vec2(SIDE, SIDE), Sense::click());

@@ -63,7 +63,9 @@ pub fn number<T: egui::emath::Numeric>(
     range: &RangeInclusive<f64>,
     unit: &str,
 ) -> Response {
-    let (low, high, suffix) = (*range.start(), *range.end(), short_unit(unit));
+    let low = *range.start();
+    let high = *range.end();
+    let suffix = short_unit(unit);
     let range = T::from_f64(low)..=T::from_f64(high);
     if low < 0.0 {
         // Showing a number must never round it.

@@ -15,7 +15,8 @@ fn open(world: impl Into<PathBuf>) -> Harness<'static, Bench> {
     let document =
         Document::open(&WorldArgs { world: Some(world.into()), ..WorldArgs::default() }, &PictureArgs::default())
             .unwrap();
-    let (panel, settings) = (Panel::new(), Settings::new(document.recipe()));
+    let panel = Panel::new();
+    let settings = Settings::new(document.recipe());
     let motion =
         Motion::new(Camera { position: [5.0, 900.0, 5.0].into(), yaw: 0.0, pitch: -40.0, fov: 60.0 }, document.world());
     let frame = |ui: &mut Ui, bench: &mut Bench| {
@@ -158,7 +159,7 @@ fn layers_are_added_reordered_and_removed_and_stay_valid() {
 #[test]
 fn closing_asks_and_saving_over_another_file_takes_two_tries() {
     let folder = tempfile::tempdir().unwrap();
-    let (own, other) = (folder.path().join("own.toml"), folder.path().join("own.toml2"));
+    let [own, other] = ["own.toml", "own.toml2"].map(|name| folder.path().join(name));
     [&own, &other].into_iter().for_each(|path| std::fs::write(path, "seed = 1\n").unwrap());
     let mut harness = open(&own);
     harness.get_all_by_role(Role::TextInput).next().unwrap().focus();

@@ -81,7 +81,8 @@ pub fn show(ui: &mut Ui, model: &mut Model, destination: &mut DVec2, commands: &
 }
 
 pub fn readout(ui: &mut Ui, model: &Model, window: Rect, cursor: Option<Pos2>) {
-    let (camera, world) = (&model.motion.camera, model.document.world());
+    let camera = &model.motion.camera;
+    let world = model.document.world();
     let hit = cursor.and_then(|cursor| {
         let at = (cursor - window.center()) / window.size() * 2.0;
         world.cast_ray(
