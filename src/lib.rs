@@ -1,4 +1,4 @@
-//! Turns a seed into an endless world on the GPU.
+//! Turns a seed into an endless world, on the GPU or the CPU.
 //!
 //! | To | Use |
 //! |---|---|

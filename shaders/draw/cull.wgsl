@@ -196,6 +196,7 @@ fn mark(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     for (var turn = 0u; turn < found.each && first + turn < found.count; turn++) {
         let item = candidate(draw, found, first + turn);
         if item.extent > 0u && is_visible(item, draw) {
+            // Bit `turn` of 64.
             bits |= select(vec2(0u), vec2(1u << (turn & 31u)), vec2((turn < 32u), (turn >= 32u)));
             count += copies(item, draw);
         }

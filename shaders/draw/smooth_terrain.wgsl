@@ -21,7 +21,7 @@ override HOLES: bool;
 @group(1) @binding(4) var<storage> corners: array<Corner>;
 @group(1) @binding(5) var<uniform> field: FieldConstants;
 
-struct Surface {
+struct GroundFragment {
     @builtin(position) clip: vec4f,
     @location(0) relative: vec3f,
     // Along x and z, then the layers' border noise and slope.
@@ -38,7 +38,7 @@ fn unpack_corner(slopes: u32, paint: u32) -> vec4f {
 }
 
 @vertex
-fn vertex(@builtin(instance_index) batch: u32, @builtin(vertex_index) vertex: u32) -> Surface {
+fn vertex(@builtin(instance_index) batch: u32, @builtin(vertex_index) vertex: u32) -> GroundFragment {
     let index = batch * PATCHES_PER_INSTANCE + vertex / PATCH_CORNERS;
     let item = unpack_item(list[min(index, visible.count - 1u)]);
     let origin = draws[item.draw].origin;
@@ -72,7 +72,7 @@ fn vertex(@builtin(instance_index) batch: u32, @builtin(vertex_index) vertex: u3
     }
     let clip = select(vec4(0.0), frame.clip_from_relative * vec4(relative, 1.0), index < visible.count);
     let for_debugging = select(vec3(0.0), vec3(vec2f(at), f32(level)), DEBUG);
-    return Surface(clip, relative, slope_and_paint, for_debugging, f32(HOLES && (corner.heights.x & 1) != 0));
+    return GroundFragment(clip, relative, slope_and_paint, for_debugging, f32(HOLES && (corner.heights.x & 1) != 0));
 }
 
 // Noise of one size, fading out before its cells shrink to a pixel.
@@ -95,7 +95,7 @@ fn border(least: vec2i, per_pixel: f32) -> vec2i {
 }
 
 @fragment
-fn fragment(surface: Surface) -> @location(0) vec4f {
+fn fragment(surface: GroundFragment) -> @location(0) vec4f {
     let position = surface.relative + frame.eye;
     let pixel = length(surface.relative) * frame.pixel_angle;
     // Skewed, so that the cells of different sizes do not line up.
@@ -120,6 +120,7 @@ fn fragment(surface: Surface) -> @location(0) vec4f {
     let early_fits = layer_fits(rules.limits[0], i32(value), i32(steep), value_border, slope_border);
     let early = vec4f(early_fits) / f32(WEIGHT_ONE);
     let late = vec4f(layer_fits(rules.limits[1], i32(value), i32(steep), value_border, slope_border)) / f32(WEIGHT_ONE);
+    // Each layer takes its fit of what the earlier ones leave, as in `layer_weights`, but of colours.
     var paint = over(over(over(over(vec4(0.0), 7u, 1.0), 6u, late.z), 5u, late.y), 4u, late.x);
     paint = over(over(over(over(paint, 3u, early.w), 2u, early.z), 1u, early.y), 0u, early.x);
 

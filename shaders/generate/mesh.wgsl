@@ -88,6 +88,7 @@ fn describe_cells(job: ChunkJob, first: vec2u, north: Strip, here: Strip, south:
     let slopes_x = slope_bytes(here.west, here.east, level);
     let slopes_z = slope_bytes(north.middle, south.middle, level);
     let slopes = (slopes_x << vec4(16u)) | (slopes_z << vec4(24u));
+    // A byte each: the layer, the tint, and the slopes along x and z.
     let looks = (own.words & vec4(MAX_LAYERS - 1u)) | tints | slopes;
     let steps = step_nibbles(here.east, own, level, 0u) | step_nibbles(south.east, own, level, 1u)
         | step_nibbles(south.middle, own, level, 2u) | step_nibbles(south.west, own, level, 3u)

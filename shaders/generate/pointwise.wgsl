@@ -82,12 +82,14 @@ fn add_octaves(start: Sum, place: Place, first: u32, end: u32, warp: bool) -> Su
     loop {
         let octave = field.octaves[o];
         var found = noise(locate(place, octave, warp), octave.mantissa, UNITY);
+        // Q31 to Q13.
         sum.grain += select(vec4(0), found.value >> vec4(18u), GRAIN && o >= FIRST_GRAIN_OCTAVE);
         if FOLD {
             found = folded(found, octave);
         }
         sum.ground.value += found.value >> vec4(octave.shift & 31u);
         if ERODE || BY_SLOPE {
+            // slope (Q16) += derivative (Q31, cut to Q16) x slope_gain (Q12)
             sum.ground.dx += ((found.dx >> vec4(15u)) * octave.slope_gain) >> vec4(12u);
             sum.ground.dz += ((found.dz >> vec4(15u)) * octave.slope_gain) >> vec4(12u);
         }
@@ -144,6 +146,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     var value = start.value;
     // An estimate, from the derivatives. The classify stage measures the true one.
     var slope = scaled_slope(rough_length(ground.dx, ground.dz), start.gain);
+    // Each share is Q30: `mul_high` drops 32 bits, and the shift gives two back.
     if CONTINENTS {
         let at = locate(place, field.continents, WARP);
         let share = continent_share(noise(at, field.continents.mantissa, false).value);

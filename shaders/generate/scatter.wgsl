@@ -59,6 +59,7 @@ fn prop_at(job: ChunkJob, site: vec2u, site_bits: u32) -> Prop {
     var stands = roll < growth.objects && y != EMPTY && all(cell >= job.inside.xy) && all(cell < job.inside.zw);
     var fraction = 0;
     if SMOOTH {
+        // The column's place in its cell, Q4.
         let t = vec2i(column << vec2((4u - job.level) & 31u)) & vec2(15);
         let east = height_at(job.slot, cell + vec2(1, 0));
         let south = height_at(job.slot, cell + vec2(0, 1));

@@ -40,7 +40,9 @@ fn spot(slot: u32, corner: vec2i, level: u32) -> Spot {
     let north = sample_index(slot, corner - vec2(0, 1));
     let south = sample_index(slot, corner + vec2(0, 1));
     let rise = vec2(height_at(at + 1u) - height_at(at - 1u), height_at(south) - height_at(north));
+    // slope = SLOPE_ONE x rise / two cells
     let slope = (rise * (SLOPE_ONE >> 4u)) >> vec2(min(ground.scale.bits + level - 3u, 31u));
+    // As `pack_paint` wrote it.
     let word = paint[at];
     let border_and_slope = vec2(bitcast<i32>(word << 16u) >> 16u, i32(word >> 16u));
     return Spot(height_at(at), clamp(slope, vec2(-0x7fff), vec2(0x7fff)), border_and_slope);
@@ -60,7 +62,9 @@ fn corner_at(job: ChunkJob, corner: vec2i) -> Corner {
     let b = spot(job.parent_slot, (within + i32(up)) >> vec2(up & 31u), job.level + up);
     let slopes = vec2(halves(own.slope), halves((a.slope + b.slope) >> vec2(1u)));
     let is_hole = has_mark(ground, samples[sample_index(job.slot, corner)], HOLE);
-    let both_heights = vec2((own.height & ~(ground.marks & 1)) | i32(is_hole), (a.height + b.height) >> 1u);
+    // In a world with marks, the lowest bit opens a hole.
+    let own_height = (own.height & ~(ground.marks & 1)) | i32(is_hole);
+    let both_heights = vec2(own_height, (a.height + b.height) >> 1u);
     return Corner(both_heights, slopes, vec2(halves(own.paint), halves((a.paint + b.paint) >> vec2(1u))));
 }
 
@@ -102,6 +106,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) in
             if at_edge[kind] {
                 let cell = first + vec2(u32(kind == EAST), u32(kind == SOUTH)) * (PATCH_CELLS - 1u);
                 let skirt = Item(cell, kind, PATCH_CELLS, foot, u32(span.y - foot), 0u);
+                // This wall's first item, plus the patch's place along it.
                 items[base + (ends - walls + place.yxyx)[kind]] = pack_item(skirt);
             }
         }

@@ -1,4 +1,4 @@
-// What a view's items are culled by.
+// What a vantage's items are culled by.
 
 struct Culling {
     // Relative, with normals pointing inward.

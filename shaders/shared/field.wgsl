@@ -1,4 +1,4 @@
-// What the two height kernels share: the compiled recipe, the jobs, and the step from sum to value.
+// What the stages' kernels share: the compiled recipe, the jobs, and the step from sum to value.
 
 import package::shared::fixed::{VALUE_ONE, add_64, mul_high, mul_wide};
 import package::shared::layers::{LayerRules, SlopeScale};
@@ -15,7 +15,7 @@ const NORMALIZE_MAP: u32 = 1u;
 const NORMALIZE_NONE: u32 = 2u;
 
 struct Island {
-    // The centre, negated, in 1/256 m.
+    // The centre, negated, in 1/256 of a column.
     minus_x: vec2u,
     minus_z: vec2u,
     radius: i32,
@@ -39,7 +39,7 @@ struct FieldConstants {
     slope_scale: SlopeScale,
     // Q30.
     continent_depth: i32,
-    // What the warp's derivative bends a slope by.
+    // What the warp's derivative bends a slope by, Q27.
     warp_slope: i32,
     // From the grain to the border noise, Q11.
     grain: i32,
@@ -59,7 +59,7 @@ struct ValueLine {
     padding: vec2u,
 }
 
-// A grid of samples to make. Positions count 1/256 m.
+// A grid of samples to make. Positions count 1/256 of a column.
 struct GridJob {
     origin_x: vec2u,
     origin_z: vec2u,

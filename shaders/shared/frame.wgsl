@@ -1,4 +1,4 @@
-// What every drawing shader knows of the view. Positions are metres from the camera ("relative").
+// What every drawing shader knows of its vantage. Positions are metres from the camera ("relative").
 // Colours are squared sRGB, which is near enough to linear and costs one square root to undo.
 
 const CASCADES: u32 = 4u;

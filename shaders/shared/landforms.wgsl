@@ -28,6 +28,7 @@ struct Surface {
 
 // The slope on the map, from the slope in warped coordinates, by the chain rule: slope (1 + the warp's derivatives).
 fn unwarped_slope(ground: Surface, warp_x: Surface, warp_z: Surface) -> Surface {
+    // Q22 x Q27 gives Q17, and that times a Q31 derivative gives Q16.
     let x = mul_high(ground.dx << vec4(6u), vec4(field.warp_slope));
     let z = mul_high(ground.dz << vec4(6u), vec4(field.warp_slope));
     let dx = ground.dx + mul_high(x, warp_x.dx) + mul_high(z, warp_z.dx);
@@ -43,6 +44,7 @@ fn soft_sign(value: vec4i) -> vec4i {
 // A ridged or billow octave: fold (|noise| - its mean).
 fn folded(noise: Surface, octave: Octave) -> Surface {
     let plain = octave.fold == 0;
+    // Q15, so the derivatives stay Q31.
     let turn = select(soft_sign(noise.value >> vec4(14u)) * octave.fold, vec4(0x8000), plain);
     let value = select((abs(noise.value) - octave.fold_mean) * octave.fold, noise.value, plain);
     return Surface(value, (noise.dx >> vec4(15u)) * turn, (noise.dz >> vec4(15u)) * turn);
@@ -94,9 +96,9 @@ fn eroded(ground: Surface, octave: Octave, x: Lattice, z: Lattice) -> Surface {
     let blend = toward(toward(north_west, north_east, along_x), toward(south_west, south_east, along_x), ease_15(v));
 
     // The ground gains depth (GULLY_MEAN - |wave|), and its slope the derivative of that across the stripes.
-    let depth = (min(steepness, vec4(GULLY_STEEP)) * octave.mantissa) >> vec4(16u);
-    let folded_rise = (blend.rise * soft_sign(blend.wave)) >> vec4(14u);
-    let side = (((folded_rise * depth) >> vec4(15u)) * octave.slope_gain) >> vec4(15u);
+    let depth = (min(steepness, vec4(GULLY_STEEP)) * octave.mantissa) >> vec4(16u); // As the mantissa.
+    let folded_rise = (blend.rise * soft_sign(blend.wave)) >> vec4(14u); // Q15
+    let side = (((folded_rise * depth) >> vec4(15u)) * octave.slope_gain) >> vec4(15u); // Q13
     let value = ground.value + (((GULLY_MEAN - abs(blend.wave)) * depth) >> vec4(octave.shift & 31u));
     return Surface(value, ground.dx - ((side * across_x) >> vec4(12u)), ground.dz - ((side * across_z) >> vec4(12u)));
 }

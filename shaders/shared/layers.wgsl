@@ -81,6 +81,7 @@ fn first_layers(rules: LayerRules, judged: Judged) -> vec4u {
 // WEIGHT_ONE * (1/2 + (margin + 1/2) / width), held between 0 and WEIGHT_ONE.
 fn ramp(margin: vec4i, border: vec2i) -> vec4i {
     let doubled = clamp(margin * 2 + 1, vec4(-border.x), vec4(border.x));
+    // border.y is 2^24 / width, and 0x10000 rounds.
     return ((doubled * border.y + 0x10000) >> vec4(17u)) + WEIGHT_ONE / 2;
 }
 

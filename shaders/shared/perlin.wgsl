@@ -17,16 +17,16 @@ const HASH_MIX: u32 = 0x7feb352du;
 const HASH_SECOND: u32 = 0x846ca68bu;
 
 struct Octave {
-    // Cells per 1/256 m, as a phase.
+    // Cells per 1/256 of a column, as a phase.
     frequency: vec2u,
     // The amplitude is `mantissa` (Q15), which scales the gradients, shifted right by `shift`.
     mantissa: i32,
     shift: u32,
     offset_x: vec2u,
     offset_z: vec2u,
-    // What the octave's own derivative adds to the terrain's slope.
+    // What the octave's own derivative adds to the terrain's slope: Q12 for an octave of the sum.
     slope_gain: i32,
-    // What the warp field moves this octave by.
+    // What the warp field moves this octave by, in cells: Q21.
     warp_gain: i32,
     // -1 for ridged, 1 for billow, 0 for plain.
     fold: i32,

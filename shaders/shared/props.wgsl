@@ -30,15 +30,20 @@ struct Prop {
     draw: u32,
 }
 
+// Where a prop's kind and sixteenths lie in its item's extent, above its looks.
+const KIND_SHIFT: u32 = 9u;
+const SIXTEENTHS_SHIFT: u32 = 11u;
+
 // A site's column is at most three past a multiple of four, so two bits place it in a cell of any level.
 fn pack_prop(prop: Prop) -> vec2u {
     let within = prop.column & vec2(3u);
     let cell = prop.column >> vec2(prop.level & 31u);
-    let traits = prop.looks | (prop.kind << 9u) | (prop.sixteenths << 11u);
+    let traits = prop.looks | (prop.kind << KIND_SHIFT) | (prop.sixteenths << SIXTEENTHS_SHIFT);
     return pack_item(Item(cell, BOX, (within.x | (within.y << 2u)) + 1u, prop.y, traits, 0u));
 }
 
 fn unpack_prop(item: Item, level: u32) -> Prop {
     let column = (item.cell << vec2(level & 31u)) | (vec2(item.length - 1u, (item.length - 1u) >> 2u) & vec2(3u));
-    return Prop(column, level, (item.extent >> 9u) & 3u, item.y, item.extent >> 11u, item.extent & 255u, item.draw);
+    let kind = (item.extent >> KIND_SHIFT) & 3u;
+    return Prop(column, level, kind, item.y, item.extent >> SIXTEENTHS_SHIFT, item.extent & 255u, item.draw);
 }

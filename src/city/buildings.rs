@@ -101,7 +101,8 @@ impl City {
             Some((place, Some(town))) => self.height_range(town, place)[1],
             None => self.settings.max_height,
         };
-        walls.max(STOREY.into()) + MAX_RISE * f64::from(self.land.is_some()) + ROOF_ROOM
+        let rise = if self.land.is_some() { MAX_RISE } else { 0.0 };
+        walls.max(STOREY.into()) + rise + ROOF_ROOM
     }
 
     fn height_range(&self, town: Town, place: IVec2) -> [f64; 2] {

@@ -51,12 +51,12 @@ impl Modifier for City {
 pub(super) struct Surveyor<'a> {
     city: &'a City,
     /// Recent lots, by their x: the next row of samples meets the same ones.
-    lots: [Option<Box<Lot>>; LOTS_KEPT],
+    lots: [Option<Box<RoadsAround>>; LOTS_KEPT],
     knots: Knots,
 }
 
 /// A cell, and the roads among it and its neighbours.
-struct Lot {
+struct RoadsAround {
     cell: Cell,
     roads: Vec<Road>,
 }
@@ -83,7 +83,7 @@ impl Road {
     }
 }
 
-impl Lot {
+impl RoadsAround {
     fn new(city: &City, place: IVec2) -> Self {
         let around = (0..9).map(|i| city.cell(place + IVec2::new(i % 3 - 1, i / 3 - 1)));
         let road = |cell: Cell| Road { cell, centre: city.centre(cell.place), half: city.half_lot(cell.place) };
@@ -105,7 +105,7 @@ impl<'a> Surveyor<'a> {
         let place = city.lot_of(grid);
         let kept = &mut self.lots[place.x.rem_euclid(LOTS_KEPT as i32) as usize];
         kept.take_if(|lot| lot.cell.place != place);
-        let Lot { cell: lot, roads } = &**kept.get_or_insert_with(|| Box::new(Lot::new(city, place)));
+        let RoadsAround { cell: lot, roads } = &**kept.get_or_insert_with(|| Box::new(RoadsAround::new(city, place)));
 
         let mut low = f64::MIN;
         let mut high = f64::MAX;

@@ -55,7 +55,8 @@ pub struct City {
     seed: u64,
     /// None on flat ground.
     land: Option<land::Land>,
-    /// The world's store. Its plans hold for as long as the ground and the roads' settings do.
+    /// The part of the recipe that its plans depend on.
+    ground_shape: Recipe,
     tiles: Arc<TileStore>,
 }
 
@@ -75,7 +76,8 @@ enum Salt {
 impl City {
     pub(crate) fn new(recipe: &Recipe, field: &Arc<Field>, tiles: &Arc<TileStore>) -> Self {
         let land = recipe.city.on_terrain.then(|| land::Land::new(recipe, field.clone()));
-        Self { settings: recipe.city.clone(), seed: mix(recipe.seed.bits() ^ 0xc17e), land, tiles: tiles.clone() }
+        let seed = mix(recipe.seed.bits() ^ 0xc17e);
+        Self { settings: recipe.city.clone(), seed, land, ground_shape: recipe.ground_shape(), tiles: tiles.clone() }
     }
 
     /// Whether their cells lie in the same places, and are streamed alike.
@@ -88,7 +90,7 @@ impl City {
     fn is_like(&self, other: &Self) -> bool {
         self.has_grid_of(other)
             && self.settings == other.settings
-            && (self.land.is_none() || Arc::ptr_eq(&self.tiles, &other.tiles))
+            && (self.land.is_none() || self.ground_shape == other.ground_shape)
     }
 
     /// The side of a cell, in metres.
@@ -109,7 +111,7 @@ impl City {
     fn lot_of(&self, grid: DVec2) -> IVec2 {
         let period = 2.0 * self.cell_size();
         let from_junction = grid - 0.75 * period + ROAD_HALF;
-        let pair = (from_junction / period).floor();
+        let pair = (from_junction / period).map(floor);
         pair.as_ivec2() * 2
             + IVec2::select(
                 (from_junction - pair * period).cmplt(DVec2::splat(2.0 * ROAD_HALF)),
@@ -147,9 +149,15 @@ impl City {
     }
 }
 
+/// `f64::floor`, which on plain x86-64 is a call into the C library, and then an eighth of a city's export.
+fn floor(number: f64) -> f64 {
+    let towards_zero = number as i64 as f64;
+    if towards_zero > number { towards_zero - 1.0 } else { towards_zero }
+}
+
 /// The first of the three knots that a quadratic B-spline blends at `t`, and their weights.
 fn spline(t: f64) -> (i32, [f64; 3]) {
-    let nearest = (t + 0.5).floor();
+    let nearest = floor(t + 0.5);
     let s = t - nearest;
     (nearest as i32 - 1, [(0.5 - s) * (0.5 - s) / 2.0, 0.75 - s * s, (0.5 + s) * (0.5 + s) / 2.0])
 }

@@ -1,4 +1,4 @@
-//! Runs `shaders/draw/cull.wgsl`, which turns a view's chunks into one list of visible items.
+//! Runs `shaders/draw/cull.wgsl`, which turns a vantage's chunks into one list of visible items.
 
 use wgpu::BufferUsages;
 
@@ -16,7 +16,7 @@ use crate::{
     },
 };
 
-/// A view's visible items, and the indirect arguments that draw them.
+/// A vantage's visible items, and the indirect arguments that draw them.
 pub(super) struct List {
     pub items: Scratch,
     pub totals: wgpu::Buffer,

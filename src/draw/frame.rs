@@ -1,4 +1,4 @@
-//! The uniforms that all drawing shaders share, and the views that a frame is drawn from.
+//! The uniforms that all drawing shaders share, and the vantages that a frame is drawn from.
 
 use bytemuck::Zeroable;
 use glam::{DVec3, Mat4, Vec3};
@@ -122,7 +122,7 @@ fn pack_light(light: Vec3) -> u32 {
     r | g << 10 | b << 20
 }
 
-/// The draw calls of one view, with its uniforms.
+/// The draw calls of one vantage, with its uniforms.
 pub(crate) struct Scene {
     /// Group 0.
     pub(super) frame: wgpu::BindGroup,

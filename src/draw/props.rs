@@ -64,12 +64,12 @@ const BLOCK_FAR: Profiles = [
     &[[0.49, 0.0], [0.49, 1.0], [0.0, 1.0]],
 ];
 
-struct Model {
+struct PropModel {
     lathe: wgpu::Buffer,
     batch: Batch,
 }
 
-impl Model {
+impl PropModel {
     fn new(device: &wgpu::Device, profiles: Profiles, sides: u32) -> Self {
         let rings = profiles.iter().map(|profile| profile.len() as u32).max().unwrap_or(0);
         let ring = |at: usize| {
@@ -103,7 +103,7 @@ impl Model {
 pub(super) struct PropPass {
     pub pipelines: Pipelines,
     /// Block and smooth, each near and far.
-    models: [[Model; 2]; 2],
+    models: [[PropModel; 2]; 2],
 }
 
 impl PropPass {
@@ -114,11 +114,11 @@ impl PropPass {
                 device,
                 Shader::new("props", scattered::SOURCE, scattered::create_pipeline_layout),
             ),
-            models: models.map(|style| style.map(|(profiles, sides)| Model::new(device, profiles, sides))),
+            models: models.map(|style| style.map(|(profiles, sides)| PropModel::new(device, profiles, sides))),
         }
     }
 
-    fn model(&self, shape: Shape, far: bool) -> &Model {
+    fn model(&self, shape: Shape, far: bool) -> &PropModel {
         &self.models[usize::from(shape == Shape::Patches)][usize::from(far)]
     }
 

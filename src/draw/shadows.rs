@@ -74,8 +74,8 @@ impl Shadows {
         u64::from(self.map.texels).pow(2) * u64::from(CASCADES) * 4
     }
 
-    /// Fits the cascades to things within `distances`, tells the camera's view where they lie, and returns those to
-    /// draw. `casters` gives a fingerprint of the things in each view whose shadows must not lag.
+    /// Fits the cascades to things within `distances`, tells the camera's vantage where they lie, and returns those to
+    /// draw. `casters` gives a fingerprint of the things in each vantage whose shadows must not lag.
     pub fn cascades(
         &mut self,
         device: &wgpu::Device,
@@ -97,10 +97,10 @@ impl Shadows {
         let [forward, sun] = [camera.frame.ray_forward, camera.frame.sun].map(|axis| axis.as_dvec3().normalize());
         let eye = camera.frustum.eye;
         let wanted = Cascade::fit(eye, forward, sun, distances, size);
-        let views = std::array::from_fn(|index| {
+        let vantages = std::array::from_fn(|index| {
             camera.of_cascade(index, wanted[index].clip_from_relative(eye), 2.0 * wanted[index].reach / f64::from(size))
         });
-        let used = self.schedule.choose(wanted, casters(&views));
+        let used = self.schedule.choose(wanted, casters(&vantages));
 
         let frame = &mut camera.frame;
         frame.sun_right = wanted[0].axes[0].xz().as_vec2();
@@ -108,22 +108,22 @@ impl Shadows {
         for (placed, (cascade, _)) in frame.cascades.iter_mut().zip(used) {
             *placed = cascade.offset_from(eye).extend(0.5 / cascade.reach).as_vec4();
         }
-        views.into_iter().zip(used).filter(|(_, (_, is_new))| *is_new).map(|(view, _)| view).collect()
+        vantages.into_iter().zip(used).filter(|(_, (_, is_new))| *is_new).map(|(vantage, _)| vantage).collect()
     }
 
     /// An empty scene for a vantage.
-    pub fn scene(&self, recorder: &mut Recorder, view: &Vantage) -> Scene {
-        let (uniform, bindings) = &self.map.frames[view.index()];
-        recorder.write(uniform, std::slice::from_ref(&view.frame));
+    pub fn scene(&self, recorder: &mut Recorder, vantage: &Vantage) -> Scene {
+        let (uniform, bindings) = &self.map.frames[vantage.index()];
+        recorder.write(uniform, std::slice::from_ref(&vantage.frame));
         Scene { frame: bindings.clone(), calls: Vec::new() }
     }
 
-    pub fn draw(&self, encoder: &mut wgpu::CommandEncoder, view: &Vantage, scene: &Scene) {
+    pub fn draw(&self, encoder: &mut wgpu::CommandEncoder, vantage: &Vantage, scene: &Scene) {
         let depth_ops = Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store: wgpu::StoreOp::Store });
         scene.record(&mut encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some("shadows"),
             depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
-                view: &self.map.layers[view.index() - 1],
+                view: &self.map.layers[vantage.index() - 1],
                 depth_ops,
                 stencil_ops: None,
             }),

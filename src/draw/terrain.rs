@@ -1,4 +1,4 @@
-//! Draws a tree of terrain chunks for one view: each kind of item is culled in compute and drawn by one
+//! Draws a tree of terrain chunks for one vantage: each kind of item is culled in compute and drawn by one
 //! indirect instanced call.
 
 use std::collections::HashMap;
@@ -27,23 +27,23 @@ use crate::{
     stream::Leaf,
 };
 
-/// The most cubes that `--style cubes` lists.
+/// The most cubes that the cubes style lists.
 const MAX_CUBES: u64 = 1 << 24;
 /// Where a metre spans fewer pixels than this, trees get the simple model.
 const NEAR_PROP_PIXELS: f64 = 2.5;
 /// Trees cast shadows into cascades whose texels are at most this many metres.
 const PROP_SHADOW_TEXEL: f64 = 3.0;
 
-/// Which of a view's lists.
+/// Which of a vantage's lists.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Part {
+enum ListKind {
     Ground,
     Props { far: bool },
 }
 
 pub(crate) struct TerrainPass {
     culler: Culler,
-    lists: HashMap<(usize, Part), List>,
+    lists: HashMap<(usize, ListKind), List>,
     blocks: Pipelines,
     smooth: Pipelines,
     props: PropPass,
@@ -65,7 +65,7 @@ pub(crate) struct TerrainPass {
 struct Context<'a, 'r> {
     recorder: &'a mut Recorder<'r>,
     frame: &'a TerrainFrame<'a>,
-    view: &'a Vantage,
+    vantage: &'a Vantage,
 }
 
 impl TerrainPass {
@@ -119,18 +119,18 @@ impl TerrainPass {
         Ok(())
     }
 
-    /// Records the culling for `view`, and returns its draw calls.
-    pub fn prepare(&mut self, recorder: &mut Recorder, frame: &TerrainFrame, view: &Vantage) -> Result<Vec<Call>> {
+    /// Records the culling for `vantage`, and returns its draw calls.
+    pub fn prepare(&mut self, recorder: &mut Recorder, frame: &TerrainFrame, vantage: &Vantage) -> Result<Vec<Call>> {
         let pool = frame.pool;
         let reach = frame.settings.view_distance;
-        let eye = view.frustum.eye;
+        let eye = vantage.frustum.eye;
         recorder.write(&self.uniform, &[frame.uniform(eye)]);
-        let context = &mut Context { recorder, frame, view };
-        let frustum = frame.settings.culling.then_some(&view.frustum);
-        let finest_level = ((view.grain() / pool.layout().spacing) as u32).max(1).ilog2();
+        let context = &mut Context { recorder, frame, vantage };
+        let frustum = frame.settings.culling.then_some(&vantage.frustum);
+        let finest_level = ((vantage.grain() / pool.layout().spacing) as u32).max(1).ilog2();
         let leaves = frame.tree.leaves(eye, reach, frustum, finest_level, 0.0);
         let has_ground = !leaves.is_empty();
-        if view.is_camera() {
+        if vantage.is_camera() {
             self.chunks = leaves.len();
             if !has_ground {
                 self.quads = 0;
@@ -140,11 +140,11 @@ impl TerrainPass {
         if has_ground {
             calls.push(self.ground(context, &leaves)?);
         }
-        if pool.props && view.grain() <= PROP_SHADOW_TEXEL {
+        if pool.props && vantage.grain() <= PROP_SHADOW_TEXEL {
             let mut wooded = frame.tree.leaves(eye, reach, frustum, 0, PROP_REACH.into());
             wooded.retain(|leaf| leaf.key.level <= MAX_PROP_LEVEL);
-            let metres_per_pixel = |leaf: &Leaf| match view.viewer {
-                Viewer::Camera => leaf.bounds.offset_from(eye).length() * f64::from(view.frame.pixel_angle),
+            let metres_per_pixel = |leaf: &Leaf| match vantage.viewer {
+                Viewer::Camera => leaf.bounds.offset_from(eye).length() * f64::from(vantage.frame.pixel_angle),
                 Viewer::Cascade { texel, .. } => texel,
             };
             let (near, far): (Vec<Leaf>, _) =
@@ -154,11 +154,11 @@ impl TerrainPass {
                 calls.insert(0, self.scattered(context, &leaves, far, has_ground));
             }
         }
-        if let Some(level) = frame.water_level().filter(|_| view.is_camera()) {
-            let flooded = frame.tree.flooded(level, reach, &view.frustum);
+        if let Some(level) = frame.water_level().filter(|_| vantage.is_camera()) {
+            let flooded = frame.tree.flooded(level, reach, &vantage.frustum);
             let chunks: Vec<Draw> = flooded.map(|(key, slot)| frame.draw(eye, key, slot, [None; 4])).collect();
             if !chunks.is_empty() {
-                calls.push(self.water.prepare(recorder, view.effects, &chunks, &self.uniform, &pool.slots.samples));
+                calls.push(self.water.prepare(recorder, vantage.effects, &chunks, &self.uniform, &pool.slots.samples));
             }
         }
         Ok(calls)
@@ -168,38 +168,38 @@ impl TerrainPass {
     fn cull(
         &mut self,
         context: &mut Context,
-        part: Part,
+        part: ListKind,
         leaves: &[Leaf],
         batch: &Batch,
         count: u64,
         has_horizon: bool,
     ) {
-        let Context { recorder, frame, view } = context;
-        let has_skirts = part == Part::Ground && matches!(frame.pool.shape, Shape::Faces | Shape::Patches);
+        let Context { recorder, frame, vantage } = context;
+        let has_skirts = part == ListKind::Ground && matches!(frame.pool.shape, Shape::Faces | Shape::Patches);
         let draw = |leaf: &Leaf| {
-            frame.draw(view.frustum.eye, leaf.key, leaf.slot, leaf.skirts.map(|foot| foot.filter(|_| has_skirts)))
+            frame.draw(vantage.frustum.eye, leaf.key, leaf.slot, leaf.skirts.map(|foot| foot.filter(|_| has_skirts)))
         };
         let draws: Vec<Draw> = leaves.iter().map(draw).collect();
-        let mut culling = frame.culling(view, &self.culler);
+        let mut culling = frame.culling(vantage, &self.culler);
         if !has_horizon {
             culling.directions = 0;
         }
-        let props = part != Part::Ground;
+        let props = part != ListKind::Ground;
         let from = Candidates { pool: frame.pool, props, terrain: &self.uniform, draws: &draws, batch, count };
-        let list = self.lists.entry((view.index(), part)).or_insert_with(|| List::new(&recorder.device));
+        let list = self.lists.entry((vantage.index(), part)).or_insert_with(|| List::new(&recorder.device));
         self.culler.record(recorder, culling, &from, list);
     }
 
     fn scattered(&mut self, context: &mut Context, leaves: &[Leaf], far: bool, has_horizon: bool) -> Call {
-        let part = Part::Props { far };
-        let view = context.view;
-        let batch = self.props.batch(view.effects.shape, far);
+        let part = ListKind::Props { far };
+        let vantage = context.vantage;
+        let batch = self.props.batch(vantage.effects.shape, far);
         self.cull(context, part, leaves, &batch, leaves.len() as u64 * u64::from(PROPS_PER_SLOT), has_horizon);
-        self.props.call(context.recorder, view.effects, far, &self.uniform, &self.lists[&(view.index(), part)])
+        self.props.call(context.recorder, vantage.effects, far, &self.uniform, &self.lists[&(vantage.index(), part)])
     }
 
     fn ground(&mut self, context: &mut Context, leaves: &[Leaf]) -> Result<Call> {
-        let view = context.view;
+        let vantage = context.vantage;
         let pool = context.frame.pool;
         let with_skirts = |leaf: &Leaf| u64::from(leaf.items.unwrap_or(pool.shape.items_per_slot()) + 4 * CHUNK_CELLS);
         let count: u64 = leaves.iter().map(with_skirts).sum();
@@ -209,10 +209,10 @@ impl TerrainPass {
             )));
         }
         let batch = self.batch(pool.shape);
-        self.cull(context, Part::Ground, leaves, &batch, count, true);
+        self.cull(context, ListKind::Ground, leaves, &batch, count, true);
         let recorder = &mut *context.recorder;
-        let list = &self.lists[&(view.index(), Part::Ground)];
-        if view.is_camera() && self.counting.is_none() {
+        let list = &self.lists[&(vantage.index(), ListKind::Ground)];
+        if vantage.is_camera() && self.counting.is_none() {
             let spare = self.spare_readback.take();
             let readback = spare.unwrap_or_else(|| Readback::new(&recorder.device, size_of::<Visible>() as u64));
             self.counting = Some((readback.copy(recorder.encoder, &list.totals), batch.quads_per_item));
@@ -244,7 +244,7 @@ impl TerrainPass {
         });
         let pipelines = if is_smooth { &mut self.smooth } else { &mut self.blocks };
         let work = Work::Indirect { indices: batch.indices, arguments: list.totals.clone() };
-        Ok(Call { pipeline: pipelines.get(view.effects), bindings: Some(bindings), work })
+        Ok(Call { pipeline: pipelines.get(vantage.effects), bindings: Some(bindings), work })
     }
 
     fn batch(&self, shape: Shape) -> Batch {

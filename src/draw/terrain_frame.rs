@@ -19,7 +19,7 @@ use crate::{
 /// Stands in for the edge of an endless map.
 const ENDLESS: f32 = 1e9;
 
-/// A frame's chunks, and what all of its views need to draw them.
+/// A frame's chunks, and what all of its vantages need to draw them.
 pub(crate) struct TerrainFrame<'a> {
     pub pool: &'a ChunkPool,
     pub tree: &'a ChunkTree,
@@ -73,26 +73,26 @@ impl TerrainFrame<'_> {
         }
     }
 
-    pub(super) fn culling(&self, view: &Vantage, culler: &Culler) -> Culling {
-        let eye = view.frustum.eye;
-        let is_camera = view.is_camera();
+    pub(super) fn culling(&self, vantage: &Vantage, culler: &Culler) -> Culling {
+        let eye = vantage.frustum.eye;
+        let is_camera = vantage.is_camera();
         let is_over_map = self.pool.world().covers(eye.x, eye.z);
         let hides_bed = |level: &f64| is_camera && is_over_map && eye.y > level + 0.25;
         // Side over forward at the picture's edge, with room for a tilted camera's wider corners.
-        let reach = f64::from(view.frame.ray_right.length()).min(2.5) * 1.2 + 0.05;
+        let reach = f64::from(vantage.frame.ray_right.length()).min(2.5) * 1.2 + 0.05;
         let directions = if is_camera && is_over_map && self.hills_hide(eye) {
             culler.directions(3.0 * reach * self.detail_distance)
         } else {
             0
         };
         Culling {
-            planes: view.frustum.planes.map(|plane| plane.as_vec4()),
-            viewer: if is_camera { Vec3::ZERO } else { view.frame.sun * ENDLESS },
+            planes: vantage.frustum.planes.map(|plane| plane.as_vec4()),
+            viewer: if is_camera { Vec3::ZERO } else { vantage.frame.sun * ENDLESS },
             surface: self.water_level().filter(hides_bed).map_or(-ENDLESS, |level| (level - eye.y - 0.25) as f32),
-            forward: Vec2::new(view.frame.ray_right.z, -view.frame.ray_right.x).normalize(),
+            forward: Vec2::new(vantage.frame.ray_right.z, -vantage.frame.ray_right.x).normalize(),
             direction_scale: (f64::from(directions) / (2.0 * reach)) as f32,
             directions,
-            margin: view.frame.pixel_angle,
+            margin: vantage.frame.pixel_angle,
             enabled: self.settings.culling.into(),
             ..Culling::zeroed()
         }

@@ -18,7 +18,7 @@ use glam::{I64Vec2, UVec2};
 
 pub use self::scatter::{Object, ObjectKind};
 pub(crate) use self::{
-    lanes::{Channels, Judged, Product},
+    lanes::{BaseOutput, Channels, Judged},
     unity::gradient_table,
 };
 use crate::{
@@ -204,7 +204,7 @@ impl Field {
         1.0 / (1 << self.height_scale.bits) as f32
     }
 
-    /// The octaves that samples `step` apart can show: those with two samples or more to a cell.
+    /// The octaves that samples `step` apart can show: those with two samples or more to a cell, or four for a gully.
     pub fn detail_at(&self, step: u32) -> Detail {
         let shown = |frequency: UVec2, samples: u128| {
             u128::from(join(frequency)) * u128::from(step) * samples <= 1 << PHASE_BITS

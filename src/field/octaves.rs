@@ -101,15 +101,19 @@ pub(super) fn compile(recipe: &Recipe, constants: &mut FieldConstants) -> Sum {
     for (g, &frequency) in gully_frequencies.iter().enumerate() {
         let (mantissa, shift) = mantissa_and_shift(gully_depth(frequency) * unit / 32768.0);
         let side_slope = gully_depth(frequency) * frequency / typical_slope;
+        // `eroded` multiplies it by a depth that holds the mantissa, so slope_gain x mantissa is side_slope in Q31.
         let slope_gain = (power_of_two(31) * side_slope / f64::from(mantissa.max(1))).min(65535.0) as i32;
         constants.gullies[g] = Octave { mantissa, shift, slope_gain, ..placed(frequency, 32 + g as u64, false) };
     }
     let warp = placed(terrain.scale, 64, false);
     let second_offset = split(join(warp.offset_x).wrapping_add(u64::from(WARP_SECOND_CELLS) << PHASE_BITS));
     constants.warps = [warp, Octave { offset_x: second_offset, ..warp }];
+    // The warp moves a point by 2 x warp cells at a noise of 1. Its derivative is a quarter, and scaled by
+    // FULL_MANTISSA / 2^15. So in Q27 the factor is 8 x warp x 2^15 / FULL_MANTISSA.
     constants.warp_slope = (terrain.warp * power_of_two(45) / FULL_MANTISSA) as i32;
     constants.continents = placed(terrain.scale / terrain.continent_size, 65, false);
-    // Borders wander by about their own half width. Every octave after the second adds to them equally.
+    // Borders wander by about their own half width. Every octave after the second adds to them equally,
+    // so their sum grows with the root of their number. The factor is fitted by eye.
     constants.grain = (terrain.blend * 240_000.0 / f64::from((terrain.octaves - 2).max(1)).sqrt()) as i32;
 
     Sum {

@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 use glam::I64Vec2;
 
-use super::{Channels, Field, Product};
+use super::{BaseOutput, Channels, Field};
 use crate::{
     shaders::shared::field::ValueLine,
     space::{COLUMN, Grid},
@@ -36,7 +36,7 @@ impl Field {
         let map = Grid { origin: I64Vec2::ZERO, size, step: COLUMN };
         let of_band = |(_, band): ([u32; 2], Grid)| {
             let of_strip = |(_, strip): ([u32; 2], Grid)| {
-                let mut rows = self.base_rows(&strip, self.full_detail, Product::Sum);
+                let mut rows = self.base_rows(&strip, self.full_detail, BaseOutput::Sum);
                 let mut sums = vec![0; strip.size[0] as usize];
                 let of_row = |_| {
                     rows.next_row(Channels { value: &mut sums, ..Channels::default() });
@@ -46,8 +46,10 @@ impl Field {
             };
             band.parts(Self::STRIP).filter_map(of_strip).reduce(widen)
         };
-        let bands = workers.map(map.parts([size[0], Self::STRIP[1]]), of_band);
-        bands.into_iter().flatten().reduce(widen).expect("a map has a sample")
+        // A few bands at a time, so that a large map does not keep the workers from other work for seconds.
+        let bands: Vec<_> = map.parts([size[0], Self::STRIP[1]]).collect();
+        let ranges = bands.chunks(2 * workers.count()).flat_map(|bands| workers.map(bands.iter().copied(), of_band));
+        ranges.flatten().reduce(widen).expect("a map has a sample")
     }
 
     /// value = (sum - low) / (high - low).
@@ -57,6 +59,7 @@ impl Field {
         // 2^22 for a whole value, and 2^32 that `mul_high` drops.
         let scale = (1u64 << 54) / (span << left_shift) as u64;
         // Slopes are summed as if the line were that of `fixed`, so their gain is this scale over that one.
+        // gain = 2^16 scale / fixed_scale, by way of 2^48 / fixed_scale. A map flatter than 2^-7 gains no more.
         let per_fixed_scale = ((1u64 << 48) as f64 / f64::from(fixed_scale)) as i32;
         let gain = ((scale * per_fixed_scale as u64) >> 32) << left_shift.min(7);
         // The margin makes up for what `mul_high` loses, so that the top reaches 1.

@@ -81,6 +81,7 @@ pub(super) fn compile(recipe: &Recipe, scale: HeightScale) -> Option<Scatter> {
 fn growth_on(layer: &Layer) -> Growth {
     let in_256ths = |share: f64| (share * 256.0).round() as u32;
     let (conifers_from, conifer_step) = match layer.species {
+        // The step is a 256th of the line, in Q14.
         Species::Mixed => (0, (layer.conifer_line * f64::from(VALUE_ONE)) as i32 >> 16),
         Species::Conifer => (i32::MIN, 0),
         Species::Broadleaf => (i32::MAX, 0),

@@ -12,7 +12,7 @@ use wgpu::BufferUsages;
 use super::{
     Shape,
     kernel::Extra,
-    stage_passes::{Output, Placed, Purpose, StagePasses},
+    stage_passes::{Placed, Purpose, StageOutput, StagePasses},
 };
 use crate::{
     error::{Error, Result},
@@ -206,7 +206,7 @@ impl ChunkPool {
         let grids: Vec<Placed> = requests.iter().map(place).collect();
         let extra = self.extra();
         let extras = (extra == Extra::Paint).then_some(&self.slots.paint);
-        let output = Output { purpose: Purpose::Chunks, samples: &self.slots.samples, extra, extras };
+        let output = StageOutput { purpose: Purpose::Chunks, samples: &self.slots.samples, extra, extras };
         let planned = |grid: &Grid| limits.get(grid).map_or(Vec::new(), |limits| limits.0.clone());
         self.stages.record(recorder, &grids, &output, &|grids| grids.iter().map(planned).collect());
     }

@@ -3,7 +3,7 @@
 use super::{
     SampleBuffer,
     kernel::Extra,
-    stage_passes::{Output, Placed, Purpose, StagePasses},
+    stage_passes::{Placed, Purpose, StageOutput, StagePasses},
 };
 use crate::{
     error::{Error, Result},
@@ -73,7 +73,7 @@ impl Generator {
         };
         let parts: Vec<Placed> = grid.parts(size).map(place).collect();
         let extra = if weights.is_some() { Extra::Weights } else { Extra::None };
-        let output = Output { purpose: Purpose::Region, samples: &target.buffer, extra, extras: weights };
+        let output = StageOutput { purpose: Purpose::Region, samples: &target.buffer, extra, extras: weights };
         self.uploader.record(encoder, |recorder| {
             self.passes.upload_constants(recorder);
             let planner = |grids: &[Grid]| grids.iter().map(|grid| plan(world.stages(), grid)).collect();
@@ -84,5 +84,5 @@ impl Generator {
 
 fn plan(stages: &Stages, grid: &Grid) -> Vec<Limits> {
     let bands = grid.parts([grid.size[0], SAMPLES_PER_TASK.div_ceil(grid.size[0])]);
-    stages.workers.map(bands, |(_, band)| stages.limits(band.positions(), 0.0).collect::<Vec<_>>()).concat()
+    stages.workers.map(bands, |(_, band)| band.positions().map(stages.limiter(0.0)).collect::<Vec<_>>()).concat()
 }

@@ -48,7 +48,7 @@ pub(super) enum Purpose {
     Chunks,
 }
 
-pub(super) struct Output<'a> {
+pub(super) struct StageOutput<'a> {
     pub purpose: Purpose,
     pub samples: &'a wgpu::Buffer,
     pub extra: Extra,
@@ -136,7 +136,7 @@ impl StagePasses {
     }
 
     /// Records the work for some grids of one region, or for some chunks. Upload the constants first.
-    pub(super) fn record(&mut self, recorder: &mut Recorder, grids: &[Placed], output: &Output, planner: Planner) {
+    pub(super) fn record(&mut self, recorder: &mut Recorder, grids: &[Placed], output: &StageOutput, planner: Planner) {
         let Some(first) = grids.first() else { return };
         let mut at_once = JOBS_PER_DISPATCH as usize;
         if self.needs_scratch() {
@@ -183,7 +183,13 @@ impl StagePasses {
         (0..).zip(grids).map(|(index, grid)| Placed { grid, first: first + index * room, ..source }).collect()
     }
 
-    fn record_through_scratch(&mut self, recorder: &mut Recorder, grids: &[Placed], output: &Output, planner: Planner) {
+    fn record_through_scratch(
+        &mut self,
+        recorder: &mut Recorder,
+        grids: &[Placed],
+        output: &StageOutput,
+        planner: Planner,
+    ) {
         let purpose = output.purpose;
         let mut all_sources = Vec::new();
         let mut jobs = Vec::new();
@@ -198,7 +204,7 @@ impl StagePasses {
         let finished = self.finished.grow(&recorder.device, bytes).clone();
         let paint_bytes = if self.world.field().features.grain { bytes } else { 0 };
         let base_paint = self.base_paint.grow(&recorder.device, paint_bytes).clone();
-        let scratch = Output { samples: &finished, extras: Some(&base_paint), ..*output };
+        let scratch = StageOutput { samples: &finished, extras: Some(&base_paint), ..*output };
         self.record_ground(recorder, &all_sources, &scratch, planner);
 
         recorder.write(&self.classify_jobs, &jobs);
@@ -239,7 +245,7 @@ impl StagePasses {
     }
 
     /// Records the base and the modifiers.
-    fn record_ground(&mut self, recorder: &mut Recorder, grids: &[Placed], output: &Output, planner: Planner) {
+    fn record_ground(&mut self, recorder: &mut Recorder, grids: &[Placed], output: &StageOutput, planner: Planner) {
         let field = self.world.field();
         let base = self.base(output.purpose, output.extra);
         let kernel = base.kernel(field, grids.iter().map(|placed| (placed.grid, placed.detail)));

@@ -34,7 +34,7 @@ impl Framing {
         least_step: f64,
         valid: impl Fn([u32; 2]) -> [u32; 2],
     ) -> Region {
-        let terrain = Some(&world.recipe().terrain).filter(|_| world.has_terrain());
+        let terrain = world.has_terrain().then_some(&world.recipe().terrain);
         let map = terrain.and_then(|terrain| terrain.size).map(|size| size.map(|samples| f64::from(samples - 1)));
         let island = terrain.and_then(|terrain| terrain.island).filter(|_| map.is_none());
         let span = map.or(island.map(|radius| [2.0 * radius; 2]));

@@ -34,7 +34,7 @@ struct Flight {
 }
 
 /// What one submit makes of a region.
-struct Part {
+struct Submission {
     whole: Region,
     /// Its first sample's column and row in that.
     first: [u32; 2],
@@ -69,7 +69,7 @@ impl GpuSampler {
         let mut parts = regions.flat_map(|whole| {
             let width = whole.size[0].min(limit / 8);
             let depth = whole.size[1].min(limit * 5 / 4 / width.next_multiple_of(8));
-            whole.grid().parts([width, depth]).map(move |(first, grid)| Part { whole, first, grid })
+            whole.grid().parts([width, depth]).map(move |(first, grid)| Submission { whole, first, grid })
         });
         let mut flying = VecDeque::new();
         let mut spare = None;

@@ -2,7 +2,11 @@
 
 use glam::I64Vec2;
 
-use crate::{recipe::MAX_LAYERS, space::Region, world::World};
+use crate::{
+    recipe::{Blocks, MAX_LAYERS},
+    space::Region,
+    world::World,
+};
 
 /// A region's samples in memory, row after row from the north-west.
 #[derive(Clone)]
@@ -42,7 +46,7 @@ impl Samples {
 
     /// The heights in whole metres, ties to even.
     pub fn block_heights(&self) -> Vec<i32> {
-        self.heights().into_iter().map(|height| height.round_ties_even() as i32).collect()
+        self.heights().into_iter().map(|height| Blocks::whole_metres(height.into())).collect()
     }
 
     /// The layer indices.

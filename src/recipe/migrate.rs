@@ -1,6 +1,9 @@
-//! Version 1's choices, spelled out as ordinary settings. Nothing else in farland knows of older versions.
+//! Version 1's choices, spelled out as ordinary settings. Nothing outside `recipe` knows of older versions.
 
 use super::{Color, Recipe, Slope};
+
+/// The keys of a layer that version 1 lacks, and works out from the others.
+pub(super) const IMPLIED_IN_VERSION_1: [&str; 2] = ["conifer_line", "stoniness"];
 
 impl Recipe {
     /// Sets each setting that version 1 lacks to what version 1 did, unless its dotted key `is_given`.

@@ -208,12 +208,13 @@ impl Reader {
             key = format!("layers.{index}.{name}");
         }
         let key = key.replace('-', "_");
-        let pair = || {
-            (key.ends_with("size") || key.ends_with("offset"))
-                .then(|| format!("[{}]", text.replace('x', ",")).parse().ok())?
+        let is_pair = key.ends_with("size") || key.ends_with("offset");
+        let parsed = match text.parse() {
+            _ if text.starts_with("0x") => None,
+            Err(_) if is_pair => format!("[{}]", text.replace('x', ",")).parse().ok(),
+            parsed => parsed.ok(),
         };
-        let value: Value =
-            text.parse().ok().or_else(pair).filter(|_| !text.starts_with("0x")).unwrap_or_else(|| text.into());
+        let value: Value = parsed.unwrap_or_else(|| text.into());
         if key == "preset" {
             let problem = format!("name the preset as the world instead, as in `farland view {text}`");
             return Err(Error::Setting { place: OVERRIDE.into(), key, problem });

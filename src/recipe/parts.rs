@@ -3,7 +3,7 @@
 use super::{Blocks, City, Layer, Recipe, Water};
 
 impl Recipe {
-    /// Without its look and its view: all that decides any shape in the world.
+    /// Without its colours, names, stoniness and view: all that decides any shape in the world.
     pub(crate) fn shape(&self) -> Self {
         let shape_of = |layer: &Layer| {
             let Layer { name, color, side_color, stoniness, .. } = Layer::default();

@@ -290,10 +290,15 @@ impl Terrain {
 }
 
 impl Blocks {
+    /// A height as a whole number of blocks, ties to even.
+    pub(crate) fn whole_metres(height: f64) -> i32 {
+        height.round_ties_even() as i32
+    }
+
     /// The y of the bottom and the top of a column whose ground is `height` high, unless it has no blocks. A block is
     /// `side` high. This is the one rule for a column.
     pub(crate) fn column(&self, height: f64, side: f64) -> Option<[f64; 2]> {
-        let height = if self.round { height.round_ties_even() } else { height };
+        let height = if self.round { Self::whole_metres(height).into() } else { height };
         let [bottom, top] = if self.fill { [self.depth.into(), height] } else { [height, height + side] };
         (bottom < top).then_some([bottom, top])
     }

@@ -2,7 +2,7 @@
 
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, TableLike, Value};
 
-use super::{FORMAT_VERSION, Recipe, Setting, parse::version_of};
+use super::{FORMAT_VERSION, Recipe, Setting, migrate::IMPLIED_IN_VERSION_1, parse::version_of};
 use crate::error::{Error, Result};
 
 impl Recipe {
@@ -60,7 +60,8 @@ impl Recipe {
         let mut document: DocumentMut = text.parse().map_err(|error| Error::Input(format!("{error}")))?;
         let stated = document.get(&spelling(document.as_table(), "version"));
         let stated = stated.map(|item| version_of(item, String::new())).transpose()?;
-        if stated != Some(FORMAT_VERSION) && !(stated == Some(1) && self.fits_version_1()) {
+        let stays_version_1 = stated == Some(1) && self.fits_version_1();
+        if stated != Some(FORMAT_VERSION) && !stays_version_1 {
             write_value(document.as_table_mut(), "version", i64::from(FORMAT_VERSION).into());
         }
         let mut old = Self::parse(&document.to_string())?;
@@ -78,7 +79,13 @@ impl Recipe {
         if old.layers != new.layers {
             let name = spelling(document.as_table(), "layers");
             let written = document.remove(&name).and_then(|item| item.into_array_of_tables().ok()).unwrap_or_default();
-            document.insert(&name, Item::ArrayOfTables(layer_tables(&written, &mut old, &mut new)));
+            let mut tables = layer_tables(&written, &mut old, &mut new);
+            if stays_version_1 {
+                for table in tables.iter_mut() {
+                    table.retain(|key, _| !IMPLIED_IN_VERSION_1.contains(&key));
+                }
+            }
+            document.insert(&name, Item::ArrayOfTables(tables));
         }
         let updated = document.to_string();
         Ok(if text.contains("\r\n") { updated.replace("\r\n", "\n").replace('\n', "\r\n") } else { updated })

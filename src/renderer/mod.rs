@@ -29,7 +29,7 @@ use crate::{
 #[derive(Clone, Copy)]
 #[non_exhaustive]
 pub struct Shot<'a> {
-    /// The world. Where it differs in shape from the last frame's, streaming starts afresh, coarse levels first.
+    /// The world. The chunks in which it differs from the last frame's are made again, coarse levels first.
     pub world: &'a World,
     /// Where it is seen from.
     pub camera: Camera,
@@ -315,7 +315,7 @@ impl Passes {
         let eye = shot.camera.position;
         let distances = tree.map(|tree| tree.distances(eye)).or(self.city.as_ref().map(|city| city.distances(eye)));
         let distances = distances.unwrap_or_default().map(|metres| metres.min(reach));
-        let casters = |views: &_| self.city.as_mut().map_or(Default::default(), |city| city.fingerprints(views));
+        let casters = |vantages: &_| self.city.as_mut().map_or(Default::default(), |city| city.fingerprints(vantages));
         let cascades = self.shadows.cascades(&self.device, &mut camera, distances, casters);
         self.counted.settled &= self.shadows.schedule.is_exact();
         (camera, cascades)
@@ -327,12 +327,12 @@ impl Passes {
         recorder: &mut Recorder,
         shot: &Shot,
         tree: Option<&ChunkTree>,
-        view: &Vantage,
+        vantage: &Vantage,
     ) -> Result<Scene> {
-        let mut scene = self.shadows.scene(recorder, view);
+        let mut scene = self.shadows.scene(recorder, vantage);
         let mut city_quads = 0;
         if let Some(city) = &mut self.city {
-            let (calls, quads) = city.prepare(recorder, view);
+            let (calls, quads) = city.prepare(recorder, vantage);
             scene.calls.extend(calls);
             city_quads = quads;
         }
@@ -343,10 +343,10 @@ impl Passes {
                 settings: shot.settings,
                 detail_distance: shot.detail_distance(),
             };
-            scene.calls.extend(self.terrain_pass.prepare(recorder, &frame, view)?);
+            scene.calls.extend(self.terrain_pass.prepare(recorder, &frame, vantage)?);
         }
-        if view.is_camera() {
-            scene.calls.extend(shot.settings.sky.then(|| self.sky.prepare(view.effects)));
+        if vantage.is_camera() {
+            scene.calls.extend(shot.settings.sky.then(|| self.sky.prepare(vantage.effects)));
             self.counted.quads = city_quads;
             self.counted.draw_calls = scene.calls.iter().map(|call| call.draws()).sum();
         }

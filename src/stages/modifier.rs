@@ -60,20 +60,10 @@ impl Tile for GridLimits {
 }
 
 impl Stages {
-    /// What all the modifiers together do at each position.
-    pub fn limits(&self, positions: impl Iterator<Item = I64Vec2>, coarseness: f64) -> impl Iterator<Item = Limits> {
+    /// Gives what all the modifiers together do at one position after another. It keeps their recent plans at hand.
+    pub fn limiter(&self, coarseness: f64) -> impl FnMut(I64Vec2) -> Limits {
         let mut modifiers: Vec<_> = self.modifiers.iter().map(|modifier| modifier.limits(coarseness)).collect();
-        positions
-            .map(move |at| modifiers.iter_mut().map(|limits| limits(at)).reduce(Limits::then).unwrap_or(Limits::NONE))
-    }
-
-    /// Turns the base's values at `positions` into finished ones.
-    pub(super) fn modify(&self, positions: impl Iterator<Item = I64Vec2>, values: &mut [i32]) {
-        if self.has_modifiers() {
-            for (value, limits) in values.iter_mut().zip(self.limits(positions, 0.0)) {
-                *value = limits.apply(*value);
-            }
-        }
+        move |at| modifiers.iter_mut().map(|limits| limits(at)).reduce(Limits::then).unwrap_or(Limits::NONE)
     }
 
     /// Whether the modifiers show in a grid that is drawn.
@@ -89,7 +79,7 @@ impl Stages {
     /// The same, planned on this thread if need be.
     pub fn drawn_limits(&self, grid: &Grid) -> Arc<GridLimits> {
         let coarseness = f64::from(grid.step) / UNITS_PER_METRE - 1.0;
-        self.tiles.get(key_of(grid), || GridLimits(self.limits(grid.positions(), coarseness).collect()))
+        self.tiles.get(key_of(grid), || GridLimits(grid.positions().map(self.limiter(coarseness)).collect()))
     }
 }
 

@@ -23,7 +23,7 @@ impl Stages {
     ) -> impl Iterator<Item = Object> {
         let pitch = Field::SITE * i64::from(COLUMN) * i64::from(thin);
         let squares = move |axis: usize| start[axis].div_euclid(pitch)..=end[axis].div_euclid(pitch);
-        let rows = squares(1).take_while(|_| self.field.scatter.is_some());
+        let rows = self.field.scatter.is_some().then(|| squares(1)).into_iter().flatten();
         let mut places = rows.flat_map(move |z| squares(0).map(move |x| Field::kept_site(I64Vec2::new(x, z), thin)));
         let batches = std::iter::from_fn(move || {
             let batch: Vec<I64Vec2> = places.by_ref().take(BATCH).collect();

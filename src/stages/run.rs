@@ -5,9 +5,9 @@ use std::{borrow::Cow, ops::Range};
 use bytemuck::cast_slice;
 use glam::I64Vec2;
 
-use super::{Stages, Stencil};
+use super::{Limits, Stages, Stencil};
 use crate::{
-    field::{Channels, Field, Judged, Product},
+    field::{BaseOutput, Channels, Field, Judged},
     recipe::{MAX_LAYERS, Slope},
     space::Grid,
 };
@@ -44,7 +44,7 @@ impl Products<'_> {
         }
     }
 
-    /// Fetches its memory while the samples are being worked out. Plain worlds would else wait for it a fifth of the time.
+    /// Fetches its memory while the samples are worked out. A plain world would otherwise wait a fifth of its time.
     fn prefetch(&self) {
         let arrays: [&[u8]; 3] = [cast_slice(self.values), cast_slice(self.heights), self.layers];
         for line in arrays.iter().flat_map(|bytes| bytes.iter().step_by(CACHE_LINE)) {
@@ -75,7 +75,7 @@ fn prefetch(_: &u8) {}
 
 /// The channels of a run of samples. Those that are not needed stay empty.
 #[derive(Clone, Default)]
-struct Scratch {
+struct ChannelRun {
     value: Vec<i32>,
     /// The value before the modifiers, where layers go by that.
     base_value: Vec<i32>,
@@ -83,7 +83,7 @@ struct Scratch {
     slope: Vec<i32>,
 }
 
-impl Scratch {
+impl ChannelRun {
     fn channels(&mut self) -> Channels<'_> {
         Channels { value: &mut self.value, border: &mut self.border, slope: &mut self.slope }
     }
@@ -115,8 +115,7 @@ impl Stages {
     pub fn value_at(&self, position: I64Vec2) -> i32 {
         let mut value = [0];
         self.field.base_at(&[position], Channels { value: &mut value, ..Channels::default() });
-        self.modify([position].into_iter(), &mut value);
-        value[0]
+        if self.has_modifiers() { self.limiter(0.0)(position).apply(value[0]) } else { value[0] }
     }
 
     fn fill_band(&self, band: &Grid, mut products: Products) {
@@ -124,23 +123,26 @@ impl Stages {
         let stencil = if products.has_paint() { self.stencil(band.step) } else { Stencil::Alone };
         let strip_width = width.div_ceil(width.div_ceil(Field::STRIP[0])).next_multiple_of(STRIP_MULTIPLE);
         let mut slopes = Vec::new();
+        let mut limiter = self.limiter(0.0);
         for ([first_column, _], strip) in band.parts([strip_width, depth]) {
             let columns = strip.size[0] as usize;
             let grids = stencil.grids(&strip, 1);
-            let mut makers: Vec<_> =
-                grids.iter().map(|grid| self.field.base_rows(grid, self.field.full_detail, Product::Value)).collect();
+            let mut makers: Vec<_> = grids
+                .iter()
+                .map(|grid| self.field.base_rows(grid, self.field.full_detail, BaseOutput::Value))
+                .collect();
             // The newest row of each grid, or the newest three of an adjacent one.
             let extra_rows = (grids[0].size[1] - depth) as usize;
-            let mut rows = vec![self.scratch(false, grids[0].size[0] as usize); grids.len() + extra_rows];
-            rows[..=extra_rows].fill(self.scratch(products.has_paint(), grids[0].size[0] as usize));
+            let mut rows = vec![self.empty_run(false, grids[0].size[0] as usize); grids.len() + extra_rows];
+            rows[..=extra_rows].fill(self.empty_run(products.has_paint(), grids[0].size[0] as usize));
             for row in 0..grids[0].size[1] as usize {
                 let made_row = row.checked_sub(extra_rows);
                 let made = made_row.map(|row| products.part(row * width as usize + first_column as usize, columns));
                 made.iter().for_each(Products::prefetch);
                 rows[..=extra_rows].rotate_left(1);
-                for ((grid, maker), scratch) in grids.iter().zip(&mut makers).zip(&mut rows[extra_rows..]) {
-                    maker.next_row(scratch.channels());
-                    self.finish(scratch, grid.row(row as u32).positions());
+                for ((grid, maker), run) in grids.iter().zip(&mut makers).zip(&mut rows[extra_rows..]) {
+                    maker.next_row(run.channels());
+                    self.modify(run, grid.row(row as u32).positions().map(&mut limiter));
                 }
                 if let Some(made) = made {
                     let places = stencil.in_rows().map(|(row, first)| (&rows[row], first..first + columns));
@@ -158,17 +160,17 @@ impl Stages {
         let moved = |offset| positions.iter().map(move |position| position + offset);
         let around: Cow<[I64Vec2]> =
             if is_measured { Stencil::OFFSETS.into_iter().flat_map(moved).collect() } else { positions.into() };
-        let mut scratch = self.scratch(products.has_paint(), around.len());
-        self.field.base_at(&around, scratch.channels());
-        self.finish(&mut scratch, around.iter().copied());
-        let places = stencil.starts(count, count).map(|first| (&scratch, first..first + count));
+        let mut run = self.empty_run(products.has_paint(), around.len());
+        self.field.base_at(&around, run.channels());
+        self.modify(&mut run, around.iter().copied().map(self.limiter(0.0)));
+        let places = stencil.starts(count, count).map(|first| (&run, first..first + count));
         self.classify(stencil, places, &mut Vec::new(), products);
     }
 
-    fn scratch(&self, for_paint: bool, count: usize) -> Scratch {
+    fn empty_run(&self, for_paint: bool, count: usize) -> ChannelRun {
         let features = self.field.features;
         let channel = |is_needed: bool| vec![0; if for_paint && is_needed { count } else { 0 }];
-        Scratch {
+        ChannelRun {
             value: vec![0; count],
             base_value: channel(self.has_modifiers() && !self.classifies_last()),
             border: channel(features.grain),
@@ -176,31 +178,37 @@ impl Stages {
         }
     }
 
-    fn finish(&self, scratch: &mut Scratch, positions: impl Iterator<Item = I64Vec2>) {
-        if !scratch.base_value.is_empty() {
-            scratch.base_value.copy_from_slice(&scratch.value);
+    /// Turns the base's values into finished ones. `limits` is not asked in a world with no modifier.
+    fn modify(&self, run: &mut ChannelRun, limits: impl Iterator<Item = Limits>) {
+        if !self.has_modifiers() {
+            return;
         }
-        self.modify(positions, &mut scratch.value);
+        if !run.base_value.is_empty() {
+            run.base_value.copy_from_slice(&run.value);
+        }
+        for (value, limits) in run.value.iter_mut().zip(limits) {
+            *value = limits.apply(*value);
+        }
     }
 
     /// Makes the products of a run of samples. `places` says where each of [`Stencil::OFFSETS`] from them lies.
     fn classify(
         &self,
         stencil: Stencil,
-        places: [(&Scratch, Range<usize>); 5],
+        places: [(&ChannelRun, Range<usize>); 5],
         slopes: &mut Vec<i32>,
         products: Products,
     ) {
-        let [(scratch, own), neighbours @ ..] = places;
-        let values = &scratch.value[own.clone()];
+        let [(run, own), neighbours @ ..] = places;
+        let values = &run.value[own.clone()];
         let mut judged = Judged {
-            value: scratch.base_value.get(own.clone()).unwrap_or(values),
-            border: scratch.border.get(own.clone()).unwrap_or_default(),
-            slope: scratch.slope.get(own).unwrap_or_default(),
+            value: run.base_value.get(own.clone()).unwrap_or(values),
+            border: run.border.get(own.clone()).unwrap_or_default(),
+            slope: run.slope.get(own).unwrap_or_default(),
         };
         if stencil != Stencil::Alone {
             slopes.resize(values.len(), 0);
-            self.field.measure_slopes(neighbours.map(|(scratch, range)| &scratch.value[range]), slopes);
+            self.field.measure_slopes(neighbours.map(|(run, range)| &run.value[range]), slopes);
             judged.slope = slopes;
         }
         if !products.values.is_empty() {

@@ -32,7 +32,7 @@ impl<K: Copy + Eq + Hash, V> Residency<K, V> {
 
     pub fn begin_frame(&mut self) {
         self.most_used = self.most_used.max(self.used);
-        self.frame = self.frame + 1;
+        self.frame += 1;
         self.used = 0;
         self.victims = None;
     }

@@ -142,7 +142,10 @@ impl TerrainStreamer {
                 }
             }
             judged = choices.tree.nodes.len();
-            let Some((_, Reverse(index))) = queue.pop().filter(|_| self.slots.room() >= 4) else { break };
+            if self.slots.room() < 4 {
+                break;
+            }
+            let Some((_, Reverse(index))) = queue.pop() else { break };
             let Node { key, slot, .. } = choices.tree.nodes[index];
             let children: Vec<ChunkKey> =
                 (0..4).map(|quadrant| key.child(quadrant)).filter(|&key| self.layout.holds(key)).collect();

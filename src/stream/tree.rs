@@ -1,4 +1,4 @@
-//! One frame's tree of terrain chunks, and the leaves of it that a view draws.
+//! One frame's tree of terrain chunks, and the leaves of it that a vantage draws.
 
 use glam::{DVec3, IVec2};
 
@@ -79,7 +79,8 @@ impl ChunkTree {
             let Node { parent: Some(parent), key, .. } = self.nodes[index] else { continue };
             self.nodes[index].neighbours = std::array::from_fn(|side| {
                 let place = key.place + SIDES[side];
-                let uncle = if place >> 1 == key.place >> 1 { parent } else { self.nodes[parent].neighbours[side]? };
+                let is_sibling = place >> 1 == key.place >> 1;
+                let uncle = if is_sibling { parent } else { self.nodes[parent].neighbours[side]? };
                 if self.nodes[uncle].is_split() { self.nodes[uncle].children[quadrant(place)] } else { Some(uncle) }
             });
         }
@@ -163,7 +164,7 @@ impl ChunkTree {
         )
     }
 
-    /// The coarsest leaf that `point` is over, and the highest point of any that it is.
+    /// Of the leaves that `point` is over: the coarsest, and the highest point of any.
     pub fn leaf_under(&self, point: DVec3) -> Option<(ChunkKey, f64)> {
         let leaves = self.nodes.iter().filter(|node| !node.is_split());
         let under = leaves.filter(|node| self.layout.bounds(node.key, [0.0; 2]).ground_distance(point) == 0.0);

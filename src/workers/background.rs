@@ -10,7 +10,7 @@ use std::{
 
 use super::Workers;
 
-type Task<T> = Box<dyn FnOnce() -> T + Send>;
+type Work<T> = Box<dyn FnOnce() -> T + Send>;
 
 /// A list of tasks for the workers, each named by a key. Every frame replaces the list, so what the camera has left
 /// behind is never made.
@@ -20,12 +20,12 @@ pub(crate) struct Background<K, T> {
 }
 
 struct Shared<K, T> {
-    state: Mutex<State<K, T>>,
+    state: Mutex<Queue<K, T>>,
     worker_left: Condvar,
 }
 
-struct State<K, T> {
-    waiting: VecDeque<(K, Task<T>)>,
+struct Queue<K, T> {
+    waiting: VecDeque<(K, Work<T>)>,
     /// The tasks that are running or whose results have not been taken.
     started: HashSet<K>,
     done: Vec<(K, thread::Result<T>)>,
@@ -33,14 +33,14 @@ struct State<K, T> {
 }
 
 impl<K, T> Shared<K, T> {
-    fn lock(&self) -> MutexGuard<'_, State<K, T>> {
+    fn lock(&self) -> MutexGuard<'_, Queue<K, T>> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl<K: Copy + Eq + Hash + Send + 'static, T: Send + 'static> Background<K, T> {
     pub fn new() -> Self {
-        let state = State { waiting: VecDeque::new(), started: HashSet::new(), done: Vec::new(), busy_workers: 0 };
+        let state = Queue { waiting: VecDeque::new(), started: HashSet::new(), done: Vec::new(), busy_workers: 0 };
         Self {
             workers: Workers::shared(),
             shared: Arc::new(Shared { state: state.into(), worker_left: Condvar::new() }),
@@ -51,7 +51,7 @@ impl<K: Copy + Eq + Hash + Send + 'static, T: Send + 'static> Background<K, T> {
     pub fn ask<F: FnOnce() -> T + Send + 'static>(&self, tasks: impl IntoIterator<Item = (K, F)>) {
         let mut state = self.shared.lock();
         let fresh = tasks.into_iter().filter(|(key, _)| !state.started.contains(key));
-        state.waiting = fresh.map(|(key, task)| (key, Box::new(task) as Task<T>)).collect();
+        state.waiting = fresh.map(|(key, task)| (key, Box::new(task) as Work<T>)).collect();
         if state.waiting.is_empty() {
             return;
         }
@@ -70,8 +70,10 @@ impl<K: Copy + Eq + Hash + Send + 'static, T: Send + 'static> Background<K, T> {
             state.started.insert(key);
             drop(state);
             let outcome = panic::catch_unwind(AssertUnwindSafe(task));
+            shared.lock().done.push((key, outcome));
+            // A caller who waits for the workers, as a batch of queries does, goes before the rest of this list.
+            rayon::yield_now();
             state = shared.lock();
-            state.done.push((key, outcome));
         }
         state.busy_workers -= 1;
         shared.worker_left.notify_all();

@@ -48,7 +48,7 @@ type Table = FxHashMap<(TypeId, TileKey), Arc<dyn Any + Send + Sync>>;
 /// Once the recent tiles fill half the budget they become the older ones, and those are dropped. A tile that is
 /// used moves back among the recent. So most look-ups only read, and none keeps a list in order.
 #[derive(Default)]
-struct Tables {
+struct Generations {
     recent: Table,
     recent_bytes: usize,
     older: Table,
@@ -57,7 +57,7 @@ struct Tables {
 pub(crate) struct TileStore {
     /// The most bytes that the tiles hold.
     budget: usize,
-    tables: PerProcess<RwLock<Tables>>,
+    tables: PerProcess<RwLock<Generations>>,
 }
 
 impl TileStore {

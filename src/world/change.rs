@@ -35,8 +35,11 @@ impl World {
             return Touched::Areas(Vec::new());
         }
         // A modifier's plans depend on ground that lies far from them.
-        let local = || island_change(&before, &after).or_else(|| size_change(&before, &after));
-        (!self.stages().has_modifiers()).then(local).flatten().map_or(Touched::Everything, Touched::Areas)
+        if self.stages().has_modifiers() {
+            return Touched::Everything;
+        }
+        let areas = island_change(&before, &after).or_else(|| size_change(&before, &after));
+        areas.map_or(Touched::Everything, Touched::Areas)
     }
 }
 

@@ -6,7 +6,7 @@ use super::World;
 use crate::{
     error::{Error, Result},
     field::Object,
-    recipe::{MAX_LAYERS, Style},
+    recipe::{Blocks, MAX_LAYERS, Style},
     space::{COLUMN, Region, WORLD_EDGE, units},
     stages::Products,
 };
@@ -29,7 +29,7 @@ impl World {
 
     /// The height rounded to whole metres, ties to even.
     pub fn block_height_at(&self, x: f64, z: f64) -> i32 {
-        self.height_at(x, z).round_ties_even() as i32
+        Blocks::whole_metres(self.height_at(x, z).into())
     }
 
     /// The index of the layer, in the recipe's list.

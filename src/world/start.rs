@@ -60,7 +60,8 @@ impl World {
         let mut steps_seen = 0.0;
         let mut water_seen = 0.0_f64;
         let mut far_summit = 0.0_f64;
-        for step in (1..=STEPS_AHEAD).take_while(|_| underfoot > sea) {
+        let steps = if underfoot > sea { STEPS_AHEAD } else { 0 };
+        for step in 1..=steps {
             let found = f64::from(grounds[step as usize]);
             let slope = (found.max(sea) - eye) / distance_at(step);
             if slope > horizon {

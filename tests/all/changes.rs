@@ -7,7 +7,7 @@ use crate::support::*;
 /// The chunks that the first world takes, and those that the change then takes. The picture must be a fresh start's.
 fn chunks_made(preset: &str, detail: f64, start: &[&str], change: &[&str]) -> [u64; 2] {
     let before = world(preset, start);
-    let after = before.with_recipe(Recipe::open(preset, &[start, change].concat()).unwrap()).unwrap();
+    let after = world(preset, &[start, change].concat());
     let camera = before.start_camera();
     let take = |photographer: &mut Photographer, world: &World| {
         let settings = low(world).with_quality(Quality::Medium).with_detail(detail);
@@ -49,4 +49,23 @@ fn a_large_map_is_measured_when_it_is_made_and_shows_in_the_first_frame() {
     photographer.frame(&Shot::new(&world, world.start_camera(), [64, 36], &settings)).unwrap();
     let covered = photographer.read().unwrap().pixels.iter().filter(|pixel| **pixel != [0; 3]).count();
     assert!(covered > 64 * 36 / 4, "{covered}");
+}
+
+#[test]
+fn a_world_made_from_another_is_the_one_made_afresh() {
+    for (preset, change) in [
+        ("unity-terrain", "terrain.height=100"),
+        ("unity-terrain", "terrain.gain=0.6"),
+        ("hill-city", "layers.grass.max_slope=10"),
+        ("hill-city", "water.level=0.18"),
+        ("hill-city", "city.max_grade=4"),
+    ] {
+        let points: Vec<[f64; 2]> =
+            (0..3000).map(|step| [f64::from(step % 60) * 13.0, f64::from(step) / 4.0]).collect();
+        let ground = |world: &World| (world.heights_at(&points), world.layers_at(&points));
+        let before = world(preset, &[]);
+        let old_ground = ground(&before);
+        let after = before.with_recipe(Recipe::open(preset, &[change]).unwrap()).unwrap();
+        assert!(ground(&after) == ground(&world(preset, &[change])) && ground(&after) != old_ground, "{change}");
+    }
 }

@@ -1,4 +1,4 @@
-//! The raster formats against the reference, whole and in tiles.
+//! The raster formats against the twin, whole and in tiles.
 
 use std::collections::BTreeMap;
 
@@ -42,7 +42,7 @@ fn assert_codes_match(world: &World, region: &Region, files: &Files, codes: impl
 }
 
 #[test]
-fn npy_holds_the_reference_and_meta_holds_the_world() {
+fn npy_holds_the_twin_and_meta_holds_the_world() {
     let world = world("hills", &["seed=안녕", "layers.0.name=a \"b\"\\"]);
     let region = region([65, 33]);
     let files = export(&world, Format::Npy, region, |_| {});

@@ -86,7 +86,7 @@ fn random_file(random: &mut fastrand::Rng, preset: &str) -> String {
 }
 
 #[test]
-fn ten_thousand_world_files_are_refused_or_equal_the_reference() {
+fn ten_thousand_world_files_are_refused_or_equal_the_twin() {
     let mut random = fastrand::Rng::with_seed(12);
     let mut valid = 0;
     let mut sampler = Sampler::new(&GPU, &world("plain", &[])).unwrap();
@@ -103,7 +103,7 @@ fn ten_thousand_world_files_are_refused_or_equal_the_reference() {
                 };
                 sampler.set_world(&world).unwrap();
                 let samples = sampler.sample(&region).unwrap_or_else(|error| panic!("{error} for {text}"));
-                assert_equals_reference(
+                assert_equals_queries(
                     &samples,
                     &if world.recipe().terrain.size.is_some() {
                         World::new(world.recipe().clone()).unwrap()

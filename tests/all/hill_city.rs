@@ -154,12 +154,12 @@ fn buildings_are_never_floating_buried_wet_or_on_a_road() {
 }
 
 #[test]
-fn the_gpu_cuts_and_fills_as_the_reference_does() {
+fn the_gpu_cuts_and_fills_as_the_twin_does() {
     let city = world("hill-city", &[]);
     let bare = world("hill-city", &["city.enabled=false"]);
     for origin in [[-700.0, -700.0], [1e9, -1e9]] {
         let samples = sample(&city, origin, [201, 150], 7.0);
-        assert_equals_reference(&samples, &world("hill-city", &[]));
+        assert_equals_queries(&samples, &world("hill-city", &[]));
         assert!(
             samples
                 .heights()

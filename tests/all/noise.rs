@@ -1,4 +1,4 @@
-//! The generator: known answers, the GPU against the reference, and how the noise looks.
+//! The generator: known answers, the GPU against the twin, and how the noise looks.
 
 use std::collections::HashSet;
 
@@ -48,7 +48,7 @@ fn unity_terrain_gives_the_tutorials_heights_and_layer_shares() {
 }
 
 #[test]
-fn the_gpu_equals_the_reference_for_random_recipes_and_far_regions() {
+fn the_gpu_equals_the_twin_for_random_recipes_and_far_regions() {
     let mut random = fastrand::Rng::with_seed(3);
     let everything = [
         "terrain.terraces=5",
@@ -83,7 +83,7 @@ fn the_gpu_equals_the_reference_for_random_recipes_and_far_regions() {
             };
             sampler.set_world(&World::new(recipe.clone()).unwrap()).unwrap();
             sampler.weights = preset == "mountains";
-            assert_equals_reference(&sampler.sample(&region).unwrap(), &World::new(recipe).unwrap());
+            assert_equals_queries(&sampler.sample(&region).unwrap(), &World::new(recipe).unwrap());
         }
     }
 }
@@ -221,7 +221,7 @@ fn rays_stop_where_a_slow_march_does() {
 }
 
 #[test]
-fn uneven_jobs_and_any_mix_of_broad_and_fine_octaves_equal_the_reference() {
+fn uneven_jobs_and_any_mix_of_broad_and_fine_octaves_equal_the_twin() {
     for overrides in [
         &[][..],
         &["terrain.octaves=12"],
@@ -232,7 +232,7 @@ fn uneven_jobs_and_any_mix_of_broad_and_fine_octaves_equal_the_reference() {
     ] {
         let world = world("plain", overrides);
         for size in [[2051, 5], [5, 4101]] {
-            assert_equals_reference(&sample(&world, [7.0, 3.0], size, 1.0), &world);
+            assert_equals_queries(&sample(&world, [7.0, 3.0], size, 1.0), &world);
         }
     }
 }

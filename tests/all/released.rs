@@ -53,7 +53,7 @@ fn digests(world: &World) -> Value {
     let mut sampler = Sampler::new(&GPU, world).unwrap();
     sampler.weights = true;
     let samples = REGIONS.map(|region| sampler.sample(&region).unwrap());
-    samples.iter().for_each(|samples| assert_equals_reference(samples, world));
+    samples.iter().for_each(|samples| assert_equals_queries(samples, world));
     json!({
         "heights": digest(samples.iter().flat_map(|samples| samples.heights()).flat_map(f32::to_le_bytes)),
         "layers": digest(samples.iter().flat_map(|samples| samples.layers())),

@@ -31,7 +31,7 @@ pub fn points(region: &Region) -> impl Iterator<Item = (f64, f64)> + Clone + use
     })
 }
 
-pub fn assert_equals_reference(samples: &Samples, world: &World) {
+pub fn assert_equals_queries(samples: &Samples, world: &World) {
     for (i, ((x, z), found)) in
         points(&samples.region).zip(samples.heights().into_iter().zip(samples.layers())).enumerate()
     {

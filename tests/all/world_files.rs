@@ -158,6 +158,11 @@ fn a_saved_file_states_the_oldest_version_that_it_had_and_that_can_hold_it() {
     recipe.seed = 4.into();
     assert_eq!(recipe.update_toml(old).unwrap(), old.replace("= 3", "= 4"));
 
+    recipe.layers[1].max_slope = 20.0;
+    let still_old = recipe.update_toml(old).unwrap();
+    assert!(still_old.starts_with("version = 1") && !still_old.contains("conifer") && !still_old.contains("stoniness"));
+    assert_eq!(Recipe::parse(&still_old).unwrap(), recipe);
+
     recipe.layers[0].above_water = Some(3.0);
     let migrated = recipe.update_toml(old).unwrap();
     assert!(migrated.contains("version = 2") && migrated.contains("slope = \"estimated\""), "{migrated}");

@@ -41,10 +41,10 @@ pub fn run(console: &Console) -> Result<()> {
     let gpu = console.adapter.gpu_if_any()?;
     let gpu = gpu.as_ref();
     let mut checks = vec![("known answers of Unity's noise".to_owned(), known_answers(gpu))];
-    checks.push(("a map's range equals the reference".into(), map_range(gpu)));
+    checks.push(("a map's range agrees with single queries".into(), map_range(gpu)));
     for (name, checksums) in CHECKSUMS {
         let outcome = (1..).zip(checksums).try_for_each(|(version, expected)| preset(gpu, name, version, expected));
-        checks.push((format!("{name} equals the reference and its checksums"), outcome));
+        checks.push((format!("{name} equals single queries and its checksums"), outcome));
     }
     let description = Description::of(gpu);
     let mut text = description.text();
@@ -131,19 +131,15 @@ fn preset(gpu: Option<&Gpu>, name: &str, version: u32, expected: &str) -> Result
         compare(&samples, &world)?;
         bytes.extend(samples.heights().into_iter().flat_map(f32::to_le_bytes).chain(samples.layers()));
     }
-    for (i, city) in (0..48 * 48).zip(world.city().iter().cycle()) {
-        let cell = city.cell([i % 48 - 24, i / 48 - 24].into());
-        bytes.extend(
-            [cell.kind as u8, cell.variant, cell.structure as u8]
-                .into_iter()
-                .chain(cell.open_sides().map(|side| side as u8)),
-        );
-        bytes.extend(
-            city.buildings(cell.place)
-                .iter()
-                .flat_map(|building| [building.half.x, building.half.y, building.top])
-                .flat_map(f64::to_le_bytes),
-        );
+    if let Some(city) = world.city() {
+        for place in (-24..24).flat_map(|z| (-24..24).map(move |x| [x, z])) {
+            let cell = city.cell(place.into());
+            bytes.extend([cell.kind as u8, cell.variant, cell.structure as u8]);
+            bytes.extend(cell.open_sides().map(|side| side as u8));
+            for building in city.buildings(cell.place).iter() {
+                bytes.extend([building.half.x, building.half.y, building.top].map(f64::to_le_bytes).as_flattened());
+            }
+        }
     }
     match checksum(bytes.into_iter()) {
         found if found == expected => Ok(()),

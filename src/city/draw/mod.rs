@@ -123,29 +123,30 @@ impl StreamedCity {
     /// For each cascade, a fingerprint of what it would be drawn from. The car is left out of those that finer
     /// ones hide it in, so that they need not follow it.
     pub fn fingerprints<const N: usize>(&mut self, cascades: &[Vantage; N]) -> [u64; N] {
-        let holds_car = |view: &&Vantage| {
-            let planes = view.frustum.planes;
+        let holds_car = |vantage: &&Vantage| {
+            let planes = vantage.frustum.planes;
             let margin = (planes[0].w + planes[1].w) * MAX_DRIFT + CAR_REACH;
-            let offset = self.car.as_ref().map(|car| (car.position - view.frustum.eye).extend(1.0));
+            let offset = self.car.as_ref().map(|car| (car.position - vantage.frustum.eye).extend(1.0));
             offset.is_some_and(|offset| planes.iter().all(|plane| plane.dot(offset) > margin))
         };
         self.last_with_car = cascades.iter().find(holds_car).map_or(N, Vantage::index);
-        cascades.each_ref().map(|view| {
+        cascades.each_ref().map(|vantage| {
             let car = self
-                .car_in(view)
+                .car_in(vantage)
                 .map(|car| (car.position.to_array().map(f64::to_bits), car.facing.to_array().map(f64::to_bits)));
             let of_chunk =
                 |chunk: &Wanted| fingerprint((chunk.key, self.streamer.get(&chunk.key).map(|built| built.revision)));
-            self.chunks_in(view).map(of_chunk).fold(fingerprint(car), u64::wrapping_add)
+            self.chunks_in(vantage).map(of_chunk).fold(fingerprint(car), u64::wrapping_add)
         })
     }
 
-    fn car_in(&self, view: &Vantage) -> Option<&DrawnCar> {
-        self.car.as_ref().filter(|_| view.index() <= self.last_with_car)
+    fn car_in(&self, vantage: &Vantage) -> Option<&DrawnCar> {
+        self.car.as_ref().filter(|_| vantage.index() <= self.last_with_car)
     }
 
-    fn chunks_in(&self, view: &Vantage) -> impl Iterator<Item = &Wanted> {
-        let shows = |chunk: &&Wanted| if view.is_camera() { chunk.seen } else { view.frustum.may_meet(&chunk.bounds) };
+    fn chunks_in(&self, vantage: &Vantage) -> impl Iterator<Item = &Wanted> {
+        let shows =
+            |chunk: &&Wanted| if vantage.is_camera() { chunk.seen } else { vantage.frustum.may_meet(&chunk.bounds) };
         self.streamer.shown.iter().filter(shows)
     }
 
@@ -155,12 +156,12 @@ impl StreamedCity {
     }
 
     /// A vantage's calls, and the quads in them.
-    pub fn prepare(&mut self, recorder: &mut Recorder, view: &Vantage) -> (Vec<Call>, u64) {
-        let keys: Vec<_> = self.chunks_in(view).map(|chunk| chunk.key).collect();
-        let has_car = self.car_in(view).is_some();
+    pub fn prepare(&mut self, recorder: &mut Recorder, vantage: &Vantage) -> (Vec<Call>, u64) {
+        let keys: Vec<_> = self.chunks_in(vantage).map(|chunk| chunk.key).collect();
+        let has_car = self.car_in(vantage).is_some();
         let car = self.car.iter().filter(|_| has_car).map(|car| &car.chunk);
         let shown = keys.iter().filter_map(|key| Some(&self.streamer.get(key)?.uploaded.chunk));
-        self.pass.prepare(recorder, view, &car.chain(shown).collect::<Vec<_>>(), self.culling)
+        self.pass.prepare(recorder, vantage, &car.chain(shown).collect::<Vec<_>>(), self.culling)
     }
 
     pub fn bytes(&self) -> u64 {

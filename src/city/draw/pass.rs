@@ -125,23 +125,25 @@ impl CityPass {
         self.vertices.size() + self.indices.size()
     }
 
-    /// The calls that draw `chunks` for a view, and the quads in them. `culling` leaves out unseen window frames.
+    /// The calls that draw `chunks` for a vantage, and the quads in them. `culling` leaves out unseen window frames.
     pub fn prepare(
         &mut self,
         recorder: &mut Recorder,
-        view: &Vantage,
+        vantage: &Vantage,
         chunks: &[&CityChunk],
         culling: bool,
     ) -> (Vec<Call>, u64) {
         let kinds = [0, 1].map(|kind| {
             let batches = chunks.iter().filter_map(|chunk| chunk.0[kind].as_ref());
-            batches.map(|batches| (batches.instances.clone(), self.draws(batches, view, culling))).collect::<Vec<_>>()
+            batches
+                .map(|batches| (batches.instances.clone(), self.draws(batches, vantage, culling)))
+                .collect::<Vec<_>>()
         });
         let draws = kinds.iter().flatten().flat_map(|(_, draws)| draws);
         let quads = draws.map(|draw| (draw.indices.len() * draw.instances.len()) as u64).sum::<u64>() / 6;
 
-        let eye = view.frustum.eye;
-        let whole = view.frustum.eye.xz().floor();
+        let eye = vantage.frustum.eye;
+        let whole = vantage.frustum.eye.xz().floor();
         let city =
             CityView { whole: whole.as_ivec2(), rest: (eye - whole.extend(0.0).xzy()).as_vec3(), ..CityView::zeroed() };
         recorder.write(&self.uniform, &[city]);
@@ -150,16 +152,16 @@ impl CityPass {
             city_rigid::bind_groups::BindGroup1::from_bindings(device, layout).inner().clone()
         });
         let calls = self.pipelines.iter_mut().zip(kinds).map(|(pipelines, batches)| Call {
-            pipeline: pipelines.get(view.effects),
+            pipeline: pipelines.get(vantage.effects),
             bindings: Some(bindings.clone()),
             work: Work::Meshes { vertices: self.vertices.clone(), indices: self.indices.clone(), batches },
         });
         (calls.collect(), quads)
     }
 
-    fn draws(&self, batches: &Batches, view: &Vantage, culling: bool) -> Vec<MeshDraw> {
+    fn draws(&self, batches: &Batches, vantage: &Vantage, culling: bool) -> Vec<MeshDraw> {
         let mut draws = Vec::new();
-        for run in batches.runs.iter().filter(|run| view.is_camera() || view.grain() < run.prefab.grain()) {
+        for run in batches.runs.iter().filter(|run| vantage.is_camera() || vantage.grain() < run.prefab.grain()) {
             let (indices, first_vertex) = self.prefabs[&run.prefab].clone();
             let whole = MeshDraw { indices, first_vertex, instances: run.instances.clone() };
             if !culling || run.facades.is_empty() {
@@ -169,7 +171,7 @@ impl CityPass {
             let mut first = whole.instances.start;
             for facade in &run.facades {
                 let index_of = |bay: u32| whole.indices.start + bay * whole.indices.len() as u32 / facade.bays;
-                draws.extend(facade.visible(&view.frustum, view.is_camera()).map(|[bays, storeys]| MeshDraw {
+                draws.extend(facade.visible(&vantage.frustum, vantage.is_camera()).map(|[bays, storeys]| MeshDraw {
                     indices: index_of(bays.start)..index_of(bays.end),
                     instances: first + storeys.start..first + storeys.end,
                     ..whole

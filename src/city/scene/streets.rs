@@ -26,20 +26,17 @@ impl Builder<'_> {
         let is_tunnel = cell.structure == Structure::Tunnel;
         let is_long = cell.place & 1 != IVec2::ONE;
         let is_furnished = cell.variant != COUNTRY_ROAD && !is_tunnel && cell.structure != Structure::Underpass;
-        let crosswalk = |side: Side, mark: u32| {
+        let has_crosswalk = |side: Side| {
             let next = self.city.cell(cell.place + side.turned(turns).step());
-            mark * u32::from(
-                is_long
-                    && is_furnished
-                    && matches!(next.kind, CellKind::Cross | CellKind::Tee)
-                    && next.structure != Structure::Underpass,
-            )
+            let is_junction = matches!(next.kind, CellKind::Cross | CellKind::Tee);
+            is_long && is_furnished && is_junction && next.structure != Structure::Underpass
         };
-        let marks = crosswalk(Side::North, CROSSWALK_BEFORE)
-            | crosswalk(Side::South, CROSSWALK_AFTER)
-            | (BUS_LANES * u32::from(is_long && cell.variant == 2))
-            | (STREET_LAMPS * u32::from(is_furnished))
-            | (INDOORS * u32::from(is_tunnel));
+        let mark = |bit: u32, is_set: bool| if is_set { bit } else { 0 };
+        let marks = mark(CROSSWALK_BEFORE, has_crosswalk(Side::North))
+            | mark(CROSSWALK_AFTER, has_crosswalk(Side::South))
+            | mark(BUS_LANES, is_long && cell.variant == 2)
+            | mark(STREET_LAMPS, is_furnished)
+            | mark(INDOORS, is_tunnel);
         let shown = match prefab {
             _ if !is_far => prefab,
             Prefab::Street if is_long && (self.city.land.is_some() || self.city.bend_reach() > 0.0) => Prefab::FarCurve,

@@ -78,7 +78,7 @@ impl Builder<'_> {
             let walls =
                 self.out.add(Prefab::Storeys, with_y(centre, y), axis, size(half, count * f64::from(STOREY)), color);
             walls.shape = u16::from_le_bytes(glazing.shares()).into();
-            walls.tint = walls.tint | rooms << 24;
+            walls.tint |= rooms << 24;
             self.windows(building, half, y, count as u32, glazing);
             below += count;
             if self.refinement > Refinement::Far && town != Town::Houses {

@@ -11,7 +11,7 @@ use super::{
     fixed::{mul_high, rough_length},
     landforms::{continent_share, curve_at, eroded, folded, island_share, normalized, scaled_slope, unwarped_slope},
     level,
-    perlin::{Lattice, Noise, Surface},
+    perlin::{Lattice, OctaveNoise, Surface},
     places::{OCTAVES_AT_ONCE, Places, Scattered, positions_of},
     rows::Rows,
     splat, store,
@@ -27,7 +27,7 @@ use crate::{
     space::Grid,
 };
 
-/// Each kind's first [`Noise::index`]. The octaves of the sum come first.
+/// Each kind's first [`OctaveNoise::index`]. The octaves of the sum come first.
 const GULLIES: usize = MAX_OCTAVES as usize;
 const WARPS: usize = GULLIES + MAX_GULLIES as usize;
 const CONTINENTS: usize = WARPS + 2;
@@ -46,7 +46,7 @@ pub(crate) struct Channels<'a> {
 
 /// What the base stage puts in the value channel.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Product {
+pub(crate) enum BaseOutput {
     Value,
     /// The bare sum of the octaves, which a finite map's range is measured on.
     Sum,
@@ -54,14 +54,14 @@ pub(crate) enum Product {
 
 /// What is known of a group of samples so far.
 #[derive(Clone, Copy)]
-struct State<S: Simd> {
+struct GroupState<S: Simd> {
     ground: Surface<S>,
     grain: Lanes<S>,
     warp: [Surface<S>; 2],
     continent_share: Lanes<S>,
 }
 
-impl<S: Simd> State<S> {
+impl<S: Simd> GroupState<S> {
     #[inline(always)]
     fn new(simd: S) -> Self {
         let zero = splat(simd, 0);
@@ -88,10 +88,10 @@ impl<S: Simd> State<S> {
 }
 
 /// One call's work.
-struct Run<'a> {
+struct BaseRun<'a> {
     field: &'a Field,
     detail: Detail,
-    product: Product,
+    product: BaseOutput,
 }
 
 /// Makes the base ground of a grid, one row at a time, so that the later stages find each row in the cache.
@@ -101,15 +101,15 @@ pub(crate) trait BaseRows {
 
 struct GridRun<'a, S: Simd> {
     simd: S,
-    run: Run<'a>,
+    run: BaseRun<'a>,
     rows: Rows<S>,
-    states: Vec<State<S>>,
+    states: Vec<GroupState<S>>,
 }
 
 impl<'a, S: Simd> GridRun<'a, S> {
     #[inline(always)]
-    fn start(simd: S, run: Run<'a>, grid: &Grid) -> Box<dyn BaseRows + 'a> {
-        let states = vec![State::new(simd); (grid.size[0] as usize).div_ceil(Lanes::<S>::LEN)];
+    fn start(simd: S, run: BaseRun<'a>, grid: &Grid) -> Box<dyn BaseRows + 'a> {
+        let states = vec![GroupState::new(simd); (grid.size[0] as usize).div_ceil(Lanes::<S>::LEN)];
         Box::new(Self { simd, run, rows: Rows::new(simd, grid, CONTINENTS + 1), states })
     }
 }
@@ -123,15 +123,15 @@ impl<S: Simd> BaseRows for GridRun<'_, S> {
 
 impl Field {
     /// It is quickest for a grid no larger than [`Self::STRIP`].
-    pub fn base_rows(&self, grid: &Grid, detail: Detail, product: Product) -> Box<dyn BaseRows + '_> {
-        let run = Run { field: self, detail, product };
+    pub fn base_rows(&self, grid: &Grid, detail: Detail, product: BaseOutput) -> Box<dyn BaseRows + '_> {
+        let run = BaseRun { field: self, detail, product };
         dispatch!(level(), simd => GridRun::start(simd, run, grid))
     }
 
     /// The base ground of a whole grid, row after row.
     #[cfg(test)]
     pub fn base_of_grid(&self, grid: &Grid, detail: Detail, mut channels: Channels) {
-        let mut rows = self.base_rows(grid, detail, Product::Value);
+        let mut rows = self.base_rows(grid, detail, BaseOutput::Value);
         for _ in 0..grid.size[1] {
             rows.next_row(channels.split_off(grid.size[0] as usize));
         }
@@ -139,7 +139,7 @@ impl Field {
 
     /// The base ground at points, in the generator's units.
     pub fn base_at(&self, points: &[I64Vec2], mut channels: Channels) {
-        let run = Run { field: self, detail: self.full_detail, product: Product::Value };
+        let run = BaseRun { field: self, detail: self.full_detail, product: BaseOutput::Value };
         dispatch!(level(), simd => at_points(simd, &run, points, &mut channels));
     }
 }
@@ -154,9 +154,9 @@ impl Channels<'_> {
 }
 
 #[inline(always)]
-fn at_points<S: Simd>(simd: S, run: &Run, points: &[I64Vec2], channels: &mut Channels) {
+fn at_points<S: Simd>(simd: S, run: &BaseRun, points: &[I64Vec2], channels: &mut Channels) {
     let mut positions = [[[S::u64s::splat(simd, 0); 2]; 2]; GROUPS_AT_ONCE];
-    let mut states = [State::new(simd); GROUPS_AT_ONCE];
+    let mut states = [GroupState::new(simd); GROUPS_AT_ONCE];
     for points in points.chunks(GROUPS_AT_ONCE * Lanes::<S>::LEN) {
         for (positions, group) in positions.iter_mut().zip(points.chunks(Lanes::<S>::LEN)) {
             *positions = positions_of(simd, group);
@@ -168,14 +168,20 @@ fn at_points<S: Simd>(simd: S, run: &Run, points: &[I64Vec2], channels: &mut Cha
 }
 
 #[simd]
-fn all_steps<S: Simd>(simd: S, run: &Run, places: &mut impl Places<S>, states: &mut [State<S>], channels: Channels) {
+fn all_steps<S: Simd>(
+    simd: S,
+    run: &BaseRun,
+    places: &mut impl Places<S>,
+    states: &mut [GroupState<S>],
+    channels: Channels,
+) {
     if run.detail.gullies > 0 || !channels.slope.is_empty() {
         sum_octaves::<S, true>(simd, run, !channels.border.is_empty(), places, states);
         cut_gullies(simd, run, places, states);
     } else {
         sum_octaves::<S, false>(simd, run, !channels.border.is_empty(), places, states);
     }
-    if run.product == Product::Sum {
+    if run.product == BaseOutput::Sum {
         for (group, state) in states.iter().enumerate() {
             store(state.ground.value, channels.value, group * Lanes::<S>::LEN);
         }
@@ -187,27 +193,27 @@ fn all_steps<S: Simd>(simd: S, run: &Run, places: &mut impl Places<S>, states: &
     finish(simd, run.field, places, states, channels);
 }
 
-impl Run<'_> {
+impl BaseRun<'_> {
     /// One octave of the sum.
     #[inline(always)]
-    fn octave<'a>(&self, index: usize, octave: &'a Octave) -> Noise<'a> {
-        Noise { is_unity: self.field.features.unity, ..self.noise(index, octave) }
+    fn octave<'a>(&self, index: usize, octave: &'a Octave) -> OctaveNoise<'a> {
+        OctaveNoise { is_unity: self.field.features.unity, ..self.noise(index, octave) }
     }
 
     /// A hashed octave. Only those of the sum can be Unity's.
     #[inline(always)]
-    fn noise<'a>(&self, index: usize, octave: &'a Octave) -> Noise<'a> {
-        Noise { index, octave, is_unity: false, swap_axes: self.field.features.swap_axes }
+    fn noise<'a>(&self, index: usize, octave: &'a Octave) -> OctaveNoise<'a> {
+        OctaveNoise { index, octave, is_unity: false, swap_axes: self.field.features.swap_axes }
     }
 }
 
 #[simd]
 fn sum_octaves<S: Simd, const SLOPES: bool>(
     simd: S,
-    run: &Run,
+    run: &BaseRun,
     wants_grain: bool,
     places: &mut impl Places<S>,
-    states: &mut [State<S>],
+    states: &mut [GroupState<S>],
 ) {
     let Field { constants, features, .. } = run.field;
     for state in states.iter_mut() {
@@ -218,7 +224,8 @@ fn sum_octaves<S: Simd, const SLOPES: bool>(
         }
     }
     let warped_octaves = if features.warp { run.detail.octaves.min(WARPED_OCTAVES) as usize } else { 0 };
-    for (axis, octave) in constants.warps.iter().enumerate().filter(|_| features.warp) {
+    let warps: &[Octave] = if features.warp { &constants.warps } else { &[] };
+    for (axis, octave) in warps.iter().enumerate() {
         let noise = run.noise(WARPS + axis, octave);
         places.each_noise::<SLOPES, _>(
             &noise,
@@ -232,7 +239,10 @@ fn sum_octaves<S: Simd, const SLOPES: bool>(
     let mut octaves = &constants.octaves[..run.detail.octaves as usize];
     // Octaves that only add a value go several to a pass. The order of an integer sum does not matter.
     while let Some((rest, last)) = octaves.split_last_chunk::<OCTAVES_AT_ONCE>()
-        && !(SLOPES || wants_grain || rest.len() < warped_octaves || last[0].fold != 0)
+        && !SLOPES
+        && !wants_grain
+        && rest.len() >= warped_octaves
+        && last[0].fold == 0
     {
         let noises = std::array::from_fn(|index| run.octave(rest.len() + index, &last[index]));
         if !places.add_values(&noises, states, |state| &mut state.ground.value) {
@@ -271,7 +281,7 @@ fn sum_octaves<S: Simd, const SLOPES: bool>(
 }
 
 #[simd]
-fn cut_gullies<S: Simd>(_: S, run: &Run, places: &mut impl Places<S>, states: &mut [State<S>]) {
+fn cut_gullies<S: Simd>(_: S, run: &BaseRun, places: &mut impl Places<S>, states: &mut [GroupState<S>]) {
     for (index, &octave) in run.field.constants.gullies[..run.detail.gullies as usize].iter().enumerate() {
         places.each_lattice(
             &run.noise(GULLIES + index, &octave),
@@ -286,7 +296,7 @@ fn cut_gullies<S: Simd>(_: S, run: &Run, places: &mut impl Places<S>, states: &m
 
 /// With no warp, the states' warps are 0.
 #[simd]
-fn find_continents<S: Simd>(_: S, run: &Run, places: &mut impl Places<S>, states: &mut [State<S>]) {
+fn find_continents<S: Simd>(_: S, run: &BaseRun, places: &mut impl Places<S>, states: &mut [GroupState<S>]) {
     let constants = &*run.field.constants;
     let noise = run.noise(CONTINENTS, &constants.continents);
     places.each_lattice(
@@ -300,7 +310,7 @@ fn find_continents<S: Simd>(_: S, run: &Run, places: &mut impl Places<S>, states
 }
 
 #[simd]
-fn finish<S: Simd>(simd: S, field: &Field, places: &impl Places<S>, states: &[State<S>], channels: Channels) {
+fn finish<S: Simd>(simd: S, field: &Field, places: &impl Places<S>, states: &[GroupState<S>], channels: Channels) {
     let constants = &*field.constants;
     let features = field.features;
     let line = constants.value_line;

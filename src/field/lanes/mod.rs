@@ -1,6 +1,6 @@
 //! The CPU twin of the generator: the shaders' arithmetic, bit for bit, on as many lanes as the processor has.
 //!
-//! The shaders explain each formula and its fixed-point format. Functions here have the same names.
+//! The shaders explain each formula and its fixed-point format. Each file names the shader that it mirrors.
 //!
 //! Code gets a processor's wider instructions only inside a `#[simd]` function. So whatever such a function calls,
 //! closures included, is `#[inline(always)]` or `#[simd]` itself.
@@ -13,7 +13,7 @@ mod perlin;
 mod places;
 mod rows;
 
-pub(crate) use base::{Channels, Product};
+pub(crate) use base::{BaseOutput, Channels};
 pub(crate) use classify::Judged;
 use fearless_simd::{Level, Simd, prelude::*};
 pub(super) use fixed::fixed_height;

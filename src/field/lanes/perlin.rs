@@ -118,6 +118,7 @@ impl<S: Simd> Axis<S> {
     #[inline(always)]
     pub fn new(at: Lattice<S>, is_unity: bool) -> Self {
         let (at, direction) = if is_unity { at.mirrored() } else { (at, splat(at.cell.token(), 1)) };
+        // `centred` and `weights` in the shader.
         let s = (at.fraction >> 4) - 0x8000;
         let square = (s * s).cast_unsigned() >> 14;
         let bend = square * (S::u32s::splat(s.token(), FIVE_Q13) - ((square * 3 + 8) >> 4));
@@ -128,6 +129,7 @@ impl<S: Simd> Axis<S> {
         let weights =
             Weights { leans: Pair::new(-lean, lean), moments: Pair::new((odd + even) >> 16, (odd - even) >> 16) };
 
+        // `weight_slopes` in the shader.
         let bump = (-(s * s) + QUARTER_Q32) >> 15;
         let rate = (((bump * bump) >> 15) * 15) >> 5;
         let moment = (s * rate) >> 15;
@@ -142,7 +144,7 @@ impl<S: Simd> Axis<S> {
 
 /// One octave of noise, and how its gradients are found.
 #[derive(Clone, Copy)]
-pub(super) struct Noise<'a> {
+pub(super) struct OctaveNoise<'a> {
     /// A number of its own among the field's octaves of every kind.
     pub index: usize,
     pub octave: &'a Octave,
@@ -157,7 +159,7 @@ struct Gradients<S: Simd> {
     z: Pair<S>,
 }
 
-impl Noise<'_> {
+impl OctaveNoise<'_> {
     #[inline(always)]
     fn gradient<S: Simd>(&self, i: Lanes<S>, j: Lanes<S>) -> [Lanes<S>; 2] {
         let (i, j) = if self.swap_axes { (j, i) } else { (i, j) };

@@ -5,7 +5,7 @@ use glam::I64Vec2;
 
 use super::{
     Lanes,
-    perlin::{Lattice, Noise, Positions, Surface},
+    perlin::{Lattice, OctaveNoise, Positions, Surface},
 };
 
 /// The weights of this many octaves fit the registers of any processor.
@@ -17,14 +17,14 @@ pub(super) trait Places<S: Simd> {
     fn positions(&self, group: usize) -> [Positions<S>; 2];
 
     /// Hands `take` each group's state and its place on an octave's lattice.
-    fn each_lattice<T>(&mut self, noise: &Noise, states: &mut [T], take: impl FnMut(&mut T, [Lattice<S>; 2]));
+    fn each_lattice<T>(&mut self, noise: &OctaveNoise, states: &mut [T], take: impl FnMut(&mut T, [Lattice<S>; 2]));
 
     /// Adds the values of some plain octaves to the number in each group's state that `sum` picks, in one pass.
     /// Returns false, and adds nothing, where that is no quicker than one by one.
     #[inline(always)]
     fn add_values<T>(
         &mut self,
-        _: &[Noise; OCTAVES_AT_ONCE],
+        _: &[OctaveNoise; OCTAVES_AT_ONCE],
         _: &mut [T],
         _sum: impl Fn(&mut T) -> &mut Lanes<S>,
     ) -> bool {
@@ -34,7 +34,7 @@ pub(super) trait Places<S: Simd> {
     /// Hands `take` each group's state and an octave's noise there. Without `SLOPES` it may lack its derivatives.
     fn each_noise<const SLOPES: bool, T>(
         &mut self,
-        noise: &Noise,
+        noise: &OctaveNoise,
         states: &mut [T],
         take: impl FnMut(&mut T, Surface<S>),
     );
@@ -63,7 +63,12 @@ impl<S: Simd> Places<S> for Scattered<'_, S> {
     }
 
     #[inline(always)]
-    fn each_lattice<T>(&mut self, noise: &Noise, states: &mut [T], mut take: impl FnMut(&mut T, [Lattice<S>; 2])) {
+    fn each_lattice<T>(
+        &mut self,
+        noise: &OctaveNoise,
+        states: &mut [T],
+        mut take: impl FnMut(&mut T, [Lattice<S>; 2]),
+    ) {
         let octave = noise.octave;
         for (state, &[x, z]) in states.iter_mut().zip(self.0) {
             take(state, [Lattice::new(octave, octave.offset_x, x), Lattice::new(octave, octave.offset_z, z)]);
@@ -73,7 +78,7 @@ impl<S: Simd> Places<S> for Scattered<'_, S> {
     #[inline(always)]
     fn each_noise<const SLOPES: bool, T>(
         &mut self,
-        noise: &Noise,
+        noise: &OctaveNoise,
         states: &mut [T],
         mut take: impl FnMut(&mut T, Surface<S>),
     ) {

@@ -9,7 +9,7 @@ use fearless_simd_macros::simd;
 use super::{
     Lanes,
     fixed::Pair,
-    perlin::{Axis, Lattice, Lines, Noise, Positions, Surface, Weights},
+    perlin::{Axis, Lattice, Lines, OctaveNoise, Positions, Surface, Weights},
     places::{OCTAVES_AT_ONCE, Places},
     splat,
 };
@@ -21,7 +21,7 @@ pub(super) struct Rows<S: Simd> {
     rows: Vec<Positions<S>>,
     /// The row that is being made.
     pub row: usize,
-    /// By [`Noise::index`]. Each is filled in when it is first used.
+    /// By [`OctaveNoise::index`]. Each is filled in when it is first used.
     lattices: Vec<Lattices<S>>,
     separated: Vec<Separated<S>>,
 }
@@ -76,7 +76,7 @@ impl<S: Simd> Rows<S> {
 
     /// Brings an octave's lines up to the current row, and returns the row's axis.
     #[inline(always)]
-    fn prepare<const SLOPES: bool>(&mut self, noise: &Noise) -> Axis<S> {
+    fn prepare<const SLOPES: bool>(&mut self, noise: &OctaveNoise) -> Axis<S> {
         if self.separated[noise.index].columns.is_empty() {
             separate(self.simd, self, noise);
         }
@@ -108,7 +108,7 @@ impl<S: Simd> Rows<S> {
 }
 
 #[simd]
-fn locate<S: Simd>(_: S, grid: &mut Rows<S>, noise: &Noise) {
+fn locate<S: Simd>(_: S, grid: &mut Rows<S>, noise: &OctaveNoise) {
     let octave = noise.octave;
     let Lattices { columns, rows } = &mut grid.lattices[noise.index];
     for (lattices, positions, offset) in
@@ -122,7 +122,7 @@ fn locate<S: Simd>(_: S, grid: &mut Rows<S>, noise: &Noise) {
 }
 
 #[simd]
-fn separate<S: Simd>(simd: S, grid: &mut Rows<S>, noise: &Noise) {
+fn separate<S: Simd>(simd: S, grid: &mut Rows<S>, noise: &OctaveNoise) {
     let octave = noise.octave;
     let Separated { columns, rows, lines, line_slopes, .. } = &mut grid.separated[noise.index];
     for (axes, positions, offset) in [(columns, &grid.columns, octave.offset_x), (rows, &grid.rows, octave.offset_z)] {
@@ -136,7 +136,7 @@ fn separate<S: Simd>(simd: S, grid: &mut Rows<S>, noise: &Noise) {
 }
 
 #[simd]
-fn fold_lines<S: Simd, const SLOPES: bool>(simd: S, separated: &mut Separated<S>, noise: &Noise, cell: i32) {
+fn fold_lines<S: Simd, const SLOPES: bool>(simd: S, separated: &mut Separated<S>, noise: &OctaveNoise, cell: i32) {
     let Separated { columns, lines, line_slopes, .. } = separated;
     for ((x, lines), line_slopes) in columns.iter().zip(lines).zip(line_slopes) {
         let [found, found_slopes] = noise.lines(x, splat(simd, cell));
@@ -157,7 +157,12 @@ impl<S: Simd> Places<S> for Rows<S> {
     }
 
     #[inline(always)]
-    fn each_lattice<T>(&mut self, noise: &Noise, states: &mut [T], mut take: impl FnMut(&mut T, [Lattice<S>; 2])) {
+    fn each_lattice<T>(
+        &mut self,
+        noise: &OctaveNoise,
+        states: &mut [T],
+        mut take: impl FnMut(&mut T, [Lattice<S>; 2]),
+    ) {
         if self.lattices[noise.index].columns.is_empty() {
             locate(self.simd, self, noise);
         }
@@ -172,13 +177,13 @@ impl<S: Simd> Places<S> for Rows<S> {
     #[inline(always)]
     fn each_noise<const SLOPES: bool, T>(
         &mut self,
-        noise: &Noise,
+        noise: &OctaveNoise,
         states: &mut [T],
         mut take: impl FnMut(&mut T, Surface<S>),
     ) {
         let z = self.prepare::<SLOPES>(noise);
         let Separated { columns, lines, line_slopes, .. } = &self.separated[noise.index];
-        for (((state, x), &lines), &line_slopes) in states.iter_mut().zip(&*columns).zip(&*lines).zip(&*line_slopes) {
+        for (((state, x), &lines), &line_slopes) in states.iter_mut().zip(columns).zip(lines).zip(line_slopes) {
             take(state, noise.surface(lines, line_slopes, x.direction, &z));
         }
     }
@@ -186,7 +191,7 @@ impl<S: Simd> Places<S> for Rows<S> {
     #[inline(always)]
     fn add_values<T>(
         &mut self,
-        noises: &[Noise; OCTAVES_AT_ONCE],
+        noises: &[OctaveNoise; OCTAVES_AT_ONCE],
         states: &mut [T],
         sum: impl Fn(&mut T) -> &mut Lanes<S>,
     ) -> bool {

@@ -11,7 +11,7 @@ use npyz::WriterBuilder;
 use super::{CheckedExport, ExportTile, Format, band::Band, objects::GODOT_KEEP};
 use crate::{
     formats::{exr, png, png::Pixel},
-    recipe::MAX_LAYERS,
+    recipe::{Blocks, MAX_LAYERS},
 };
 
 /// The alpha of Terrain3D's colour map that leaves the ground's roughness as it is.
@@ -98,7 +98,7 @@ impl CheckedExport<'_> {
         match raster {
             Raster::NpyHeights => npy(file, size, bands.map(|band| band.map(size, |at| band.heights[at]))),
             Raster::NpyBlocks => {
-                npy(file, size, bands.map(|band| band.map(size, |at| band.heights[at].round_ties_even() as i32)))
+                npy(file, size, bands.map(|band| band.map(size, |at| Blocks::whole_metres(band.heights[at].into()))))
             }
             Raster::NpyLayers => npy(file, size, bands.map(|band| band.map(size, |at| band.layer(at)))),
             Raster::RawHeights => { bands }.try_for_each(|band| {
@@ -171,7 +171,7 @@ impl CheckedExport<'_> {
     }
 
     fn hole_mask(&self, band: &Band, size: [u32; 2]) -> Vec<u8> {
-        band.map(size, |at| 255 * u8::from(self.is_hole(band, at)))
+        band.map(size, |at| if self.is_hole(band, at) { 255 } else { 0 })
     }
 
     fn road_mask(&self, band: &Band, size: [u32; 2]) -> Vec<u8> {

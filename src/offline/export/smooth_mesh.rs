@@ -66,7 +66,7 @@ impl CheckedExport<'_> {
         let simplify = |first: u32| {
             let first = UVec2::new(first, band.first_row);
             let part =
-                Part { band, first: first.as_ivec2(), size: (size - first).min(UVec2::splat(PART + 1)).as_ivec2() };
+                MeshPart { band, first: first.as_ivec2(), size: (size - first).min(UVec2::splat(PART + 1)).as_ivec2() };
             part.simplified(self.export.max_error as f32)
         };
         let firsts = (0..size.x - 1).step_by(PART as usize);
@@ -96,7 +96,7 @@ impl CheckedExport<'_> {
     }
 }
 
-struct Part<'a> {
+struct MeshPart<'a> {
     band: &'a Band,
     first: IVec2,
     /// In samples.
@@ -107,7 +107,7 @@ fn square(low: IVec2, high: IVec2) -> impl Iterator<Item = IVec2> {
     (low.y..=high.y).flat_map(move |z| (low.x..=high.x).map(move |x| IVec2::new(x, z)))
 }
 
-impl Part<'_> {
+impl MeshPart<'_> {
     /// A sample's index in the band.
     fn index(&self, at: IVec2) -> usize {
         self.band.index(self.first.x + at.x, self.first.y + at.y)

@@ -33,7 +33,7 @@ pub const UNTUNED: Group = &[
 ];
 
 pub const MESH: Group =
-    &[("mesh", |rig| run_once(Mesh { mesher: Mesher::new(rig.gpu()?, &world("plain", &[])?)?, quads: 0 }))];
+    &[("mesh", |rig| run_once(Meshing { mesher: Mesher::new(rig.gpu()?, &world("plain", &[])?)?, quads: 0 }))];
 
 type Record = Box<dyn FnMut(&mut wgpu::CommandEncoder, &SampleBuffer) -> farland::Result<()>>;
 
@@ -120,12 +120,12 @@ impl Case for Fill {
     }
 }
 
-struct Mesh {
+struct Meshing {
     mesher: Mesher,
     quads: u64,
 }
 
-impl Case for Mesh {
+impl Case for Meshing {
     fn runs(&self) -> usize {
         21
     }

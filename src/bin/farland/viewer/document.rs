@@ -231,8 +231,11 @@ impl Document {
     /// The arguments that give this world, but for its view.
     pub fn arguments(&self) -> Vec<String> {
         let name = self.source.name();
-        let changes = changes(&Recipe::open(&name, &[""; 0]).unwrap_or_default(), &self.valid);
-        let flags = changes.into_iter().flat_map(|change| ["--set".into(), change]);
+        let missing = |set: &[String]| changes(&Recipe::open(&name, set).unwrap_or_default(), &self.valid);
+        let mut set = missing(&[]);
+        // In a version 1 file, some settings follow from others unless they are given.
+        set.extend(missing(&set));
+        let flags = set.into_iter().flat_map(|change| ["--set".into(), change]);
         [name.display().to_string()].into_iter().chain(flags).collect()
     }
 }
@@ -337,6 +340,19 @@ mod tests {
             Recipe::open(&arguments[0], &arguments.iter().skip(2).step_by(2).collect::<Vec<_>>()).unwrap(),
             document.draft
         );
+    }
+
+    #[test]
+    fn the_arguments_give_an_edited_version_1_world_exactly() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("old.toml");
+        fs::write(&path, "version = 1").unwrap();
+        let source = WorldArgs { world: Some(path.clone()), ..WorldArgs::default() };
+        let mut document = Document::open(&source, &PictureArgs::default()).unwrap();
+        document.draft.layers[3].up_to = Some(0.6);
+        document.commit(false);
+        let set: Vec<String> = document.arguments().into_iter().skip(2).step_by(2).collect();
+        assert_eq!(Recipe::open(&path, &set).unwrap(), document.draft);
     }
 
     #[test]

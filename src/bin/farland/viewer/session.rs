@@ -16,7 +16,7 @@ use super::{
     document::Document,
     input::Input,
     motion::{Mode, Motion},
-    panel::{Command, Model, Panel},
+    panel::{Action, Model, Panel},
     shell::Shell,
     survey::SurveyMaker,
     tasks::{Task, screenshot_path},
@@ -84,8 +84,8 @@ impl Session {
 
     /// Runs the panel, and what it asks for.
     pub fn interact(&mut self, ui: &mut egui::Ui, gpu: &Gpu) {
-        for command in self.panel.show(ui, &mut self.model, self.input.is_captured) {
-            let outcome = self.obey(command, ui.ctx(), gpu);
+        for action in self.panel.show(ui, &mut self.model, self.input.is_captured) {
+            let outcome = self.obey(action, ui.ctx(), gpu);
             self.tell(outcome);
         }
         self.hidden = self.panel.width() / ui.ctx().content_rect().width();
@@ -135,10 +135,10 @@ impl Session {
     }
 
     /// Returns what to tell the user, if anything.
-    fn obey(&mut self, command: Command, context: &egui::Context, gpu: &Gpu) -> Result<Option<String>> {
+    fn obey(&mut self, action: Action, context: &egui::Context, gpu: &Gpu) -> Result<Option<String>> {
         let Model { document, motion, settings, .. } = &mut self.model;
-        Ok(match command {
-            Command::Open(name) => {
+        Ok(match action {
+            Action::Open(name) => {
                 let rescued = document.load(&name)?;
                 self.commit(false);
                 let Model { document, motion, .. } = &mut self.model;
@@ -146,17 +146,17 @@ impl Session {
                 start_driving(motion, document);
                 rescued
             }
-            Command::Save(path) => document.save(&path).map(|()| Some(format!("saved {}", path.display())))?,
-            Command::SaveAndClose(path) => {
+            Action::Save(path) => document.save(&path).map(|()| Some(format!("saved {}", path.display())))?,
+            Action::SaveAndClose(path) => {
                 document.save(&path)?;
                 self.closing = Some(false);
                 None
             }
-            Command::DiscardAndClose => {
+            Action::DiscardAndClose => {
                 self.closing = Some(true);
                 None
             }
-            Command::GoTo(place) => {
+            Action::GoTo(place) => {
                 let ground = document.world().ground_at(place.x, place.y, settings.style).unwrap_or(0.0);
                 let y = ground.max(document.world().water_level().unwrap_or(ground))
                     + if document.world().city().is_some() { 220.0 } else { 40.0 };
@@ -167,13 +167,13 @@ impl Session {
                 motion.set_mode(mode, document.world(), settings.style);
                 None
             }
-            Command::CopyView => {
+            Action::CopyView => {
                 context.copy_text(self.view_command());
                 console::note(&self.view_command());
                 Some("copied this view as a command".into())
             }
-            Command::Screenshot if self.screenshot.is_some() => None,
-            Command::Screenshot => {
+            Action::Screenshot if self.screenshot.is_some() => None,
+            Action::Screenshot => {
                 let gpu = gpu.clone();
                 let world = document.world().clone();
                 let camera = motion.camera;
@@ -190,7 +190,7 @@ impl Session {
                 }));
                 None
             }
-            Command::Export(export, folder) => self.start_export(export, folder, gpu).map(|()| None)?,
+            Action::Export(export, folder) => self.start_export(export, folder, gpu).map(|()| None)?,
         })
     }
 

@@ -29,7 +29,7 @@ fn the_window_draws_the_same_view_after_each_lost_device_and_gives_up_on_one_tha
     let console = Console::new(false, Adapter::new(None));
     let mut app = App::new(&args, &console).unwrap();
     let mut events = EventLoop::builder().with_x11().with_any_thread(true).build().unwrap();
-    let mut step = |app: &mut App| drop(events.pump_app_events(Some(Duration::from_millis(10)), app));
+    let mut step = |app: &mut App| events.pump_app_events(Some(Duration::from_millis(10)), app);
     let mut settled_view = |app: &mut App| {
         let first = app.session.as_ref().map_or(0, |session| session.frames);
         let reports = (0..20_000).map(|_| {

@@ -7,7 +7,7 @@ use farland::{
 };
 
 use super::{
-    Command, Model, TROUBLE,
+    Action, Model, TROUBLE,
     settings::{choice, grid},
 };
 
@@ -51,8 +51,8 @@ impl ExportForm {
         export.framed(world, self.framing)
     }
 
-    pub fn command(&self, model: &Model) -> Command {
-        Command::Export(self.export(model), self.folder.trim().into())
+    pub fn action(&self, model: &Model) -> Action {
+        Action::Export(self.export(model), self.folder.trim().into())
     }
 
     /// The metres in one of the region's units.
@@ -69,7 +69,7 @@ impl ExportForm {
             .map(|corner| (corner + DVec2::from(origin)) * self.unit(model))
     }
 
-    pub fn show(&mut self, ui: &mut Ui, model: &mut Model, commands: &mut Vec<Command>) {
+    pub fn show(&mut self, ui: &mut Ui, model: &mut Model, actions: &mut Vec<Action>) {
         let format = self.format;
         let shown = self.export(model).region;
         let mut region = shown;
@@ -108,7 +108,7 @@ impl ExportForm {
                 }
             }
             (None, Ok(())) => {
-                commands.extend(ui.button("Export now").on_hover_text("Ctrl+E").clicked().then(|| self.command(model)))
+                actions.extend(ui.button("Export now").on_hover_text("Ctrl+E").clicked().then(|| self.action(model)))
             }
             (None, Err(error)) => drop(ui.colored_label(TROUBLE, error.to_string())),
         }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use egui::{Button, Ui};
 use farland::recipe::PRESETS;
 
-use super::{Command, Document, TROUBLE};
+use super::{Action, Document, TROUBLE};
 use crate::viewer::document::unused_path;
 
 #[derive(Default)]
@@ -30,7 +30,7 @@ impl FileBar {
     }
 
     /// Saving over another file takes a second try.
-    pub fn save(&mut self, document: &Document, command: fn(PathBuf) -> Command) -> Option<Command> {
+    pub fn save(&mut self, document: &Document, command: fn(PathBuf) -> Action) -> Option<Action> {
         let own = document.path().filter(|own| own.display().to_string() == self.path);
         let path = own.clone().unwrap_or_else(|| self.path.trim().into());
         let is_allowed = own.is_some() || !path.exists() || self.warned_of.as_ref() == Some(&path);
@@ -38,14 +38,14 @@ impl FileBar {
         is_allowed.then(|| command(path))
     }
 
-    pub fn show(&mut self, ui: &mut Ui, document: &mut Document, frame_ms: f32, commands: &mut Vec<Command>) {
+    pub fn show(&mut self, ui: &mut Ui, document: &mut Document, frame_ms: f32, actions: &mut Vec<Action>) {
         ui.horizontal(|ui| {
             ui.menu_button("Presets", |ui| {
-                commands.extend(
+                actions.extend(
                     PRESETS
                         .iter()
                         .filter(|(name, _)| ui.button(*name).clicked())
-                        .map(|(name, _)| Command::Open(name.into())),
+                        .map(|(name, _)| Action::Open(name.into())),
                 )
             });
             let [can_undo, can_redo] = document.history();
@@ -59,12 +59,12 @@ impl FileBar {
         });
         ui.horizontal(|ui| {
             ui.add(egui::TextEdit::singleline(&mut self.path).desired_width(196.0)).on_hover_text("The world file");
-            commands.extend(ui.button("Open").clicked().then(|| Command::Open(self.path.trim().into())));
-            commands.extend(
+            actions.extend(ui.button("Open").clicked().then(|| Action::Open(self.path.trim().into())));
+            actions.extend(
                 ui.button("Save")
                     .on_hover_text("Ctrl+S")
                     .clicked()
-                    .then(|| self.save(document, Command::Save))
+                    .then(|| self.save(document, Action::Save))
                     .flatten(),
             );
         });
@@ -79,16 +79,16 @@ impl FileBar {
     }
 
     /// False once the user has chosen to stay.
-    pub fn ask_before_closing(&mut self, ui: &Ui, document: &Document, commands: &mut Vec<Command>) -> bool {
+    pub fn ask_before_closing(&mut self, ui: &Ui, document: &Document, actions: &mut Vec<Action>) -> bool {
         let question = egui::Modal::new(egui::Id::unique("closing")).show(ui.ctx(), |ui| {
             ui.heading("Save the changes?");
             ui.text_edit_singleline(&mut self.path);
             self.warning(ui);
             let buttons = ui.horizontal(|ui| {
-                commands.extend(
-                    ui.button("Save and close").clicked().then(|| self.save(document, Command::SaveAndClose)).flatten(),
+                actions.extend(
+                    ui.button("Save and close").clicked().then(|| self.save(document, Action::SaveAndClose)).flatten(),
                 );
-                commands.extend(ui.button("Discard").clicked().then_some(Command::DiscardAndClose));
+                actions.extend(ui.button("Discard").clicked().then_some(Action::DiscardAndClose));
                 ui.button("Stay").clicked()
             });
             buttons.inner

@@ -6,7 +6,7 @@ use farland::{
     glam::{DVec2, Vec3Swizzles},
 };
 
-use super::{Command, Model, overlay};
+use super::{Action, Model, overlay};
 
 /// Its side, in points and in samples. The picture is larger, so that moving does not show its edge.
 const SIDE: f32 = 168.0;
@@ -33,7 +33,7 @@ impl Minimap {
         (usual * f64::from(self.zoom).exp2()).clamp(0.25, most)
     }
 
-    pub fn show(&mut self, ui: &Ui, model: &Model, outline: Option<[DVec2; 2]>, commands: &mut Vec<Command>) {
+    pub fn show(&mut self, ui: &Ui, model: &Model, outline: Option<[DVec2; 2]>, actions: &mut Vec<Action>) {
         overlay(ui, "minimap", Align2::RIGHT_TOP, [-8.0, 8.0], |ui| {
             let world = model.document.world();
             let centre = model.motion.camera.position.xz();
@@ -88,7 +88,7 @@ impl Minimap {
             painter.circle(frame.center(), 3.0, Color32::RED, Stroke::new(1.0, Color32::WHITE));
             if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.double_clicked()) {
                 let offset = (pointer - frame.center()) / SIDE;
-                commands.push(Command::GoTo(centre + DVec2::new(offset.x.into(), offset.y.into()) * span));
+                actions.push(Action::GoTo(centre + DVec2::new(offset.x.into(), offset.y.into()) * span));
             }
             response.on_hover_text("North is up. Double-click to go there.");
             ui.horizontal(|ui| {

@@ -1,4 +1,4 @@
-//! The panel and the overlays. They edit a [`Model`] and return [`Command`]s, and know nothing of the GPU.
+//! The panel and the overlays. They edit a [`Model`] and return [`Action`]s, and know nothing of the GPU.
 
 mod export;
 mod file;
@@ -6,6 +6,7 @@ mod help;
 mod layers;
 mod meters;
 mod minimap;
+mod pointer;
 mod settings;
 #[cfg(test)]
 mod tests;
@@ -59,13 +60,14 @@ impl Model {
     }
 
     fn toggle_frozen(&mut self) {
-        self.frozen = self.frozen.xor(Some(self.motion.camera)).filter(|_| self.document.world().city().is_some());
+        let can_freeze = self.frozen.is_none() && self.document.world().city().is_some();
+        self.frozen = can_freeze.then_some(self.motion.camera);
     }
 }
 
 /// What needs files, threads or the GPU.
 #[derive(Debug, PartialEq)]
-pub enum Command {
+pub enum Action {
     Open(PathBuf),
     Save(PathBuf),
     SaveAndClose(PathBuf),
@@ -93,6 +95,7 @@ pub struct Panel {
     file: file::FileBar,
     export: export::ExportForm,
     minimap: minimap::Minimap,
+    pointer: pointer::Pointer,
     histogram: [f32; HISTOGRAM_BINS],
     destination: DVec2,
     notice: Option<(Result<String, String>, Instant)>,
@@ -119,6 +122,7 @@ impl Panel {
             file: file::FileBar::default(),
             export: export::ExportForm::default(),
             minimap: minimap::Minimap::default(),
+            pointer: pointer::Pointer::default(),
             histogram: [0.0; HISTOGRAM_BINS],
             destination: DVec2::ZERO,
             notice: None,
@@ -154,24 +158,26 @@ impl Panel {
     }
 
     /// While the mouse `is_captured`, the middle of the picture stands for the cursor.
-    pub fn show(&mut self, ui: &mut Ui, model: &mut Model, is_captured: bool) -> Vec<Command> {
-        let mut commands = Vec::new();
+    pub fn show(&mut self, ui: &mut Ui, model: &mut Model, is_captured: bool) -> Vec<Action> {
+        let mut actions = Vec::new();
         self.file.follow(&model.document);
-        self.shortcuts(ui, model, &mut commands);
+        self.shortcuts(ui, model, &mut actions);
         let window = ui.max_rect();
         if self.is_shown {
             egui::Panel::left("panel")
                 .exact_size(WIDTH)
                 .resizable(false)
-                .show(ui, |ui| self.side(ui, model, &mut commands));
+                .show(ui, |ui| self.side(ui, model, &mut actions));
             let outline = (self.tab == Tab::Export).then(|| self.export.outline(model));
-            self.minimap.show(ui, model, outline, &mut commands);
+            self.minimap.show(ui, model, outline, &mut actions);
             let cursor = if is_captured {
                 Some(window.center())
             } else {
                 ui.ctx().pointer_hover_pos().filter(|_| !ui.ctx().is_pointer_over_egui())
             };
-            overlay(ui, "readout", Align2::RIGHT_BOTTOM, [-8.0, -8.0], |ui| view::readout(ui, model, window, cursor));
+            overlay(ui, "readout", Align2::RIGHT_BOTTOM, [-8.0, -8.0], |ui| {
+                view::readout(ui, model, &mut self.pointer, window, cursor)
+            });
         }
         if is_captured {
             ui.ctx().set_cursor_icon(egui::CursorIcon::None);
@@ -185,14 +191,14 @@ impl Panel {
         }
         self.notices(ui, model, shift);
         if self.is_closing {
-            self.is_closing = self.file.ask_before_closing(ui, &model.document, &mut commands);
+            self.is_closing = self.file.ask_before_closing(ui, &model.document, &mut actions);
         }
-        commands
+        actions
     }
 
-    fn side(&mut self, ui: &mut Ui, model: &mut Model, commands: &mut Vec<Command>) {
+    fn side(&mut self, ui: &mut Ui, model: &mut Model, actions: &mut Vec<Action>) {
         ui.add_space(6.0);
-        self.file.show(ui, &mut model.document, model.meters.typical_frame(), commands);
+        self.file.show(ui, &mut model.document, model.meters.typical_frame(), actions);
         ui.separator();
         ui.horizontal(|ui| {
             for (tab, name) in [
@@ -209,13 +215,13 @@ impl Panel {
         egui::ScrollArea::vertical().id_salt(self.tab as u8).auto_shrink(false).show(ui, |ui| match self.tab {
             Tab::World => settings::world(ui, &mut model.document.draft),
             Tab::Layers => layers::show(ui, &mut model.document.draft, &self.histogram),
-            Tab::View => view::show(ui, model, &mut self.destination, commands),
-            Tab::Export => self.export.show(ui, model, commands),
+            Tab::View => view::show(ui, model, &mut self.destination, actions),
+            Tab::Export => self.export.show(ui, model, actions),
             Tab::Speed => model.meters.show(ui),
         });
     }
 
-    fn shortcuts(&mut self, ui: &Ui, model: &mut Model, commands: &mut Vec<Command>) {
+    fn shortcuts(&mut self, ui: &Ui, model: &mut Model, actions: &mut Vec<Action>) {
         let is_typing = ui.ctx().text_edit_focused();
         ui.input_mut(|input| {
             let is_busy = input.pointer.any_pressed()
@@ -225,11 +231,11 @@ impl Panel {
             let asks_help = pressed(Modifiers::NONE, Key::F1) || places.contains(&Key::H);
             self.shows_help = if asks_help { !self.shows_help } else { self.shows_help && !is_busy };
             self.is_shown ^= pressed(Modifiers::NONE, Key::F2);
-            commands.extend(pressed(Modifiers::NONE, Key::F12).then_some(Command::Screenshot));
-            commands.extend(
-                pressed(Modifiers::COMMAND, Key::S).then(|| self.file.save(&model.document, Command::Save)).flatten(),
+            actions.extend(pressed(Modifiers::NONE, Key::F12).then_some(Action::Screenshot));
+            actions.extend(
+                pressed(Modifiers::COMMAND, Key::S).then(|| self.file.save(&model.document, Action::Save)).flatten(),
             );
-            commands.extend(pressed(Modifiers::COMMAND, Key::E).then(|| self.export.command(model)));
+            actions.extend(pressed(Modifiers::COMMAND, Key::E).then(|| self.export.action(model)));
             if is_typing {
                 return;
             }
@@ -240,7 +246,7 @@ impl Panel {
             }
             for place in places {
                 match place {
-                    Key::K => commands.push(Command::CopyView),
+                    Key::K => actions.push(Action::CopyView),
                     Key::F => model.set_mode(Mode::Fly),
                     Key::G => model.toggle_mode(Mode::Walk),
                     Key::V => model.toggle_mode(Mode::Drive),

@@ -8,7 +8,7 @@ use crate::args::{PictureArgs, WorldArgs};
 struct Bench {
     panel: Panel,
     model: Model,
-    commands: Vec<Command>,
+    actions: Vec<Action>,
 }
 
 fn open(world: impl Into<PathBuf>) -> Harness<'static, Bench> {
@@ -21,13 +21,13 @@ fn open(world: impl Into<PathBuf>) -> Harness<'static, Bench> {
         Motion::new(Camera { position: [5.0, 900.0, 5.0].into(), yaw: 0.0, pitch: -40.0, fov: 60.0 }, document.world());
     let frame = |ui: &mut Ui, bench: &mut Bench| {
         ui.ctx().set_missing_glyph_policy(egui::MissingGlyphPolicy::Panic);
-        bench.commands.extend(bench.panel.show(ui, &mut bench.model, false));
+        bench.actions.extend(bench.panel.show(ui, &mut bench.model, false));
         bench.model.document.commit(false);
     };
     Harness::builder()
         .with_accessibility_check(false)
         .with_size([1280.0, 2400.0])
-        .build_ui_state(frame, Bench { panel, model: Model::new(document, motion, settings), commands: Vec::new() })
+        .build_ui_state(frame, Bench { panel, model: Model::new(document, motion, settings), actions: Vec::new() })
 }
 
 fn click(harness: &mut Harness<Bench>, label: &str) {
@@ -166,10 +166,10 @@ fn closing_asks_and_saving_over_another_file_takes_two_tries() {
     harness.get_all_by_role(Role::TextInput).next().unwrap().type_text("2");
     harness.run_steps(3);
     click(&mut harness, "Save");
-    assert_eq!(harness.state().commands, []);
+    assert_eq!(harness.state().actions, []);
     click(&mut harness, "Save");
     harness.state_mut().panel.is_closing = true;
     harness.run_steps(3);
     click(&mut harness, "Discard");
-    assert_eq!(harness.state().commands, [Command::Save(other), Command::DiscardAndClose]);
+    assert_eq!(harness.state().actions, [Action::Save(other), Action::DiscardAndClose]);
 }

@@ -1,15 +1,16 @@
 //! How the world is seen and moved through, and what is under the cursor.
 
 use egui::{DragValue, Pos2, Rect, Ui};
-use farland::{Settings, WORLD_EDGE, glam::DVec2};
+use farland::{Ray, Settings, WORLD_EDGE, glam::DVec2};
 
 use super::{
-    Command, Mode, Model,
+    Action, Mode, Model,
+    pointer::Pointer,
     settings::{choice, grid, number, table},
 };
 use crate::viewer::motion::SPEEDS;
 
-pub fn show(ui: &mut Ui, model: &mut Model, destination: &mut DVec2, commands: &mut Vec<Command>) {
+pub fn show(ui: &mut Ui, model: &mut Model, destination: &mut DVec2, actions: &mut Vec<Action>) {
     let has_city = model.document.world().city().is_some();
     ui.horizontal(|ui| {
         for (mode, name, key) in [(Mode::Fly, "Fly", "F"), (Mode::Walk, "Walk", "G"), (Mode::Drive, "Drive", "V")] {
@@ -33,7 +34,7 @@ pub fn show(ui: &mut Ui, model: &mut Model, destination: &mut DVec2, commands: &
         for (value, axis) in [(&mut destination.x, "x "), (&mut destination.y, "z ")] {
             ui.add(DragValue::new(value).range(-WORLD_EDGE..=WORLD_EDGE).speed(10.0).prefix(axis).suffix(" m"));
         }
-        commands.extend(ui.button("Go there").clicked().then_some(Command::GoTo(*destination)));
+        actions.extend(ui.button("Go there").clicked().then_some(Action::GoTo(*destination)));
     });
     ui.separator();
     table(ui, "view", model.document.draft.view.settings());
@@ -74,31 +75,27 @@ pub fn show(ui: &mut Ui, model: &mut Model, destination: &mut DVec2, commands: &
         model.toggle_frozen();
     }
     ui.horizontal(|ui| {
-        commands.extend(ui.button("Screenshot").on_hover_text("F12").clicked().then_some(Command::Screenshot));
-        commands
-            .extend(ui.button("Copy this view as a command").on_hover_text("K").clicked().then_some(Command::CopyView));
+        actions.extend(ui.button("Screenshot").on_hover_text("F12").clicked().then_some(Action::Screenshot));
+        actions
+            .extend(ui.button("Copy this view as a command").on_hover_text("K").clicked().then_some(Action::CopyView));
     });
 }
 
-pub fn readout(ui: &mut Ui, model: &Model, window: Rect, cursor: Option<Pos2>) {
+pub fn readout(ui: &mut Ui, model: &Model, pointer: &mut Pointer, window: Rect, cursor: Option<Pos2>) {
     let camera = &model.motion.camera;
     let world = model.document.world();
     let hit = cursor.and_then(|cursor| {
         let at = (cursor - window.center()) / window.size() * 2.0;
-        world.cast_ray(
-            camera.position,
-            camera.ray(window.aspect_ratio().into(), at.x.into(), (-at.y).into()),
-            model.settings.view_distance,
-            model.settings.style,
-        )
+        let direction = camera.ray(window.aspect_ratio().into(), at.x.into(), (-at.y).into());
+        let ray = Ray::new(camera.position, direction, model.settings.view_distance);
+        pointer.follow(world, ray, model.settings.style)
     });
     ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
     if let Some(hit) = hit {
         let [x, y, z] = hit.position.to_array();
-        ui.monospace(format!(
-            "cursor  x {x:.1}  z {z:.1}  height {y:.1} m  {}",
-            world.recipe().layers[usize::from(hit.layer)].name
-        ));
+        // The hit may be on the last world, which had more layers.
+        let layer = world.recipe().layers.get(usize::from(hit.layer)).map_or("", |layer| &layer.name);
+        ui.monospace(format!("cursor  x {x:.1}  z {z:.1}  height {y:.1} m  {layer}"));
     }
     let [x, y, z] = camera.position.to_array();
     let pace = model
