@@ -111,7 +111,7 @@ impl City {
     fn lot_of(&self, grid: DVec2) -> IVec2 {
         let period = 2.0 * self.cell_size();
         let from_junction = grid - 0.75 * period + ROAD_HALF;
-        let pair = (from_junction / period).map(floor);
+        let pair = (from_junction / period).floor();
         pair.as_ivec2() * 2
             + IVec2::select(
                 (from_junction - pair * period).cmplt(DVec2::splat(2.0 * ROAD_HALF)),
@@ -149,15 +149,9 @@ impl City {
     }
 }
 
-/// `f64::floor`, which on plain x86-64 is a call into the C library, and then an eighth of a city's export.
-fn floor(number: f64) -> f64 {
-    let towards_zero = number as i64 as f64;
-    if towards_zero > number { towards_zero - 1.0 } else { towards_zero }
-}
-
 /// The first of the three knots that a quadratic B-spline blends at `t`, and their weights.
 fn spline(t: f64) -> (i32, [f64; 3]) {
-    let nearest = floor(t + 0.5);
+    let nearest = (t + 0.5).floor();
     let s = t - nearest;
     (nearest as i32 - 1, [(0.5 - s) * (0.5 - s) / 2.0, 0.75 - s * s, (0.5 + s) * (0.5 + s) / 2.0])
 }

@@ -215,7 +215,11 @@ impl Stages {
             products.values.copy_from_slice(values);
         }
         self.field.heights(values, products.heights);
-        self.field.choose_layers(judged, products.layers);
-        self.field.weigh_layers(judged, products.weights);
+        if !products.layers.is_empty() {
+            self.field.choose_layers(judged, products.layers);
+        }
+        if !products.weights.is_empty() {
+            self.field.weigh_layers(judged, products.weights);
+        }
     }
 }

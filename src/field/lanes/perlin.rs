@@ -182,20 +182,20 @@ impl OctaveNoise<'_> {
         Gradients { x: Pair::new(west_x, east_x), z: Pair::new(west_z, east_z) }
     }
 
-    /// The lines to the north and the south of points in row `j` of the lattice, and their derivatives along x.
+    /// The noise along line `j` of the lattice, and its derivative along x.
     #[inline(always)]
-    pub fn lines<S: Simd>(&self, x: &Axis<S>, j: Lanes<S>) -> [Lines<S>; 2] {
-        let north = self.gradients::<S>(x.cell, j);
-        let south = self.gradients::<S>(x.cell, j + 1);
-        [Lines::fold(north, south, x.weights), Lines::fold(north, south, x.weight_slopes)]
+    pub fn line<S: Simd>(&self, x: &Axis<S>, j: Lanes<S>) -> [Line<S>; 2] {
+        let gradients = self.gradients::<S>(x.cell, j);
+        [Line::fold(gradients, x.weights), Line::fold(gradients, x.weight_slopes)]
     }
 
     #[inline(always)]
     pub fn at<S: Simd>(&self, [x, z]: [Lattice<S>; 2]) -> Surface<S> {
         let x = Axis::new(x, self.is_unity);
         let z = Axis::new(z, self.is_unity);
-        let [lines, line_slopes] = self.lines(&x, z.cell);
-        self.surface(lines, line_slopes, x.direction, &z)
+        let [north, north_slope] = self.line(&x, z.cell);
+        let [south, south_slope] = self.line(&x, z.cell + 1);
+        self.surface(Lines::new(north, south), Lines::new(north_slope, south_slope), x.direction, &z)
     }
 
     #[inline(always)]
@@ -224,6 +224,19 @@ fn unity_gradients<S: Simd>(i: Lanes<S>, j: Lanes<S>) -> Lanes<S> {
     gradients
 }
 
+#[derive(Clone, Copy)]
+pub(super) struct Line<S: Simd> {
+    value: Lanes<S>,
+    tilt: Lanes<S>,
+}
+
+impl<S: Simd> Line<S> {
+    #[inline(always)]
+    fn fold<const RATES: bool>(gradients: Gradients<S>, x: Weights<S, RATES>) -> Self {
+        Self { value: (gradients.x.dot(x.moments) + 0x4000) >> 15, tilt: (x.mix(gradients.z) + 0x4000) >> 15 }
+    }
+}
+
 /// The noise along the lattice lines to the north and to the south.
 #[derive(Clone, Copy)]
 pub(super) struct Lines<S: Simd> {
@@ -239,12 +252,13 @@ impl<S: Simd> Lines<S> {
     }
 
     #[inline(always)]
-    fn fold<const RATES: bool>(north: Gradients<S>, south: Gradients<S>, x: Weights<S, RATES>) -> Self {
-        let half = splat(north.x.0.token(), 0x4000);
-        Self {
-            values: Pair::new((half + north.x.dot(x.moments)) >> 15, (half + south.x.dot(x.moments)) >> 15),
-            tilts: Pair::new((half + x.mix(north.z)) >> 15, (half + x.mix(south.z)) >> 15),
-        }
+    pub fn new(north: Line<S>, south: Line<S>) -> Self {
+        Self { values: Pair::new(north.value, south.value), tilts: Pair::new(north.tilt, south.tilt) }
+    }
+
+    #[inline(always)]
+    pub fn south(self) -> Line<S> {
+        Line { value: self.values.0 >> 16, tilt: self.tilts.0 >> 16 }
     }
 
     /// [`Self::blend`] with a multiplication less. `minus_shares` is [`Weights::minus_shares`].

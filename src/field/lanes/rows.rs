@@ -137,15 +137,19 @@ fn separate<S: Simd>(simd: S, grid: &mut Rows<S>, noise: &OctaveNoise) {
 
 #[simd]
 fn fold_lines<S: Simd, const SLOPES: bool>(simd: S, separated: &mut Separated<S>, noise: &OctaveNoise, cell: i32) {
-    let Separated { columns, lines, line_slopes, .. } = separated;
-    for ((x, lines), line_slopes) in columns.iter().zip(lines).zip(line_slopes) {
-        let [found, found_slopes] = noise.lines(x, splat(simd, cell));
-        *lines = found;
-        if SLOPES {
-            *line_slopes = found_slopes;
+    let Separated { columns, lines, line_slopes, cell: last_cell, .. } = separated;
+    // Each turn moves the lines one row south, so the next row of the lattice takes one turn and any other two.
+    let first = if *last_cell == Some(cell - 1) { cell + 1 } else { cell };
+    for j in first..cell + 2 {
+        for ((x, lines), line_slopes) in columns.iter().zip(&mut *lines).zip(&mut *line_slopes) {
+            let [line, slope] = noise.line(x, splat(simd, j));
+            *lines = Lines::new(lines.south(), line);
+            if SLOPES {
+                *line_slopes = Lines::new(line_slopes.south(), slope);
+            }
         }
     }
-    separated.cell = Some(cell);
+    *last_cell = Some(cell);
 }
 
 impl<S: Simd> Places<S> for Rows<S> {
