@@ -47,8 +47,8 @@ impl Products<'_> {
     /// Fetches its memory while the samples are worked out. A plain world would otherwise wait a fifth of its time.
     fn prefetch(&self) {
         let arrays: [&[u8]; 3] = [cast_slice(self.values), cast_slice(self.heights), self.layers];
-        for line in arrays.iter().flat_map(|bytes| bytes.iter().step_by(CACHE_LINE)) {
-            prefetch(line);
+        for bytes in arrays {
+            bytes.chunks_exact(CACHE_LINE).for_each(|line| prefetch(&line[0]));
         }
     }
 

@@ -58,19 +58,36 @@ struct GroupState<S: Simd> {
     ground: Surface<S>,
     grain: Lanes<S>,
     warp: [Surface<S>; 2],
-    continent_share: Lanes<S>,
+    /// The estimate.
+    slope: Lanes<S>,
 }
 
 impl<S: Simd> GroupState<S> {
     #[inline(always)]
     fn new(simd: S) -> Self {
         let zero = splat(simd, 0);
-        Self { ground: Surface::zero(simd), grain: zero, warp: [Surface::zero(simd); 2], continent_share: zero }
+        Self { ground: Surface::zero(simd), grain: zero, warp: [Surface::zero(simd); 2], slope: zero }
     }
 
     #[inline(always)]
     fn warped(&self, octave: &Octave, [x, z]: [Lattice<S>; 2]) -> [Lattice<S>; 2] {
         [x.warped(octave, self.warp[0].value), z.warped(octave, self.warp[1].value)]
+    }
+
+    /// Leaves 0, for the next run's sum.
+    #[inline(always)]
+    fn take_value(&mut self) -> Lanes<S> {
+        let zero = splat(self.ground.value.token(), 0);
+        std::mem::replace(&mut self.ground.value, zero)
+    }
+
+    /// `share` is Q30.
+    #[inline(always)]
+    fn scale<const SLOPES: bool>(&mut self, share: Lanes<S>) {
+        self.ground.value = mul_high(self.ground.value << 2, share);
+        if SLOPES {
+            self.slope = mul_high(self.slope << 2, share);
+        }
     }
 
     #[inline(always)]
@@ -181,16 +198,40 @@ fn all_steps<S: Simd>(
     } else {
         sum_octaves::<S, false>(simd, run, !channels.border.is_empty(), places, states);
     }
+    let features = run.field.features;
+    let line = run.field.constants.value_line;
+    let is_reshaped = features.continents || features.island || features.curve;
     if run.product == BaseOutput::Sum {
-        for (group, state) in states.iter().enumerate() {
-            store(state.ground.value, channels.value, group * Lanes::<S>::LEN);
-        }
-        return;
+        store_each(states, channels.value, GroupState::take_value);
+    } else if !channels.slope.is_empty() {
+        normalize::<S, true>(simd, run.field, states);
+        reshape::<S, true>(simd, run, places, states);
+        store_each(states, channels.value, GroupState::take_value);
+    } else if is_reshaped {
+        normalize::<S, false>(simd, run.field, states);
+        reshape::<S, false>(simd, run, places, states);
+        store_each(states, channels.value, GroupState::take_value);
+    } else {
+        store_each(
+            states,
+            channels.value,
+            #[inline(always)]
+            |state| normalized::<S>(&line, features.normalize, state.take_value()).value,
+        );
     }
-    if run.field.features.continents {
-        find_continents(simd, run, places, states);
-    }
-    finish(simd, run.field, places, states, channels);
+    let grain = run.field.constants.grain;
+    store_each(
+        states,
+        channels.slope,
+        #[inline(always)]
+        |state| state.slope.max(0),
+    );
+    store_each(
+        states,
+        channels.border,
+        #[inline(always)]
+        |state| ((state.grain.clamp(-MAX_BORDER, MAX_BORDER) * grain) >> 11).clamp(-MAX_BORDER, MAX_BORDER),
+    );
 }
 
 impl BaseRun<'_> {
@@ -216,9 +257,8 @@ fn sum_octaves<S: Simd, const SLOPES: bool>(
     states: &mut [GroupState<S>],
 ) {
     let Field { constants, features, .. } = run.field;
-    for state in states.iter_mut() {
-        state.ground.value = splat(simd, 0);
-        if SLOPES || wants_grain {
+    if SLOPES || wants_grain {
+        for state in states.iter_mut() {
             state.ground = Surface::zero(simd);
             state.grain = splat(simd, 0);
         }
@@ -294,56 +334,68 @@ fn cut_gullies<S: Simd>(_: S, run: &BaseRun, places: &mut impl Places<S>, states
     }
 }
 
-/// With no warp, the states' warps are 0.
 #[simd]
-fn find_continents<S: Simd>(_: S, run: &BaseRun, places: &mut impl Places<S>, states: &mut [GroupState<S>]) {
-    let constants = &*run.field.constants;
-    let noise = run.noise(CONTINENTS, &constants.continents);
-    places.each_lattice(
-        &noise,
-        states,
-        #[inline(always)]
-        |state, at| {
-            state.continent_share = continent_share::<S>(constants, noise.at(state.warped(noise.octave, at)).value);
-        },
-    );
-}
-
-#[simd]
-fn finish<S: Simd>(simd: S, field: &Field, places: &impl Places<S>, states: &[GroupState<S>], channels: Channels) {
-    let constants = &*field.constants;
-    let features = field.features;
-    let line = constants.value_line;
-    let wants_slope = !channels.slope.is_empty();
-    for (group, state) in states.iter().enumerate() {
-        let first = group * Lanes::<S>::LEN;
-        let start = normalized::<S>(&line, features.normalize, state.ground.value);
-        let mut value = start.value;
-        let mut slope = splat(simd, 0);
-        if wants_slope {
-            slope = scaled_slope::<S>(rough_length::<S>(state.ground.dx, state.ground.dz), start.gain);
-        }
-        if features.continents {
-            value = mul_high(value << 2, state.continent_share);
-            slope = mul_high(slope << 2, state.continent_share);
-        }
-        if features.island {
-            let share = island_share::<S>(&constants.island, places.positions(group));
-            value = mul_high(value << 2, share);
-            slope = mul_high(slope << 2, share);
-        }
-        if features.curve {
-            let curved = curve_at::<S>(constants, value);
-            value = curved.value;
-            slope = scaled_slope::<S>(slope, curved.gain);
-        }
-        store(value, channels.value, first);
-        if wants_slope {
-            store(slope.max(0), channels.slope, first);
-        }
-        if !channels.border.is_empty() {
-            let border = (state.grain.clamp(-MAX_BORDER, MAX_BORDER) * constants.grain) >> 11;
-            store(border.clamp(-MAX_BORDER, MAX_BORDER), channels.border, first);
+fn normalize<S: Simd, const SLOPES: bool>(_: S, field: &Field, states: &mut [GroupState<S>]) {
+    let line = field.constants.value_line;
+    let mode = field.features.normalize;
+    for state in states {
+        let start = normalized::<S>(&line, mode, state.ground.value);
+        state.ground.value = start.value;
+        if SLOPES {
+            state.slope = scaled_slope::<S>(rough_length::<S>(state.ground.dx, state.ground.dz), start.gain);
         }
     }
+}
+
+/// Continents, the island and the curve. With no warp, the states' warps are 0.
+#[simd]
+fn reshape<S: Simd, const SLOPES: bool>(
+    _: S,
+    run: &BaseRun,
+    places: &mut impl Places<S>,
+    states: &mut [GroupState<S>],
+) {
+    let Field { constants, features, .. } = run.field;
+    if features.continents {
+        let noise = run.noise(CONTINENTS, &constants.continents);
+        places.each_lattice(
+            &noise,
+            states,
+            #[inline(always)]
+            |state, at| {
+                state.scale::<SLOPES>(continent_share::<S>(constants, noise.at(state.warped(noise.octave, at)).value));
+            },
+        );
+    }
+    if features.island {
+        for (group, state) in states.iter_mut().enumerate() {
+            state.scale::<SLOPES>(island_share::<S>(&constants.island, places.positions(group)));
+        }
+    }
+    if features.curve {
+        for state in states {
+            let curved = curve_at::<S>(constants, state.ground.value);
+            state.ground.value = curved.value;
+            if SLOPES {
+                state.slope = scaled_slope::<S>(state.slope, curved.gain);
+            }
+        }
+    }
+}
+
+/// Stores `lanes` of each state, unless the channel is empty.
+#[inline(always)]
+fn store_each<S: Simd>(
+    states: &mut [GroupState<S>],
+    channel: &mut [i32],
+    lanes: impl Fn(&mut GroupState<S>) -> Lanes<S>,
+) {
+    if channel.is_empty() {
+        return;
+    }
+    let (last, whole) = states.split_last_mut().expect("a run has a sample");
+    for (state, numbers) in whole.iter_mut().zip(channel.chunks_exact_mut(Lanes::<S>::LEN)) {
+        lanes(state).store_slice(numbers);
+    }
+    store(lanes(last), channel, whole.len() * Lanes::<S>::LEN);
 }

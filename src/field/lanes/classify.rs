@@ -55,7 +55,7 @@ impl Field {
 
     /// [`Self::height`] of each value.
     pub fn heights(&self, values: &[i32], heights: &mut [f32]) {
-        dispatch!(level(), simd => to_metres(simd, self, values, heights));
+        dispatch!(level(), _ => to_metres(self, values, heights));
     }
 
     /// The lowest and the highest of some sums.
@@ -132,10 +132,11 @@ fn weigh_layers<S: Simd>(simd: S, rules: &LayerRules, judged: Judged, weights: &
 }
 
 #[inline(always)]
-fn to_metres<S: Simd>(simd: S, field: &Field, values: &[i32], heights: &mut [f32]) {
+fn to_metres(field: &Field, values: &[i32], heights: &mut [f32]) {
     let scale = field.height_scale;
     let unit = field.metres_per_fixed_height();
-    for first in (0..heights.len()).step_by(Lanes::<S>::LEN) {
-        store(fixed_height(&scale, load(simd, values, first)).to_float::<S::f32s>() * unit, heights, first);
+    // The compiler makes lanes of this by itself.
+    for (height, &value) in heights.iter_mut().zip(values) {
+        *height = fixed_height(&scale, value) as f32 * unit;
     }
 }

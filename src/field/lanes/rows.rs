@@ -78,7 +78,7 @@ impl<S: Simd> Rows<S> {
     #[inline(always)]
     fn prepare<const SLOPES: bool>(&mut self, noise: &OctaveNoise) -> Axis<S> {
         if self.separated[noise.index].columns.is_empty() {
-            separate(self.simd, self, noise);
+            separate::<S, SLOPES>(self.simd, self, noise);
         }
         let rows = &self.separated[noise.index].rows[self.row / Lanes::<S>::LEN];
         let cell = rows.cell[self.row % Lanes::<S>::LEN];
@@ -122,13 +122,15 @@ fn locate<S: Simd>(_: S, grid: &mut Rows<S>, noise: &OctaveNoise) {
 }
 
 #[simd]
-fn separate<S: Simd>(simd: S, grid: &mut Rows<S>, noise: &OctaveNoise) {
+fn separate<S: Simd, const SLOPES: bool>(simd: S, grid: &mut Rows<S>, noise: &OctaveNoise) {
     let octave = noise.octave;
     let Separated { columns, rows, lines, line_slopes, .. } = &mut grid.separated[noise.index];
+    let unused = Weights { leans: Pair(splat(simd, 0)), moments: Pair(splat(simd, 0)) };
     for (axes, positions, offset) in [(columns, &grid.columns, octave.offset_x), (rows, &grid.rows, octave.offset_z)] {
         axes.reserve_exact(positions.len());
         for &group in positions {
-            axes.push(Axis::new(Lattice::new(octave, offset, group), noise.is_unity));
+            let axis = Axis::new(Lattice::new(octave, offset, group), noise.is_unity);
+            axes.push(if SLOPES { axis } else { Axis { weight_slopes: unused, ..axis } });
         }
     }
     *lines = vec![Lines::zero(simd); grid.columns.len()];
