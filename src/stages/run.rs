@@ -19,6 +19,7 @@ const LEAST_BAND_ROWS: usize = 8;
 /// Strips are cut at multiples of this many columns, which fill the widest lanes with bytes.
 const STRIP_MULTIPLE: u32 = 64;
 const CACHE_LINE: usize = 64;
+const ROWS_FETCHED_AHEAD: usize = 2;
 
 /// Where the results go, an item for each sample. What has an empty slice is not made.
 #[derive(Default)]
@@ -65,9 +66,9 @@ impl Products<'_> {
 
 #[cfg(target_arch = "x86_64")]
 fn prefetch(byte: &u8) {
-    use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+    use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
     // SAFETY: every x86-64 processor has the instruction, and it changes nothing.
-    unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(byte).cast()) }
+    unsafe { _mm_prefetch::<_MM_HINT_T1>(std::ptr::from_ref(byte).cast()) }
 }
 
 #[cfg(not(target_arch = "x86_64"))]
@@ -136,17 +137,16 @@ impl Stages {
             let mut rows = vec![self.empty_run(false, grids[0].size[0] as usize); grids.len() + extra_rows];
             rows[..=extra_rows].fill(self.empty_run(products.has_paint(), grids[0].size[0] as usize));
             for row in 0..grids[0].size[1] as usize {
-                let made_row = row.checked_sub(extra_rows);
-                let made = made_row.map(|row| products.part(row * width as usize + first_column as usize, columns));
-                made.iter().for_each(Products::prefetch);
+                let start_of = |row: usize| row * width as usize + first_column as usize;
+                products.part(start_of(row + ROWS_FETCHED_AHEAD), columns).prefetch();
                 rows[..=extra_rows].rotate_left(1);
                 for ((grid, maker), run) in grids.iter().zip(&mut makers).zip(&mut rows[extra_rows..]) {
                     maker.next_row(run.channels());
                     self.modify(run, grid.row(row as u32).positions().map(&mut limiter));
                 }
-                if let Some(made) = made {
+                if let Some(row) = row.checked_sub(extra_rows) {
                     let places = stencil.in_rows().map(|(row, first)| (&rows[row], first..first + columns));
-                    self.classify(stencil, places, &mut slopes, made);
+                    self.classify(stencil, places, &mut slopes, products.part(start_of(row), columns));
                 }
             }
         }
