@@ -113,9 +113,16 @@ impl World {
         let mut hits = vec![None; rays.len()];
         let mut marches: Vec<March> =
             rays.iter().enumerate().filter_map(|(index, ray)| self.set_out(ray, index)).collect();
+        let mut heights = Vec::new();
         while !marches.is_empty() {
             let columns = marches.iter().map(|march| self.column_under(march.point(march.next).xz(), style));
-            let mut heights = self.column_heights(columns).into_iter();
+            if marches.len() == 1 {
+                // A batch takes longer to set up than one height does.
+                heights.extend(columns.map(|column| self.height_at(column.x, column.y)));
+            } else {
+                heights = self.column_heights(columns);
+            }
+            let mut heights = heights.drain(..);
             marches.retain_mut(|march| {
                 let ground = heights.next().and_then(|height| self.ground(march.point(march.next).xz(), height, style));
                 let outcome = march.advance(ground, summit, style);

@@ -32,7 +32,7 @@ const GULLIES: usize = MAX_OCTAVES as usize;
 const WARPS: usize = GULLIES + MAX_GULLIES as usize;
 const CONTINENTS: usize = WARPS + 2;
 /// The groups of scattered points that go through a step together.
-const GROUPS_AT_ONCE: usize = 4;
+const GROUPS_AT_ONCE: usize = 8;
 
 /// Where the base stage writes, a number for each sample. It skips an empty slice.
 #[derive(Default)]
@@ -157,7 +157,12 @@ impl Field {
     /// The base ground at points, in the generator's units.
     pub fn base_at(&self, points: &[I64Vec2], mut channels: Channels) {
         let run = BaseRun { field: self, detail: self.full_detail, product: BaseOutput::Value };
-        dispatch!(level(), simd => at_points(simd, &run, points, &mut channels));
+        // Setting up room for many groups would take a tenth of a single query's time.
+        if points.len() <= GROUPS_AT_ONCE {
+            dispatch!(level(), simd => at_points::<_, 1>(simd, &run, points, &mut channels));
+        } else {
+            dispatch!(level(), simd => at_points::<_, GROUPS_AT_ONCE>(simd, &run, points, &mut channels));
+        }
     }
 }
 
@@ -171,10 +176,10 @@ impl Channels<'_> {
 }
 
 #[inline(always)]
-fn at_points<S: Simd>(simd: S, run: &BaseRun, points: &[I64Vec2], channels: &mut Channels) {
-    let mut positions = [[[S::u64s::splat(simd, 0); 2]; 2]; GROUPS_AT_ONCE];
-    let mut states = [GroupState::new(simd); GROUPS_AT_ONCE];
-    for points in points.chunks(GROUPS_AT_ONCE * Lanes::<S>::LEN) {
+fn at_points<S: Simd, const GROUPS: usize>(simd: S, run: &BaseRun, points: &[I64Vec2], channels: &mut Channels) {
+    let mut positions = [[[S::u64s::splat(simd, 0); 2]; 2]; GROUPS];
+    let mut states = [GroupState::new(simd); GROUPS];
+    for points in points.chunks(GROUPS * Lanes::<S>::LEN) {
         for (positions, group) in positions.iter_mut().zip(points.chunks(Lanes::<S>::LEN)) {
             *positions = positions_of(simd, group);
         }
