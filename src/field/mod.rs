@@ -94,7 +94,7 @@ pub(crate) struct Field {
 }
 
 impl Field {
-    /// The most columns and rows that the CPU makes at once. Their work fits one core's caches.
+    /// The columns and rows that the CPU usually makes at once. Their work fits one core's caches.
     pub const STRIP: [u32; 2] = [512, 512];
 
     /// Compiles a recipe that has passed [`Recipe::check`]. A map's range is measured, unless `earlier` has it.

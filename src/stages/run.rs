@@ -122,7 +122,7 @@ impl Stages {
     fn fill_band(&self, band: &Grid, mut products: Products) {
         let [width, depth] = band.size;
         let stencil = if products.has_paint() { self.stencil(band.step) } else { Stencil::Alone };
-        let strip_width = width.div_ceil(width.div_ceil(Field::STRIP[0])).next_multiple_of(STRIP_MULTIPLE);
+        let strip_width = width.div_ceil(width.div_ceil(self.field.strip_width())).next_multiple_of(STRIP_MULTIPLE);
         let mut slopes = Vec::new();
         let mut limiter = self.limiter(0.0);
         for ([first_column, _], strip) in band.parts([strip_width, depth]) {
@@ -138,7 +138,10 @@ impl Stages {
             rows[..=extra_rows].fill(self.empty_run(products.has_paint(), grids[0].size[0] as usize));
             for row in 0..grids[0].size[1] as usize {
                 let start_of = |row: usize| row * width as usize + first_column as usize;
-                products.part(start_of(row + ROWS_FETCHED_AHEAD), columns).prefetch();
+                // The processor fetches ahead along a long row by itself.
+                if strip_width <= Field::STRIP[0] {
+                    products.part(start_of(row + ROWS_FETCHED_AHEAD), columns).prefetch();
+                }
                 rows[..=extra_rows].rotate_left(1);
                 for ((grid, maker), run) in grids.iter().zip(&mut makers).zip(&mut rows[extra_rows..]) {
                     maker.next_row(run.channels());

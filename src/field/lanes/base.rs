@@ -139,7 +139,17 @@ impl<S: Simd> BaseRows for GridRun<'_, S> {
 }
 
 impl Field {
-    /// It is quickest for a grid no larger than [`Self::STRIP`].
+    /// The columns to make at once. Narrow lanes use a plain world's lines slowly enough for the second cache to keep
+    /// up, and long rows are then quicker to write.
+    pub fn strip_width(&self) -> u32 {
+        #[inline(always)]
+        fn count_lanes<S: Simd>(_: S) -> usize {
+            Lanes::<S>::LEN
+        }
+        let is_plain = !self.features.warp && self.full_detail.gullies == 0 && self.features.slope.is_none();
+        if is_plain && dispatch!(level(), simd => count_lanes(simd)) < 16 { 8 * Self::STRIP[0] } else { Self::STRIP[0] }
+    }
+
     pub fn base_rows(&self, grid: &Grid, detail: Detail, product: BaseOutput) -> Box<dyn BaseRows + '_> {
         let run = BaseRun { field: self, detail, product };
         dispatch!(level(), simd => GridRun::start(simd, run, grid))
