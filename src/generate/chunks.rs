@@ -240,8 +240,17 @@ impl ChunkPool {
 
     /// What the GPU has said of earlier requests since the last call. It never waits.
     pub fn take_summaries(&mut self) -> Result<Vec<(Request, Summary)>> {
+        self.take_summaries_while(Readback::has_arrived)
+    }
+
+    /// The same for every request, once the GPU has finished. Another thread's poll may still hold their callbacks.
+    pub fn take_all_summaries(&mut self) -> Result<Vec<(Request, Summary)>> {
+        self.take_summaries_while(|_| true)
+    }
+
+    fn take_summaries_while(&mut self, is_due: fn(&Readback) -> bool) -> Result<Vec<(Request, Summary)>> {
         let mut summaries = Vec::new();
-        while let Some((requests, readback)) = self.returning.pop_front_if(|(_, readback)| readback.has_arrived()) {
+        while let Some((requests, readback)) = self.returning.pop_front_if(|(_, readback)| is_due(readback)) {
             let reports = readback.read(|reports: &[ChunkReport]| reports[..requests.len()].to_vec())?;
             self.spare_readbacks.push(readback);
             for (request, report) in requests.into_iter().zip(reports) {

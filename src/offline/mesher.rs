@@ -58,7 +58,7 @@ impl Mesher {
             .map(|(place, slot)| Request { key: ChunkKey { level: 0, place }, slot, parent_slot: slot, frame: 0 })
             .collect();
         self.generate(&requests)?;
-        let summaries = self.pool.take_summaries()?;
+        let summaries = self.pool.take_all_summaries()?;
         self.meshed = summaries.into_iter().map(|(request, summary)| (request.key, summary.items)).collect();
         Ok(self.meshed.iter().map(|&(_, faces)| u64::from(faces)).sum())
     }
