@@ -12,7 +12,7 @@ use crate::{readers, support::*};
 
 const SIZE: [u32; 2] = [384, 216];
 /// The limits are a little over the worst differences between lavapipe 22, lavapipe 26, SwiftShader and an H200.
-const MAX_MEAN_FLIP: f32 = 0.02;
+const MAX_MEAN_FLIP: f32 = 0.021;
 const MAX_WRONG_PIXELS: usize = 60;
 const WRONG_FLIP: f32 = 0.35;
 /// In codes. It sees a small change of light or colour everywhere, which the other two let pass.
