@@ -12,12 +12,13 @@ mod landforms;
 mod perlin;
 mod places;
 mod rows;
+mod steps;
 
-pub(crate) use base::{BaseOutput, Channels};
 pub(crate) use classify::Judged;
 use fearless_simd::{Level, Simd, prelude::*};
 pub(super) use fixed::fixed_height;
 pub(super) use perlin::hashes;
+pub(crate) use steps::{BaseOutput, Channels};
 
 /// One number for each of several samples. Its arithmetic wraps, as a shader's does.
 type Lanes<S> = <S as Simd>::i32s;
