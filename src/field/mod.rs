@@ -189,6 +189,7 @@ impl Field {
     }
 
     /// The height of a value in metres. The conversion to `f32` is exact.
+    #[inline(always)]
     pub fn height(&self, value: i32) -> f32 {
         lanes::fixed_height(&self.height_scale, value) as f32 * self.metres_per_fixed_height()
     }

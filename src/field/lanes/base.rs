@@ -16,6 +16,8 @@ use crate::{
 
 /// The groups of scattered points that go through a step together.
 const GROUPS_AT_ONCE: usize = 8;
+/// Up to this many points go one group at a time. Setting up room for more would take a tenth of a single query.
+const FEW_POINTS: usize = 8;
 
 /// Makes the base ground of a grid, one row at a time, so that the later stages find each row in the cache.
 pub(crate) trait BaseRows {
@@ -52,8 +54,8 @@ impl Field {
         fn count_lanes<S: Simd>(_: S) -> usize {
             Lanes::<S>::LEN
         }
-        let is_plain = !self.features.warp && self.full_detail.gullies == 0 && self.features.slope.is_none();
-        if is_plain && dispatch!(level(), simd => count_lanes(simd)) < 16 { 8 * Self::STRIP[0] } else { Self::STRIP[0] }
+        let has_narrow_lanes = dispatch!(level(), simd => count_lanes(simd)) < 16;
+        if self.features.is_plain() && has_narrow_lanes { 8 * Self::STRIP[0] } else { Self::STRIP[0] }
     }
 
     pub fn base_rows(&self, grid: &Grid, detail: Detail, product: BaseOutput) -> Box<dyn BaseRows + '_> {
@@ -73,8 +75,7 @@ impl Field {
     /// The base ground at points, in the generator's units.
     pub fn base_at(&self, points: &[I64Vec2], mut channels: Channels) {
         let run = BaseRun { field: self, detail: self.full_detail, product: BaseOutput::Value };
-        // Setting up room for many groups would take a tenth of a single query's time.
-        if points.len() <= GROUPS_AT_ONCE {
+        if points.len() <= FEW_POINTS {
             dispatch!(level(), simd => at_points::<_, 1>(simd, &run, points, &mut channels));
         } else {
             dispatch!(level(), simd => at_points::<_, GROUPS_AT_ONCE>(simd, &run, points, &mut channels));

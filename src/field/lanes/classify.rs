@@ -5,7 +5,7 @@ use glam::IVec2;
 
 use super::{
     Lanes,
-    fixed::{fixed_height, mul_high, rough_length},
+    fixed::{mul_high, rough_length},
     level, load, splat, store,
 };
 use crate::{
@@ -133,10 +133,8 @@ fn weigh_layers<S: Simd>(simd: S, rules: &LayerRules, judged: Judged, weights: &
 
 #[inline(always)]
 fn to_metres(field: &Field, values: &[i32], heights: &mut [f32]) {
-    let scale = field.height_scale;
-    let unit = field.metres_per_fixed_height();
     // The compiler makes lanes of this by itself.
     for (height, &value) in heights.iter_mut().zip(values) {
-        *height = fixed_height(&scale, value) as f32 * unit;
+        *height = field.height(value);
     }
 }
