@@ -4,6 +4,7 @@
 //! |---|---|
 //! | describe a world | [`Recipe`], then [`World::new`] |
 //! | ask about it with no GPU | [`World::height_at`], [`World::heights_at`], [`World::fill`], [`World::cast_ray`] |
+//! | find its water | [`World::water_at`], [`World::runoff_at`], [`World::rivers`] |
 //! | get a region as arrays | [`Sampler`] |
 //! | fill a buffer on your own device | [`Generator`] |
 //! | draw into your own render pass | [`Renderer`] |
@@ -23,6 +24,7 @@
 #![warn(missing_docs)]
 
 pub mod city;
+mod drainage;
 mod draw;
 mod error;
 mod field;
@@ -41,9 +43,10 @@ mod workers;
 mod world;
 
 pub use city::draw::CityChunkInfo;
+pub use drainage::{River, RiverPoint};
 pub use draw::{DebugView, Quality, Settings, Target};
 pub use error::{Error, Remedy, Result};
-pub use field::{Object, ObjectKind};
+pub use field::{Object, ObjectKind, Runoff};
 pub use formats::write_whole;
 pub use generate::{Generator, SampleBuffer};
 pub use glam;

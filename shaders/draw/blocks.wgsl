@@ -3,14 +3,15 @@
 
 import package::shared::chunk::{
     CHUNK_CELLS, DOWN, EAST, SHAPE_COLUMNS, SHAPE_FACES, SOUTH, UP, WEST, exact_column_top, sample_index, step_bits,
-    unpack_item, wall_step,
+    unpack_item,
 };
 import package::shared::frame::{DEBUG_LAYERS, DEBUG_LEVELS, DEBUG_WIREFRAME, frame};
 import package::shared::light::{hazed, level_color, lit_color, random, sunlit, to_target, unpack_color};
 import package::shared::sample::sample_layer;
-import package::shared::terrain::{SHAPE, Visible, cell_size, draws, item_box, item_cells, overlap, terrain};
+import package::shared::terrain::{
+    FACES_PER_INSTANCE, SHAPE, Visible, cell_size, draws, face_normal, far_sides, item_box, item_cells, overlap, terrain,
+};
 
-const FACES_PER_INSTANCE: u32 = 192u;
 const_assert SHAPE_COLUMNS == 1u;
 
 // Whether the debug views are compiled in.
@@ -34,11 +35,6 @@ struct Face {
     @location(4) corner: vec2f,
 }
 
-fn face_normal(kind: u32) -> vec3f {
-    let step = vec2f(wall_step(kind));
-    return vec3(step.x, f32(kind == UP) - f32(kind == DOWN), step.y);
-}
-
 @vertex
 fn vertex(@builtin(instance_index) batch: u32, @builtin(vertex_index) vertex: u32) -> Face {
     let face = batch * FACES_PER_INSTANCE + vertex / 4u;
@@ -58,8 +54,7 @@ fn vertex(@builtin(instance_index) batch: u32, @builtin(vertex_index) vertex: u3
         bounds.high.y = min(bounds.high.y, top);
     }
 
-    // A nibble for each kind of face says which of its corners lie on the box's far side, anticlockwise from outside.
-    let far = ((vec3(0x6cc06fu, 0x0f6cc6u, 0xc606fcu) >> vec3((kind * 4u + vertex % 4u) & 31u)) & vec3(1u)) != vec3(0u);
+    let far = far_sides(kind, vertex % 4u);
     let normal = face_normal(kind);
     var relative = select(bounds.low, bounds.high, far);
     if SHAPE == SHAPE_FACES {

@@ -10,6 +10,7 @@ import package::shared::chunk::{
 import package::shared::culling::culling;
 import package::shared::horizon::{MAX_DIRECTIONS, RINGS, footprint, horizon, is_behind_horizon, ring, slope_code};
 import package::shared::props::{PROP_REACH, unpack_prop};
+import package::shared::sample::HOLE;
 import package::shared::terrain::{
     Box, Draw, NO_SKIRT, SHAPE, Visible, cell_size, column_position, draws, item_box, terrain,
 };
@@ -17,8 +18,11 @@ import package::shared::terrain::{
 const CULL_THREADS: u32 = PATCHES;
 const_assert MAX_DIRECTIONS % CULL_THREADS == 0u;
 
-// Whether the items are trees and rocks.
-override PROPS: bool;
+// What the items are: the ground, its trees and rocks, or its lakes and rivers.
+const LIST_GROUND: u32 = 0u;
+const LIST_PROPS: u32 = 1u;
+const LIST_WATERS: u32 = 2u;
+override LIST: u32;
 
 // Which of a thread's candidates are visible, and how many items earlier threads of its chunk found.
 struct Marks {
@@ -88,7 +92,7 @@ fn faces_viewer(near: vec4f) -> vec4<bool> {
 
 fn is_visible(item: Item, draw: Draw) -> bool {
     var bounds = item_box(item, draw.origin, draw.level);
-    if PROPS {
+    if LIST == LIST_PROPS {
         let place = column_position(draw.origin, 0u, vec2f(unpack_prop(item, draw.level).column));
         let foot = vec3(place.x, bounds.low.y, place.y);
         let below = vec3(0.5 * PROP_REACH, 1.0 + cell_size(draw.level), 0.5 * PROP_REACH);
@@ -105,7 +109,8 @@ fn is_visible(item: Item, draw: Draw) -> bool {
     );
     let walls = faces_viewer(vec4(bounds.high.xz, bounds.low.xz)) & (vec4(EAST, SOUTH, WEST, NORTH) == vec4(item.kind));
     let facing = any(walls) || item.kind >= DOWN || (item.kind == UP && culling.viewer.y >= bounds.low.y);
-    var visible = facing && all(depth >= vec4(0.0));
+    // Water is seen from below too.
+    var visible = (facing || LIST == LIST_WATERS) && all(depth >= vec4(0.0));
     if visible && culling.directions > 0u {
         visible = !is_behind_horizon(bounds);
     }
@@ -128,8 +133,8 @@ fn skirt_length() -> u32 {
 }
 
 fn candidates(draw: Draw) -> Candidates {
-    if PROPS {
-        let count = headers[draw.slot].props;
+    if LIST != LIST_GROUND {
+        let count = select(headers[draw.slot].props, headers[draw.slot].waters, LIST == LIST_WATERS);
         return Candidates(vec4(0u), vec4(0u), count, count, (count + CULL_THREADS - 1u) / CULL_THREADS);
     }
     let ends = headers[draw.slot].ends;
@@ -170,7 +175,7 @@ fn candidate(draw: Draw, found: Candidates, index: u32) -> Item {
         top = min(own, faced);
     }
     // A full skirt would hang across a tunnel.
-    if terrain.ground.marks != 0 && span.x == EMPTY {
+    if (terrain.ground.marks & HOLE) != 0 && span.x == EMPTY {
         foot = max(foot, top - select(2i << (draw.level & 31u), 0, SHAPE == SHAPE_PATCHES));
     }
     let item = Item(cell, kind, skirt_length(), foot, u32(max(top - foot, 0)), 0u);
@@ -182,7 +187,7 @@ fn candidate(draw: Draw, found: Candidates, index: u32) -> Item {
 // A column of cubes is listed cube by cube.
 fn copies(item: Item, draw: Draw) -> u32 {
     let bits = step_bits(terrain.ground, draw.level) & 31u;
-    let is_stack = SHAPE == SHAPE_CUBES && !PROPS && terrain.ground.filled != 0u;
+    let is_stack = SHAPE == SHAPE_CUBES && LIST == LIST_GROUND && terrain.ground.filled != 0u;
     return select(1u, (item.extent + (1u << bits) - 1u) >> bits, is_stack);
 }
 

@@ -2,24 +2,23 @@
 // surface with distance, so levels meet and change unseen. Each pixel applies the generator's layer rules.
 
 import package::shared::chunk::{
-    BOX, CORNERS_ACROSS, Corner, EAST, NORTH, PATCH_CELLS, SLOPE_ONE, SOUTH, WEST, unpack_item, wall_step,
+    BOX, CORNERS_ACROSS, Corner, EAST, NORTH, PATCH_CELLS, PATCH_CORNERS, SLOPE_ONE, SOUTH, WEST, WaterCorner, unpack_item, wall_step,
 };
 import package::shared::field::FieldConstants;
 import package::shared::frame::{DEBUG_LAYERS, DEBUG_LEVELS, DEBUG_WIREFRAME, frame};
-import package::shared::layers::{PAINT_SHIFT, WEIGHT_ONE, layer_fits};
+import package::shared::layers::{CHANNEL_BORDER_WIDTH, PAINT_SHIFT, WEIGHT_ONE, layer_fits};
 import package::shared::light::{QUALITY, hazed, level_color, lit_color, solid_noise, sunlit, to_target, unpack_color};
-import package::shared::terrain::{Visible, cell_size, column_position, draws, terrain, within_map};
-
-const PATCHES_PER_INSTANCE: u32 = 32u;
-const PATCH_CORNERS: u32 = (PATCH_CELLS + 1u) * (PATCH_CELLS + 1u);
+import package::shared::terrain::{PATCHES_PER_INSTANCE, Visible, column_position, draws, morph_at, terrain, within_map};
 
 override DEBUG: bool;
 override HOLES: bool;
+override DRAINED: bool;
 
 @group(1) @binding(2) var<storage> list: array<vec2u>;
 @group(1) @binding(3) var<uniform> visible: Visible;
 @group(1) @binding(4) var<storage> corners: array<Corner>;
 @group(1) @binding(5) var<uniform> field: FieldConstants;
+@group(1) @binding(6) var<storage> water_corners: array<WaterCorner>;
 
 struct GroundFragment {
     @builtin(position) clip: vec4f,
@@ -30,6 +29,13 @@ struct GroundFragment {
     @location(2) grid: vec3f,
     // Above 0 in every triangle that touches a tunnel's mouth.
     @location(3) hole: f32,
+    // How far inside each layer's limits drainage's channels lie, in widths of a soft border.
+    @location(4) early_fits: vec4f,
+    @location(5) late_fits: vec4f,
+}
+
+fn unpack_fits(nibbles: u32) -> vec4f {
+    return (vec4f((vec4(nibbles) >> vec4(0u, 4u, 8u, 12u)) & vec4(15u)) - 7.5) * (8.0 / f32(CHANNEL_BORDER_WIDTH));
 }
 
 fn unpack_corner(slopes: u32, paint: u32) -> vec4f {
@@ -50,12 +56,20 @@ fn vertex(@builtin(instance_index) batch: u32, @builtin(vertex_index) vertex: u3
     let runs_along_z = item.kind == EAST || item.kind == WEST;
     let on_wall = select(vec2(along, u32(item.kind == SOUTH)), vec2(u32(item.kind == EAST), along), runs_along_z);
     let at = item.cell + select(grid, on_wall, is_wall);
-    let corner = corners[(draws[item.draw].slot * CORNERS_ACROSS + at.y) * CORNERS_ACROSS + at.x];
+    let corner_index = (draws[item.draw].slot * CORNERS_ACROSS + at.y) * CORNERS_ACROSS + at.x;
+    let corner = corners[corner_index];
 
     let place = within_map(column_position(origin, level, vec2f(at)));
     let heights = vec2f(corner.heights) * terrain.metres_per_unit - terrain.eye.y;
-    let cells_away = length(vec3(place.x, heights.x, place.y)) / (cell_size(level) * terrain.spacing);
-    let morph = saturate((cells_away - terrain.morph_start) * terrain.morph_rate);
+    var morph = morph_at(vec3(place.x, heights.x, place.y), level);
+    var early_fits = vec4(0.0);
+    var late_fits = vec4(0.0);
+    if DRAINED {
+        morph = max(morph, draws[item.draw].lateness);
+        let fits = water_corners[corner_index].fits;
+        early_fits = mix(unpack_fits(fits.x), unpack_fits(fits.y), morph);
+        late_fits = mix(unpack_fits(fits.x >> 16u), unpack_fits(fits.y >> 16u), morph);
+    }
     var relative = vec3(place.x, mix(heights.x, heights.y, morph), place.y);
     let of_parent = unpack_corner(corner.slopes.y, corner.paint.y);
     var slope_and_paint = mix(unpack_corner(corner.slopes.x, corner.paint.x), of_parent, morph);
@@ -72,7 +86,8 @@ fn vertex(@builtin(instance_index) batch: u32, @builtin(vertex_index) vertex: u3
     }
     let clip = select(vec4(0.0), frame.clip_from_relative * vec4(relative, 1.0), index < visible.count);
     let for_debugging = select(vec3(0.0), vec3(vec2f(at), f32(level)), DEBUG);
-    return GroundFragment(clip, relative, slope_and_paint, for_debugging, f32(HOLES && (corner.heights.x & 1) != 0));
+    let hole = f32(HOLES && (corner.heights.x & 1) != 0);
+    return GroundFragment(clip, relative, slope_and_paint, for_debugging, hole, early_fits, late_fits);
 }
 
 // Noise of one size, fading out before its cells shrink to a pixel.
@@ -118,8 +133,12 @@ fn fragment(surface: GroundFragment) -> @location(0) vec4f {
     let value_border = border(rules.value_border, fwidth(value));
     let slope_border = border(rules.slope_border, fwidth(steep));
     let early_fits = layer_fits(rules.limits[0], i32(value), i32(steep), value_border, slope_border);
-    let early = vec4f(early_fits) / f32(WEIGHT_ONE);
-    let late = vec4f(layer_fits(rules.limits[1], i32(value), i32(steep), value_border, slope_border)) / f32(WEIGHT_ONE);
+    var early = vec4f(early_fits) / f32(WEIGHT_ONE);
+    var late = vec4f(layer_fits(rules.limits[1], i32(value), i32(steep), value_border, slope_border)) / f32(WEIGHT_ONE);
+    if DRAINED {
+        early = min(early, saturate(surface.early_fits + (0.5 + ragged * 2.0)));
+        late = min(late, saturate(surface.late_fits + (0.5 + ragged * 2.0)));
+    }
     // Each layer takes its fit of what the earlier ones leave, as in `layer_weights`, but of colours.
     var paint = over(over(over(over(vec4(0.0), 7u, 1.0), 6u, late.z), 5u, late.y), 4u, late.x);
     paint = over(over(over(over(paint, 3u, early.w), 2u, early.z), 1u, early.y), 0u, early.x);

@@ -1,9 +1,10 @@
 // The classify stage: chooses layers from the finished ground and its slope. A thread does four samples in a row.
 
+import package::shared::drainage::{NO_WATER, pack_water};
 import package::shared::field::{HEIGHT_THREADS, JOBS_PER_DISPATCH, field};
-import package::shared::layers::measured_slope;
+import package::shared::layers::{ALL_FIT, measured_slope, packed_fits};
 import package::shared::paint::{BY_SLOPE, paint_border, write_samples};
-import package::shared::sample::sample_values;
+import package::shared::sample::{DUG, sample_values};
 
 // The neighbours lie in four grids of their own; or they are the next samples, with a margin round the job; or they
 // are the next samples, and those at the job's edge have none.
@@ -29,11 +30,18 @@ struct ClassifyJob {
 }
 
 override GRAIN: bool;
+override BY_CHANNELS: bool;
+// Whether the samples are a drained chunk's, which is drawn with its water.
+override WATERS: bool;
 
 @group(0) @binding(5) var<uniform> classify_jobs: array<ClassifyJob, JOBS_PER_DISPATCH>;
 @group(0) @binding(6) var<storage> finished: array<vec4u>;
 // The paint that the base stage wrote beside it, for its border noise.
 @group(0) @binding(7) var<storage> base_paint: array<vec4u>;
+@group(0) @binding(8) var<storage> base_channels: array<vec4u>;
+@group(0) @binding(9) var<storage> base_waters: array<vec4u>;
+// For each sample: its water, and how far inside each layer's limits its channels lie.
+@group(0) @binding(10) var<storage, read_write> waters: array<vec4u>;
 
 @compute @workgroup_size(HEIGHT_THREADS)
 fn main(@builtin(global_invocation_id) id: vec3u) {
@@ -62,5 +70,17 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if GRAIN {
         border = paint_border(base_paint[job.source + offset]);
     }
-    write_samples(job.first + place.y * job.stride + place.x, value, border, slope);
+    var channels = vec4(0u);
+    if BY_CHANNELS {
+        channels = base_channels[job.source + offset];
+    }
+    let at = job.first + place.y * job.stride + place.x;
+    write_samples(at, value, border, slope, channels, BY_CHANNELS);
+    if WATERS {
+        let is_dug = (finished[job.source + offset] & vec4(DUG)) != vec4(0u);
+        let water = select(base_waters[job.source + offset], pack_water(vec4(NO_WATER), vec4(0)), is_dug);
+        let fits = select(vec4(ALL_FIT), packed_fits(field.layers, channels), BY_CHANNELS);
+        waters[at * 2u] = vec4(water.x, fits.x, water.y, fits.y);
+        waters[at * 2u + 1u] = vec4(water.z, fits.z, water.w, fits.w);
+    }
 }

@@ -334,6 +334,6 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) ro
         }
     }
     if row == 0u {
-        reports[group.x] = ChunkReport(report.x, report.y, select(end, u32(report.z), SHAPE == SHAPE_CUBES), 1u);
+        reports[group.x] = ChunkReport(report.x, report.y, select(end, u32(report.z), SHAPE == SHAPE_CUBES), 0u, 1u);
     }
 }

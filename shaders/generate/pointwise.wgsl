@@ -170,5 +170,5 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         border = clamp((grain * field.grain) >> vec4(11u), vec4(-MAX_BORDER), vec4(MAX_BORDER));
     }
     slope = select(vec4(0), max(slope, vec4(0)), BY_SLOPE);
-    write_samples(job.first + corner.y * job.stride + corner.x / 4u, value, border, slope);
+    write_samples(job.first + corner.y * job.stride + corner.x / 4u, value, border, slope, vec4(0u), false);
 }

@@ -3,7 +3,7 @@
 
 import package::shared::chunk::{
     BOX, CHUNK_CELLS, CORNERS_ACROSS, ChunkHeader, ChunkJob, ChunkReport, Corner, EAST, EMPTY, Ground, Item, NORTH,
-    PATCHES, PATCHES_ACROSS, PATCH_CELLS, SLOPE_ONE, SOUTH, has_mark, pack_item, sample_index,
+    PATCHES, PATCHES_ACROSS, PATCH_CELLS, PATCH_CORNERS, SLOPE_ONE, SOUTH, has_mark, pack_item, parent_corners, sample_index,
 };
 import package::shared::sample::{HOLE, TUNNEL_BELOW, fixed_height};
 
@@ -54,12 +54,10 @@ fn halves(pair: vec2i) -> u32 {
 
 fn corner_at(job: ChunkJob, corner: vec2i) -> Corner {
     let own = spot(job.slot, corner, job.level);
-    // Between two of the parent's corners, along an edge or the diagonal that splits its cell.
-    // A root is its own parent.
-    let up = u32(job.parent_slot != job.slot);
-    let within = corner + (job.place & vec2(i32(up))) * i32(CHUNK_CELLS);
-    let a = spot(job.parent_slot, within >> vec2(up & 31u), job.level + up);
-    let b = spot(job.parent_slot, (within + i32(up)) >> vec2(up & 31u), job.level + up);
+    let between = parent_corners(job, corner);
+    let parent_level = job.level + u32(job.parent_slot != job.slot);
+    let a = spot(job.parent_slot, between[0], parent_level);
+    let b = spot(job.parent_slot, between[1], parent_level);
     let slopes = vec2(halves(own.slope), halves((a.slope + b.slope) >> vec2(1u)));
     let is_hole = has_mark(ground, samples[sample_index(job.slot, corner)], HOLE);
     // In a world with marks, the lowest bit opens a hole.
@@ -75,7 +73,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) in
     let first = place * PATCH_CELLS;
     var span = vec2(0x7fffffff, -0x7fffffff);
     var is_solid = all(first + PATCH_CELLS < vec2u(job.inside.zw));
-    for (var i = 0u; i < (PATCH_CELLS + 1u) * (PATCH_CELLS + 1u); i++) {
+    for (var i = 0u; i < PATCH_CORNERS; i++) {
         let within = vec2(i % (PATCH_CELLS + 1u), i / (PATCH_CELLS + 1u));
         let at = first + within;
         let corner = corner_at(job, vec2i(at));
@@ -118,6 +116,6 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) in
         }
         let count = ends.w + size.x * size.y;
         headers[job.slot].ends = array(ends.x, ends.y, ends.z, ends.w, count, count);
-        reports[group.x] = ChunkReport(select(span.x, min(span.x, ground.depth), any(edges)), span.y, count, 1u);
+        reports[group.x] = ChunkReport(select(span.x, min(span.x, ground.depth), any(edges)), span.y, count, 0u, 1u);
     }
 }

@@ -100,7 +100,7 @@ fn add_fine_octaves(start: Square, job: GridJob, position_x: vec2u, position_z: 
 
 fn finish_row(sums: vec4i) -> vec4u {
     let value = normalized(sums, NORMALIZE).value;
-    let layer = first_layers(field.layers, Judged(value, vec4(0), LAYERS, false));
+    let layer = first_layers(field.layers, Judged(value, vec4(0), vec4(0u), LAYERS, false, false));
     // `max` changes nothing, but stops LLVM from moving the sum into lavapipe's lane-by-lane store.
     return max(pack_samples(value, layer), pack_samples(value, vec4(0u)));
 }

@@ -10,12 +10,16 @@ const SAMPLES_PER_SLOT: u32 = SAMPLE_STRIDE * SAMPLE_STRIDE;
 const PATCH_CELLS: u32 = 4u;
 const PATCHES_ACROSS: u32 = CHUNK_CELLS / PATCH_CELLS;
 const PATCHES: u32 = PATCHES_ACROSS * PATCHES_ACROSS;
+const PATCH_CORNERS: u32 = (PATCH_CELLS + 1u) * (PATCH_CELLS + 1u);
 const CORNERS_ACROSS: u32 = CHUNK_CELLS + 1u;
 // The faces of the worst terrain, so a slot never overflows: each row has 33 tops and bottoms, and each line 33 walls.
 const MAX_FACES: u32 = 3u * 33u * 32u;
 const MAX_DRAWS: u32 = 1u << 14u;
 // The top of a column with no blocks.
 const EMPTY: i32 = -0x8000i;
+
+// In blocks, water stands this many metres under its whole level.
+const BLOCK_WATER_LIP: f32 = 0.15f;
 
 // What a chunk's items are: merged faces, one box a column, one cube a block, or smooth patches.
 const SHAPE_FACES: u32 = 0u;
@@ -47,6 +51,10 @@ struct Ground {
     items_per_slot: u32,
     // The bits of a value that are marks.
     marks: i32,
+    // Water above this fixed-point height is a lake or a river.
+    sea: i32,
+    padding_0: u32,
+    padding_1: vec2u,
 }
 
 struct ChunkJob {
@@ -65,7 +73,8 @@ struct ChunkHeader {
     // Where the items of each of the six kinds of face end. Boxes count as facing up.
     ends: array<u32, 6>,
     props: u32,
-    padding: u32,
+    // Its items of lake and river.
+    waters: u32,
     // The lowest top in each patch and, for the smooth surface, the highest.
     spans: array<vec2i, PATCHES>,
 }
@@ -76,6 +85,7 @@ struct ChunkReport {
     high: i32,
     // The most items that it can put on screen.
     count: u32,
+    waters: u32,
     // Never 0 once written, so lost work is noticed.
     done: u32,
 }
@@ -183,4 +193,20 @@ struct Corner {
     slopes: vec2u,
     // The layers' border noise and slope, 16 bits each.
     paint: vec2u,
+}
+
+// What drained land adds to a corner, likewise.
+struct WaterCorner {
+    // As `pack_water` writes it.
+    waters: vec2u,
+    // As `packed_fits` writes them.
+    fits: vec2u,
+}
+
+// The two corners of the parent chunk that one of a chunk's lies between: along an edge, or the diagonal that splits
+// the parent's cell. A root is its own parent.
+fn parent_corners(job: ChunkJob, corner: vec2i) -> array<vec2i, 2> {
+    let up = u32(job.parent_slot != job.slot);
+    let within = corner + (job.place & vec2(i32(up))) * i32(CHUNK_CELLS);
+    return array(within >> vec2(up & 31u), (within + i32(up)) >> vec2(up & 31u));
 }

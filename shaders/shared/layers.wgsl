@@ -17,8 +17,19 @@ struct LayerLimits {
     max_slope: vec4i,
 }
 
+// Four layers' least and greatest flow, sediment, wetness and curvature, a byte each.
+struct ChannelLimits {
+    least: vec4u,
+    most: vec4u,
+}
+
+// The width of a soft border between channels, in steps of their bytes, and 2^24 over that.
+const CHANNEL_BORDER_WIDTH: i32 = 16i;
+const CHANNEL_BORDER_INVERSE: i32 = (1i << 24u) / CHANNEL_BORDER_WIDTH;
+
 struct LayerRules {
     limits: array<LayerLimits, 2>,
+    channels: array<ChannelLimits, 2>,
     // The width of a soft border, and 2^24 over that, for the value and for the slope.
     value_border: vec2i,
     slope_border: vec2i,
@@ -48,34 +59,69 @@ fn margins(limits: LayerLimits, value: vec4i, slope: vec4i) -> Margins {
     return Margins(limits.up_to - value, min(slope - limits.min_slope, limits.max_slope - slope));
 }
 
+// A limit at the end of a byte's range is none, and so has no soft border.
+fn byte_margin(limits: ChannelLimits, channels: vec4u, shift: u32) -> vec4i {
+    let found = bitcast<vec4i>((channels >> vec4(shift & 31u)) & vec4(255u));
+    let least = bitcast<vec4i>((limits.least >> vec4(shift & 31u)) & vec4(255u));
+    let most = bitcast<vec4i>((limits.most >> vec4(shift & 31u)) & vec4(255u));
+    return min(select(found - least, vec4(255), least == vec4(0)), select(most - found, vec4(255), most == vec4(255)));
+}
+
+// The same for drainage's channels, in steps of their bytes.
+fn channel_margins(limits: ChannelLimits, channels: vec4u) -> vec4i {
+    let first_two = min(byte_margin(limits, channels, 0u), byte_margin(limits, channels, 8u));
+    return min(first_two, min(byte_margin(limits, channels, 16u), byte_margin(limits, channels, 24u)));
+}
+
+// The smooth surface keeps those margins as a nibble for each layer: 8 + margin / 8.
+const ALL_FIT: u32 = 0xffffffffu;
+
+fn fit_nibbles(limits: ChannelLimits, lane: u32, channels: vec4u) -> vec4u {
+    let margin = channel_margins(ChannelLimits(vec4(limits.least[lane]), vec4(limits.most[lane])), channels);
+    return bitcast<vec4u>(clamp((margin >> vec4(3u)) + 8, vec4(0), vec4(15))) << vec4((lane * 4u) & 31u);
+}
+
+fn four_fits(limits: ChannelLimits, channels: vec4u) -> vec4u {
+    return fit_nibbles(limits, 0u, channels) | fit_nibbles(limits, 1u, channels) | fit_nibbles(limits, 2u, channels)
+        | fit_nibbles(limits, 3u, channels);
+}
+
+fn packed_fits(rules: LayerRules, channels: vec4u) -> vec4u {
+    return four_fits(rules.channels[0], channels) | (four_fits(rules.channels[1], channels) << vec4(16u));
+}
+
 // Four samples as the layers see them.
 struct Judged {
     value: vec4i,
     slope: vec4i,
-    // The caller's overrides, so that the tests for other layers and for slopes are compiled out.
+    channels: vec4u,
+    // The caller's overrides, so that the tests for other layers, for slopes and for channels are compiled out.
     layers: u32,
     by_slope: bool,
+    by_channels: bool,
 }
 
 // `layer` where the samples match it, and `later` elsewhere.
-fn preferred(four: LayerLimits, layer: u32, judged: Judged, later: vec4u) -> vec4u {
+fn preferred(four: LayerLimits, channels: ChannelLimits, layer: u32, judged: Judged, later: vec4u) -> vec4u {
     let lane = layer % 4u;
     let limits = LayerLimits(vec4(four.up_to[lane]), vec4(four.min_slope[lane]), vec4(four.max_slope[lane]));
     let found = margins(limits, judged.value, judged.slope);
-    let margin = found.by_value | select(vec4(0), found.by_slope, judged.by_slope);
+    let by_channels = channel_margins(ChannelLimits(vec4(channels.least[lane]), vec4(channels.most[lane])), judged.channels);
+    let margin = found.by_value | select(vec4(0), found.by_slope, judged.by_slope)
+        | select(vec4(0), by_channels, judged.by_channels);
     return select(later, vec4(layer), vec4(layer + 1u < judged.layers) & (margin >= vec4(0)));
 }
 
 // The first layer that each sample matches. The last takes the rest.
 fn first_layers(rules: LayerRules, judged: Judged) -> vec4u {
     var layers = vec4(judged.layers - 1u);
-    layers = preferred(rules.limits[1], 6u, judged, layers);
-    layers = preferred(rules.limits[1], 5u, judged, layers);
-    layers = preferred(rules.limits[1], 4u, judged, layers);
-    layers = preferred(rules.limits[0], 3u, judged, layers);
-    layers = preferred(rules.limits[0], 2u, judged, layers);
-    layers = preferred(rules.limits[0], 1u, judged, layers);
-    return preferred(rules.limits[0], 0u, judged, layers);
+    layers = preferred(rules.limits[1], rules.channels[1], 6u, judged, layers);
+    layers = preferred(rules.limits[1], rules.channels[1], 5u, judged, layers);
+    layers = preferred(rules.limits[1], rules.channels[1], 4u, judged, layers);
+    layers = preferred(rules.limits[0], rules.channels[0], 3u, judged, layers);
+    layers = preferred(rules.limits[0], rules.channels[0], 2u, judged, layers);
+    layers = preferred(rules.limits[0], rules.channels[0], 1u, judged, layers);
+    return preferred(rules.limits[0], rules.channels[0], 0u, judged, layers);
 }
 
 // WEIGHT_ONE * (1/2 + (margin + 1/2) / width), held between 0 and WEIGHT_ONE.
@@ -104,10 +150,17 @@ fn shares_left(start: i32, fits: vec4i) -> vec4i {
 }
 
 // Eight bytes that sum to 255: each layer takes its share of what the earlier ones left.
-fn layer_weights(rules: LayerRules, value: i32, slope: i32) -> vec2u {
+fn layer_weights(rules: LayerRules, value: i32, slope: i32, channels: u32, by_channels: bool) -> vec2u {
     // Unsigned, because the top byte overflows a signed sum, which Metal leaves undefined.
     const BYTES = vec4u(1u, 1u << 8u, 1u << 16u, 1u << 24u);
-    let early = shares_left(255, layer_fits(rules.limits[0], value, slope, rules.value_border, rules.slope_border));
-    let late = shares_left(early.w, layer_fits(rules.limits[1], value, slope, rules.value_border, rules.slope_border));
+    var early_fits = layer_fits(rules.limits[0], value, slope, rules.value_border, rules.slope_border);
+    var late_fits = layer_fits(rules.limits[1], value, slope, rules.value_border, rules.slope_border);
+    if by_channels {
+        let border = vec2(CHANNEL_BORDER_WIDTH, CHANNEL_BORDER_INVERSE);
+        early_fits = min(early_fits, ramp(channel_margins(rules.channels[0], vec4(channels)), border));
+        late_fits = min(late_fits, ramp(channel_margins(rules.channels[1], vec4(channels)), border));
+    }
+    let early = shares_left(255, early_fits);
+    let late = shares_left(early.w, late_fits);
     return vec2(dot(vec4u(vec4(255, early.xyz) - early), BYTES), dot(vec4u(vec4(early.w, late.xyz) - late), BYTES));
 }

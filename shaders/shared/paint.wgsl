@@ -25,16 +25,22 @@ fn paint_border(paint: vec4u) -> vec4i {
     return bitcast<vec4i>(paint << vec4(16u)) >> vec4(16u);
 }
 
-// `at` counts groups of four samples.
-fn write_samples(at: u32, value: vec4i, border: vec4i, slope: vec4i) {
+// `at` counts groups of four samples. Only drained land has channels.
+fn write_samples(at: u32, value: vec4i, border: vec4i, slope: vec4i, channels: vec4u, by_channels: bool) {
     let rules = field.layers;
     let ragged = value + (border << vec4(PAINT_SHIFT));
-    samples[at] = pack_samples(value, first_layers(rules, Judged(ragged, slope, LAYERS, BY_SLOPE)));
+    samples[at] = pack_samples(value, first_layers(rules, Judged(ragged, slope, channels, LAYERS, BY_SLOPE, by_channels)));
     if EXTRA == EXTRA_PAINT {
         extras[at] = pack_paint(border, slope);
     }
     if EXTRA == EXTRA_WEIGHTS {
-        extras[at * 2u] = vec4(layer_weights(rules, ragged.x, slope.x), layer_weights(rules, ragged.y, slope.y));
-        extras[at * 2u + 1u] = vec4(layer_weights(rules, ragged.z, slope.z), layer_weights(rules, ragged.w, slope.w));
+        extras[at * 2u] = vec4(
+            layer_weights(rules, ragged.x, slope.x, channels.x, by_channels),
+            layer_weights(rules, ragged.y, slope.y, channels.y, by_channels),
+        );
+        extras[at * 2u + 1u] = vec4(
+            layer_weights(rules, ragged.z, slope.z, channels.z, by_channels),
+            layer_weights(rules, ragged.w, slope.w, channels.w, by_channels),
+        );
     }
 }

@@ -5,12 +5,14 @@ import package::shared::fixed::mul_high;
 const LAYER_BITS: u32 = 3u;
 const MAX_LAYERS: u32 = 1u << LAYER_BITS;
 
-// In a world with modifiers, the value's lowest bits are marks: nothing grows here; the ground is open for a
+// In a world with modifiers or drainage, the value's lowest bits are marks: nothing grows here; the ground is open for a
 // tunnel's mouth; a tunnel runs below.
 const CLEARED: i32 = 1i;
 const HOLE: i32 = 2i;
 const TUNNEL_BELOW: i32 = 4i;
 const MARKS: i32 = CLEARED | HOLE | TUNNEL_BELOW;
+// Until drained land has its layer, this in its place says that a modifier has lowered it. It then has no water.
+const DUG: u32 = 1u;
 
 // Turns a value into metres with `bits` fraction bits, as many as an f32 holds exactly:
 // height = (value << left_shift) * factor / 2^36, rounded.

@@ -1,10 +1,13 @@
 // Where a terrain chunk's items lie, for culling and for drawing.
 
-import package::shared::chunk::{BOX, EAST, Ground, Item, SHAPE_PATCHES, UP, WEST};
+import package::shared::chunk::{BOX, DOWN, EAST, Ground, Item, SHAPE_PATCHES, UP, WEST, wall_step};
 import package::shared::sample::MAX_LAYERS;
 
 override SHAPE: u32;
 
+// An instance draws a batch of items.
+const FACES_PER_INSTANCE: u32 = 192u;
+const PATCHES_PER_INSTANCE: u32 = 32u;
 // A side of a chunk that needs no skirt.
 const NO_SKIRT: i32 = 0x7fffi;
 
@@ -16,6 +19,10 @@ struct Draw {
     slot: u32,
     // For each wall direction, the y that a skirt hangs down to, to close the gap to a chunk of another level.
     skirts: vec4i,
+    // From 1 to 0 while a chunk that came late morphs in from its parent.
+    lateness: f32,
+    padding_0: u32,
+    padding_1: vec2u,
 }
 
 struct Terrain {
@@ -35,7 +42,9 @@ struct Terrain {
     morph_rate: f32,
     metres_per_unit: f32,
     values_per_metre: f32,
-    padding: vec2u,
+    // A cell is drawn from this many to twice this many of its own widths away.
+    detail_distance: f32,
+    padding: u32,
 }
 
 @group(1) @binding(0) var<uniform> terrain: Terrain;
@@ -47,6 +56,12 @@ fn cell_size(level: u32) -> f32 {
 
 fn column_position(origin: vec2f, level: u32, cell: vec2f) -> vec2f {
     return (origin + cell * cell_size(level)) * terrain.spacing - terrain.eye.xz;
+}
+
+// How far a point of the smooth surface has slid to its parent's.
+fn morph_at(relative: vec3f, level: u32) -> f32 {
+    let cells_away = length(relative) / (cell_size(level) * terrain.spacing);
+    return saturate((cells_away - terrain.morph_start) * terrain.morph_rate);
 }
 
 fn within_map(position: vec2f) -> vec2f {
@@ -79,6 +94,17 @@ fn item_box(item: Item, origin: vec2f, level: u32) -> Box {
     let height = select(i32(item.extent), 0, item.kind >= UP && item.kind != BOX);
     let low_corner = vec3(first.x, f32(item.y) - terrain.eye.y, first.y);
     return Box(low_corner, vec3(last.x, f32(item.y + height) - terrain.eye.y, last.y));
+}
+
+fn face_normal(kind: u32) -> vec3f {
+    let step = vec2f(wall_step(kind));
+    return vec3(step.x, f32(kind == UP) - f32(kind == DOWN), step.y);
+}
+
+// Along which axes a face's corner lies on its box's far side. The corners go anticlockwise from outside.
+fn far_sides(kind: u32, corner: u32) -> vec3<bool> {
+    // A nibble for each kind of face.
+    return ((vec3(0x6cc06fu, 0x0f6cc6u, 0xc606fcu) >> vec3((kind * 4u + corner) & 31u)) & vec3(1u)) != vec3(0u);
 }
 
 // How far to stretch a face in its plane so that it overlaps its neighbours by a sliver of a pixel. Faces of

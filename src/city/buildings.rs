@@ -2,7 +2,7 @@
 
 use glam::{DVec2, IVec2};
 
-use super::{Cell, City, Dice, KERB, Salt, cell::Town, earthworks::Surveyor};
+use super::{Cell, City, Dice, KERB, Salt, cell::Town, earthworks::Surveyor, land::Spot};
 use crate::{recipe::Color, shaders::shared::city::STOREY};
 
 /// No building stands where the ground under it rises by more than this.
@@ -155,21 +155,23 @@ impl City {
         {
             building.half *= 0.96;
         }
-        if let Some(land) = &self.land {
+        if self.is_on_terrain() {
+            let mut is_wet = false;
             let mut survey = |side: i32| {
                 let spot = |i: i32| {
                     building.outline(DVec2::new((i % side).into(), (i / side).into()) * 2.0 / f64::from(side - 1) - 1.0)
                 };
-                surveyor
-                    .grounds((0..side * side).map(spot))
-                    .into_iter()
-                    .fold((f64::MAX, f64::MIN), |(low, high), ground| (low.min(ground), high.max(ground)))
+                let grounds = surveyor.grounds((0..side * side).map(spot));
+                is_wet = grounds.iter().any(|ground| Spot { height: ground.height - 0.5, ..*ground }.is_wet());
+                grounds
+                    .iter()
+                    .fold((f64::MAX, f64::MIN), |(low, high), ground| (low.min(ground.height), high.max(ground.height)))
             };
             // A bank's crest can hide between a few samples.
             let (low, high) = Some(survey(3))
                 .filter(|(low, high)| !(1.5..MAX_RISE).contains(&(high - low)))
                 .unwrap_or_else(|| survey(8));
-            if land.is_wet(low - 0.5) || high - low > MAX_RISE {
+            if is_wet || high - low > MAX_RISE {
                 return None;
             }
             // Deep, because distant ground is drawn coarsely.

@@ -77,7 +77,8 @@ impl Car {
 
     /// A car at rest at `point`, on the road if there is one there.
     pub fn at(city: &City, point: DVec2, heading: f64) -> Self {
-        let y = city.road_height(point, Camera::MAX_ALTITUDE).unwrap_or_else(|| Surveyor::new(city).ground(point));
+        let y =
+            city.road_height(point, Camera::MAX_ALTITUDE).unwrap_or_else(|| Surveyor::new(city).ground(point).height);
         let position = DVec3::new(point.x, y, point.y);
         Self {
             position,
@@ -190,7 +191,7 @@ fn surface(city: &City, point: DVec2, near: f64) -> f64 {
     match city.road_height(point, near) {
         Some(deck) if (deck - near).abs() < LEDGE => deck,
         deck => {
-            let ground = Surveyor::new(city).ground(point);
+            let ground = Surveyor::new(city).ground(point).height;
             deck.filter(|deck| (deck - near).abs() < (ground - near).abs()).unwrap_or(ground)
         }
     }

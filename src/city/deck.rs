@@ -33,10 +33,10 @@ impl City {
         let along = if half.x > half.y { DVec2::X } else { DVec2::Y };
         let offsets = [-0.9, 0.0, 0.9];
         let grounds = land.natural(offsets.map(|t| self.to_world(centre + along * half * t)));
-        let spots = [0, 1, 2].map(|i| (grounds[i], cell.decks[0].at(along * offsets[i])));
+        let spots = [0, 1, 2].map(|i| (grounds[i].height, cell.decks[0].at(along * offsets[i])));
         cell.structure = if is_underpass {
             Structure::Underpass
-        } else if spots.iter().any(|(ground, _)| land.is_wet(*ground))
+        } else if grounds.iter().any(|ground| ground.is_wet())
             || spots.iter().map(|(ground, deck)| deck - ground).sum::<f64>() > 3.0 * BRIDGE_GAP
         {
             Structure::Bridge

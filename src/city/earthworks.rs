@@ -6,7 +6,7 @@ use super::{
     City, ROAD_HALF,
     bend::Knots,
     cell::{Cell, CellKind, Side, Structure, Town},
-    land::{COVER, Land},
+    land::{COVER, Land, Spot},
     position,
 };
 use crate::{
@@ -154,20 +154,17 @@ impl<'a> Surveyor<'a> {
         Limits { low: value(low.max(cover)) & !MARKS | marks, high: value(high.max(cover)) }
     }
 
-    /// The height of the ground at a point of the world, earthworks included.
-    pub fn ground(&mut self, point: DVec2) -> f64 {
+    /// The ground at a point of the world, earthworks included.
+    pub fn ground(&mut self, point: DVec2) -> Spot {
         self.grounds([point])[0]
     }
 
     /// The same for several.
-    pub fn grounds(&mut self, points: impl IntoIterator<Item = DVec2>) -> Vec<f64> {
+    pub fn grounds(&mut self, points: impl IntoIterator<Item = DVec2>) -> Vec<Spot> {
         let positions: Vec<I64Vec2> = points.into_iter().map(position).collect();
-        let Some(Land { field, .. }) = &self.city.land else { return vec![0.0; positions.len()] };
-        let natural = field.base_values(&positions);
-        positions
-            .into_iter()
-            .zip(natural)
-            .map(|(at, value)| f64::from(field.height(self.limits(at, 0.0).apply(value))))
-            .collect()
+        let Some(land) = &self.city.land else { return vec![Spot { height: 0.0, water: f64::MIN }; positions.len()] };
+        let natural = land.base(&positions, 0);
+        let finished = |(at, (value, water))| land.spot(self.limits(at, 0.0).apply(value), water);
+        positions.into_iter().zip(natural).map(finished).collect()
     }
 }

@@ -6,10 +6,12 @@
 
 use std::sync::Arc;
 
-use glam::{DVec2, IVec2};
+use glam::{DVec2, I64Vec2, IVec2};
 
 use super::{City, position, smooth_over};
-use crate::{field::Field, recipe::Recipe, workers::Tile};
+use crate::{
+    drainage::Drainage, field::Field, recipe::Recipe, shaders::shared::drainage::NO_WATER, space::units, workers::Tile,
+};
 
 /// The knots along a tile's side. The grade spans all heights in this many, so nothing further off matters.
 const TILE: i32 = 16;
@@ -29,6 +31,7 @@ const WIDER: i32 = 3 * TILE;
 
 pub(super) struct Land {
     pub field: Arc<Field>,
+    drainage: Option<Arc<Drainage>>,
     /// The metres at value 1.
     pub height: f64,
     pub water: f64,
@@ -37,29 +40,56 @@ pub(super) struct Land {
     knot_spacing: f64,
 }
 
+/// The ground at a point, and the water that stands or may stand there, in metres.
+#[derive(Clone, Copy)]
+pub(super) struct Spot {
+    pub height: f64,
+    pub water: f64,
+}
+
+impl Spot {
+    pub fn is_wet(self) -> bool {
+        self.height < self.water + 0.8
+    }
+}
+
 /// The heights of a tile's knots in millimetres, row after row.
 struct KnotTile([i32; (TILE * TILE) as usize]);
 
 impl Tile for KnotTile {}
 
 impl Land {
-    pub fn new(recipe: &Recipe, field: Arc<Field>) -> Self {
+    pub fn new(recipe: &Recipe, field: Arc<Field>, drainage: Option<Arc<Drainage>>) -> Self {
         let height = recipe.terrain.height;
         let grade = recipe.city.max_grade / 100.0 * GRADE_SHARE;
         let relief = (field.value_bounds[1] - field.value_bounds[0]) * height;
         let water = recipe.water.level.map_or(-1e6, |level| level * height);
         let knot_spacing = (relief / grade / f64::from(TILE - 1)).max(MIN_KNOT_SPACING);
-        Self { field, height, water, grade, knot_spacing }
+        Self { field, drainage, height, water, grade, knot_spacing }
     }
 
-    /// The height of each point before any earthworks.
-    pub fn natural(&self, points: impl IntoIterator<Item = DVec2>) -> Vec<f64> {
+    /// The value at each position before any earthworks, and the level of drained land's water there.
+    pub fn base(&self, positions: &[I64Vec2], level: u32) -> impl Iterator<Item = (i32, i32)> + use<> {
+        let [values, waters] = match &self.drainage {
+            Some(drainage) => drainage.ground_at(positions, level),
+            None => [self.field.base_values(positions), Vec::new()],
+        };
+        values.into_iter().zip(waters.into_iter().chain(std::iter::repeat(NO_WATER)))
+    }
+
+    pub fn spot(&self, value: i32, water: i32) -> Spot {
+        let inland = if water == NO_WATER { f64::MIN } else { self.field.height(water).into() };
+        Spot { height: self.field.height(value).into(), water: self.water.max(inland) }
+    }
+
+    /// Each point before any earthworks.
+    pub fn natural(&self, points: impl IntoIterator<Item = DVec2>) -> Vec<Spot> {
+        self.natural_at_level(points, 0)
+    }
+
+    fn natural_at_level(&self, points: impl IntoIterator<Item = DVec2>, level: u32) -> Vec<Spot> {
         let positions: Vec<_> = points.into_iter().map(position).collect();
-        self.field.base_values(&positions).into_iter().map(|value| f64::from(self.field.height(value))).collect()
-    }
-
-    pub fn is_wet(&self, ground: f64) -> bool {
-        ground < self.water + 0.8
+        self.base(&positions, level).map(|(value, water)| self.spot(value, water)).collect()
     }
 
     /// The lowest and highest that any road runs.
@@ -90,8 +120,10 @@ impl City {
 
     fn knots(&self, land: &Land, tile: IVec2) -> KnotTile {
         let knots = (0..WIDER * WIDER).map(|i| (tile - 1) * TILE + IVec2::new(i % WIDER, i / WIDER));
-        let natural = land.natural(knots.map(|knot| self.to_world(knot.as_dvec2() * land.knot_spacing)));
-        let in_millimetres = |ground: f64| ((ground + 0.5).max(land.water + FREEBOARD) * 1000.0) as i32;
+        let level = land.drainage.as_ref().map_or(0, |drainage| drainage.level_within(units(land.knot_spacing) as u32));
+        let natural =
+            land.natural_at_level(knots.map(|knot| self.to_world(knot.as_dvec2() * land.knot_spacing)), level);
+        let in_millimetres = |ground: Spot| ((ground.height + 0.5).max(ground.water + FREEBOARD) * 1000.0) as i32;
         let ground: Vec<i32> = natural.into_iter().map(in_millimetres).collect();
         let rise = (land.grade * land.knot_spacing * 1000.0) as i32;
         let minus_above = lower_envelope(ground.iter().map(|height| -height).collect(), rise);

@@ -37,6 +37,7 @@ use prefabs::Prefab;
 pub(crate) use streamer::{CityViewpoint, MAX_CITY_REACH};
 
 use crate::{
+    drainage::Drainage,
     field::Field,
     recipe::{self, Recipe, mix},
     space::units,
@@ -74,8 +75,13 @@ enum Salt {
 }
 
 impl City {
-    pub(crate) fn new(recipe: &Recipe, field: &Arc<Field>, tiles: &Arc<TileStore>) -> Self {
-        let land = recipe.city.on_terrain.then(|| land::Land::new(recipe, field.clone()));
+    pub(crate) fn new(
+        recipe: &Recipe,
+        field: &Arc<Field>,
+        drainage: Option<Arc<Drainage>>,
+        tiles: &Arc<TileStore>,
+    ) -> Self {
+        let land = recipe.city.on_terrain.then(|| land::Land::new(recipe, field.clone(), drainage));
         let seed = mix(recipe.seed.bits() ^ 0xc17e);
         Self { settings: recipe.city.clone(), seed, land, ground_shape: recipe.ground_shape(), tiles: tiles.clone() }
     }

@@ -5,7 +5,7 @@ use glam::{DVec2, IVec2};
 use super::{
     City, ROAD_HALF, Salt,
     cell::Side,
-    land::{BRIDGE_GAP, Land, PARTING},
+    land::{BRIDGE_GAP, Land, PARTING, Spot},
 };
 use crate::workers::Tile;
 
@@ -48,8 +48,8 @@ impl City {
             std::array::from_fn(|i| self.centre(corner + 1 + IVec2::new(i as i32 % 3, i as i32 / 3) * 3));
         let grounds = land.natural(spots.map(|grid| self.to_world(grid)));
         // In metres of cut or fill. Water counts as 22 more.
-        let misfit = |(grid, ground): (DVec2, f64)| {
-            (ground - self.road_level(land, grid)).abs().min(30.0) + if land.is_wet(ground) { 22.0 } else { 0.0 }
+        let misfit = |(grid, ground): (DVec2, Spot)| {
+            (ground.height - self.road_level(land, grid)).abs().min(30.0) + if ground.is_wet() { 22.0 } else { 0.0 }
         };
         let mean_misfit = spots.into_iter().zip(grounds).map(misfit).sum::<f64>() / 9.0;
         let ease = (1.25 - mean_misfit / 9.0).clamp(0.0, 1.0);
@@ -98,7 +98,7 @@ impl City {
                     && on_road(level, i) > land.water + 2.0
             })
         };
-        (land.natural([self.to_world(self.centre(middle))])[0] - on_road(0, 0)).abs() < BRIDGE_GAP
+        (land.natural([self.to_world(self.centre(middle))])[0].height - on_road(0, 0)).abs() < BRIDGE_GAP
             && is_gentle(0)
             && is_gentle(1)
     }

@@ -56,7 +56,7 @@ impl Structures for City {
             return car.chase_camera(fov);
         }
         let above = car.position + DVec3::new(-330.0, 170.0, 420.0);
-        let lowest = Surveyor::new(self).ground(above.xz()) + 120.0;
+        let lowest = Surveyor::new(self).ground(above.xz()).height + 120.0;
         Camera { position: above.with_y(above.y.max(lowest)), yaw: 35.0, pitch: -11.0, fov }
     }
 }

@@ -6,7 +6,7 @@ use crate::{
     generate::{ChunkPool, Shape},
     gpu::{self, PipelineCache, PipelineKey, Recorder, Scratch},
     shaders::{
-        draw::cull::{self, CULL_THREADS, Marks, Totals, bind_groups},
+        draw::cull::{self, CULL_THREADS, LIST_GROUND, LIST_PROPS, LIST_WATERS, Marks, Totals, bind_groups},
         shared::{
             culling::Culling,
             horizon::{MAX_DIRECTIONS, RINGS},
@@ -60,11 +60,18 @@ pub(super) struct Batch {
     pub quads_per_item: u32,
 }
 
+/// Which of the chunks' items are listed. The ground makes the horizon, and the others are tested against the last made.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Items {
+    Ground = LIST_GROUND as isize,
+    Props = LIST_PROPS as isize,
+    Waters = LIST_WATERS as isize,
+}
+
 /// What a list is chosen from.
 pub(super) struct Candidates<'a> {
     pub pool: &'a ChunkPool,
-    /// The chunks' trees and rocks, tested against the horizon last made; or else their ground, which makes it.
-    pub props: bool,
+    pub items: Items,
     pub terrain: &'a wgpu::Buffer,
     pub draws: &'a [Draw],
     pub batch: &'a Batch,
@@ -75,7 +82,7 @@ pub(super) struct Candidates<'a> {
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct CullKernel {
     shape: Shape,
-    props: bool,
+    items: Items,
     entry: &'static str,
 }
 
@@ -84,7 +91,7 @@ impl PipelineKey for CullKernel {
 
     fn compile(&self, device: &wgpu::Device) -> Self::Pipeline {
         let shader = (gpu::shader_module(device, "cull", cull::SOURCE), cull::create_pipeline_layout(device));
-        let constants = cull::OverrideConstants { SHAPE: self.shape as u32, PROPS: self.props }.constants();
+        let constants = cull::OverrideConstants { SHAPE: self.shape as u32, LIST: self.items as u32 }.constants();
         gpu::compute_pipeline(device, &shader, self.entry, &constants)
     }
 }
@@ -109,9 +116,11 @@ impl Culler {
 
     /// Starts compiling what a pool's chunks are culled with, and says whether it is all ready.
     pub fn compile(&mut self, pool: &ChunkPool) -> bool {
-        let kernel = |props: bool| move |entry| CullKernel { shape: pool.shape, props, entry };
-        let of_ground = HORIZON_STEPS.into_iter().chain(LIST_STEPS).map(kernel(false));
-        self.pipelines.start(of_ground.chain(LIST_STEPS.map(kernel(pool.props))))
+        let kernel = |items: Items| move |entry| CullKernel { shape: pool.shape, items, entry };
+        let of_ground = HORIZON_STEPS.into_iter().chain(LIST_STEPS).map(kernel(Items::Ground));
+        let others = [pool.props.then_some(Items::Props), pool.room().waters.then_some(Items::Waters)];
+        self.pipelines
+            .start(of_ground.chain(others.into_iter().flatten().flat_map(|items| LIST_STEPS.map(kernel(items)))))
     }
 
     pub fn bytes(&self) -> u64 {
@@ -127,9 +136,13 @@ impl Culler {
     pub fn record(&mut self, recorder: &mut Recorder, mut culling: Culling, from: &Candidates, list: &mut List) {
         let shape = from.pool.shape;
         let slots = &from.pool.slots;
-        let items = if from.props { &slots.props } else { &slots.items };
+        let items;
+        (items, culling.items_per_slot) = match from.items {
+            Items::Ground => (&slots.items, shape.items_per_slot()),
+            Items::Props => (&slots.props, PROPS_PER_SLOT),
+            Items::Waters => (&slots.water_items, shape.water_items_per_slot()),
+        };
         culling.draws = from.draws.len() as u32;
-        culling.items_per_slot = if from.props { PROPS_PER_SLOT } else { shape.items_per_slot() };
         culling.items_per_instance = from.batch.items;
         culling.indices_per_instance = from.batch.items * from.batch.quads_per_item * 6;
         culling.capacity = (list.items.fit(&recorder.device, from.count * 8).size() / 8) as u32;
@@ -138,7 +151,7 @@ impl Culler {
         recorder.write(&list.culling, &[culling]);
 
         let mut steps = Vec::new();
-        if !from.props && culling.directions > 0 {
+        if from.items == Items::Ground && culling.directions > 0 {
             recorder.encoder.clear_buffer(&self.horizon, 0, Some((culling.directions * RINGS * 4).into()));
             steps.extend(HORIZON_STEPS.into_iter().zip([culling.draws, culling.directions / CULL_THREADS]));
         }
@@ -168,7 +181,7 @@ impl Culler {
         pass.set_bind_group(0, &lists, &[]);
         pass.set_bind_group(1, &chunks, &[]);
         for (entry, workgroups) in steps {
-            pass.set_pipeline(self.pipelines.get(CullKernel { shape, props: from.props, entry }));
+            pass.set_pipeline(self.pipelines.get(CullKernel { shape, items: from.items, entry }));
             pass.dispatch_workgroups(workgroups, 1, 1);
         }
     }

@@ -66,8 +66,7 @@ impl Vantage {
     ) -> Self {
         let aspect = f64::from(size[0]) / f64::from(size[1]);
         let eye = camera.position;
-        let submerged =
-            world.water_surface(settings.style).is_some_and(|level| eye.y < level) && world.covers(eye.x, eye.z);
+        let submerged = world.is_under_water(eye, settings.style);
         let mut light = Daylight::at(settings.time_of_day);
         if submerged {
             light =

@@ -14,7 +14,7 @@ use crate::{
 
 pub(super) const SHADOW_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
-const OVERRIDES: usize = 6;
+const OVERRIDES: usize = 7;
 
 /// What a pipeline is specialised for. Software drivers run both sides of every branch, so unused effects
 /// are compiled out and not skipped.
@@ -26,6 +26,7 @@ pub(crate) struct Effects {
     pub shape: Shape,
     /// Whether the ground may have openings for tunnels.
     pub holes: bool,
+    pub drained: bool,
     /// Whether lamps may be lit.
     pub night: bool,
     pub debug: bool,
@@ -44,6 +45,7 @@ impl Effects {
             ("LINEAR_TARGET", self.target.is_some_and(|target| target.is_linear()).into()),
             ("DEBUG", self.debug.into()),
             ("HOLES", self.holes.into()),
+            ("DRAINED", self.drained.into()),
             ("NIGHT", self.night.into()),
         ]
     }
@@ -58,6 +60,8 @@ pub(crate) struct Shader {
     pub primitive: wgpu::PrimitiveState,
     pub depth_compare: wgpu::CompareFunction,
     pub depth_bias: wgpu::DepthBiasState,
+    /// Whether it is laid over what is drawn, by its alpha, and writes no depth.
+    pub is_overlay: bool,
 }
 
 impl Shader {
@@ -72,6 +76,7 @@ impl Shader {
             primitive,
             depth_compare: wgpu::CompareFunction::Greater,
             depth_bias: Default::default(),
+            is_overlay: false,
         }
     }
 }
@@ -138,7 +143,8 @@ impl PipelineKey for Variant {
         let constants: Vec<_> = overrides.iter().flatten().map(|&(name, value)| (name, value.into())).collect();
         let options = wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
         let buffers: Vec<_> = shader.buffers.iter().cloned().map(Some).collect();
-        let targets = [target.map(|target| target.format.into())];
+        let blend = shader.is_overlay.then_some(wgpu::BlendState::ALPHA_BLENDING);
+        let targets = [target.map(|target| wgpu::ColorTargetState { blend, ..target.format.into() })];
         device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(shader.label),
             layout: Some(&(shader.layout)(device)),
@@ -151,7 +157,7 @@ impl PipelineKey for Variant {
             primitive: shader.primitive,
             depth_stencil: Some(wgpu::DepthStencilState {
                 format: target.map_or(SHADOW_FORMAT, |target| target.depth_format),
-                depth_write_enabled: Some(true),
+                depth_write_enabled: Some(!shader.is_overlay),
                 depth_compare: Some(shader.depth_compare),
                 stencil: Default::default(),
                 bias: shader.depth_bias,

@@ -7,7 +7,7 @@ use wgpu::BufferUsages;
 
 use super::{
     Effects, TerrainFrame, Vantage, Viewer,
-    cull::{Batch, Candidates, Culler, List},
+    cull::{Batch, Candidates, Culler, Items, List},
     pipeline::{Call, Pipelines, Shader, Work},
     props::PropPass,
     water::WaterPass,
@@ -17,11 +17,11 @@ use crate::{
     generate::{ChunkPool, Shape},
     gpu::{self, Readback, Recorder},
     shaders::{
-        draw::{blocks, smooth_terrain},
+        draw::{blocks, ribbons::Ribbon, smooth_terrain},
         shared::{
             chunk::{CHUNK_CELLS, PATCH_CELLS},
             props::{MAX_PROP_LEVEL, PROP_REACH, PROPS_PER_SLOT},
-            terrain::{Draw, Terrain, Visible},
+            terrain::{Draw, FACES_PER_INSTANCE, PATCHES_PER_INSTANCE, Terrain, Visible},
         },
     },
     stream::Leaf,
@@ -34,11 +34,15 @@ const NEAR_PROP_PIXELS: f64 = 2.5;
 /// Trees cast shadows into cascades whose texels are at most this many metres.
 const PROP_SHADOW_TEXEL: f64 = 3.0;
 
+/// A river that is narrower than this many pixels is too faint to draw.
+const FAINTEST_RIVER: f64 = 0.04;
+
 /// Which of a vantage's lists.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum ListKind {
     Ground,
     Props { far: bool },
+    Waters,
 }
 
 pub(crate) struct TerrainPass {
@@ -72,9 +76,9 @@ impl TerrainPass {
     pub fn new(device: &wgpu::Device) -> Self {
         let quad = |[a, b, c, d]: [u32; 4]| [a, b, c, a, c, d].map(|index| index as u16);
         let quads: Vec<_> =
-            (0..blocks::FACES_PER_INSTANCE).map(|face| quad([0, 1, 2, 3].map(|corner| face * 4 + corner))).collect();
+            (0..FACES_PER_INSTANCE).map(|face| quad([0, 1, 2, 3].map(|corner| face * 4 + corner))).collect();
         let row = PATCH_CELLS + 1;
-        let cells = (0..smooth_terrain::PATCHES_PER_INSTANCE * row * row)
+        let cells = (0..PATCHES_PER_INSTANCE * row * row)
             .filter(|corner| corner % row < PATCH_CELLS && corner / row % row < PATCH_CELLS);
         let patches: Vec<_> = cells.map(|corner| quad([corner, corner + row, corner + row + 1, corner + 1])).collect();
         Self {
@@ -103,7 +107,7 @@ impl TerrainPass {
         self.culler.compile(pool)
             & ground.start(all_effects)
             & (!pool.props || self.props.pipelines.start(all_effects))
-            & (pool.world().water_level().is_none() || self.water.compile(all_effects[0]))
+            & self.water.compile(pool, all_effects[0])
     }
 
     pub fn bytes(&self) -> u64 {
@@ -156,12 +160,47 @@ impl TerrainPass {
         }
         if let Some(level) = frame.water_level().filter(|_| vantage.is_camera()) {
             let flooded = frame.tree.flooded(level, reach, &vantage.frustum);
-            let chunks: Vec<Draw> = flooded.map(|(key, slot)| frame.draw(eye, key, slot, [None; 4])).collect();
+            let chunks: Vec<Draw> = flooded.map(|(key, slot)| frame.draw(eye, key, slot)).collect();
             if !chunks.is_empty() {
-                calls.push(self.water.prepare(recorder, vantage.effects, &chunks, &self.uniform, &pool.slots.samples));
+                calls.push(self.water.sea(
+                    context.recorder,
+                    vantage.effects,
+                    &chunks,
+                    &self.uniform,
+                    &pool.slots.samples,
+                ));
             }
         }
+        if vantage.is_camera() && pool.room().waters {
+            calls.extend(self.inland_water(context, &leaves));
+            calls.extend(self.ribbons(context, &leaves));
+        }
         Ok(calls)
+    }
+
+    fn inland_water(&mut self, context: &mut Context, leaves: &[Leaf]) -> Option<Call> {
+        let pool = context.frame.pool;
+        let items = |leaf: &Leaf| leaf.summary.map_or(pool.shape.water_items_per_slot(), |summary| summary.waters);
+        let wet: Vec<Leaf> = leaves.iter().filter(|leaf| items(leaf) > 0).copied().collect();
+        let count = wet.iter().map(|leaf| u64::from(items(leaf))).reduce(|a, b| a + b)?;
+        let batch = self.batch(if pool.shape == Shape::Patches { Shape::Patches } else { Shape::Faces });
+        self.cull(context, ListKind::Waters, &wet, &batch, count, true);
+        let list = &self.lists[&(context.vantage.index(), ListKind::Waters)];
+        Some(self.water.inland(context.recorder, context.vantage.effects, (list, batch), &self.uniform, pool))
+    }
+
+    fn ribbons(&mut self, Context { recorder, frame, vantage }: &mut Context, leaves: &[Leaf]) -> Option<Call> {
+        let eye = vantage.frustum.eye;
+        let mut list = Vec::new();
+        for (draw, leaf) in (0..).zip(leaves) {
+            let pixel = leaf.bounds.offset_from(eye).length() * f64::from(vantage.frame.pixel_angle);
+            let least = (pixel * FAINTEST_RIVER / 2.0 / frame.pool.layout().spacing) as f32;
+            let shown =
+                frame.pool.ribbons[leaf.slot as usize].iter().filter(|ribbon| ribbon.ends[1].half_width > least);
+            list.extend(shown.map(|ribbon| Ribbon { draw, ..*ribbon }));
+        }
+        let chunks: Vec<Draw> = leaves.iter().map(|leaf| frame.leaf_draw(eye, leaf, false)).collect();
+        (!list.is_empty()).then(|| self.water.ribbons(recorder, vantage.effects, &chunks, &list, &self.uniform))
     }
 
     /// Culls the items of `leaves`, of which there are at most `count`, into the vantage's list for `part`.
@@ -176,16 +215,18 @@ impl TerrainPass {
     ) {
         let Context { recorder, frame, vantage } = context;
         let has_skirts = part == ListKind::Ground && matches!(frame.pool.shape, Shape::Faces | Shape::Patches);
-        let draw = |leaf: &Leaf| {
-            frame.draw(vantage.frustum.eye, leaf.key, leaf.slot, leaf.skirts.map(|foot| foot.filter(|_| has_skirts)))
-        };
-        let draws: Vec<Draw> = leaves.iter().map(draw).collect();
+        let draws: Vec<Draw> =
+            leaves.iter().map(|leaf| frame.leaf_draw(vantage.frustum.eye, leaf, has_skirts)).collect();
         let mut culling = frame.culling(vantage, &self.culler);
         if !has_horizon {
             culling.directions = 0;
         }
-        let props = part != ListKind::Ground;
-        let from = Candidates { pool: frame.pool, props, terrain: &self.uniform, draws: &draws, batch, count };
+        let items = match part {
+            ListKind::Ground => Items::Ground,
+            ListKind::Props { .. } => Items::Props,
+            ListKind::Waters => Items::Waters,
+        };
+        let from = Candidates { pool: frame.pool, items, terrain: &self.uniform, draws: &draws, batch, count };
         let list = self.lists.entry((vantage.index(), part)).or_insert_with(|| List::new(&recorder.device));
         self.culler.record(recorder, culling, &from, list);
     }
@@ -201,7 +242,9 @@ impl TerrainPass {
     fn ground(&mut self, context: &mut Context, leaves: &[Leaf]) -> Result<Call> {
         let vantage = context.vantage;
         let pool = context.frame.pool;
-        let with_skirts = |leaf: &Leaf| u64::from(leaf.items.unwrap_or(pool.shape.items_per_slot()) + 4 * CHUNK_CELLS);
+        let with_skirts = |leaf: &Leaf| {
+            u64::from(leaf.summary.map_or(pool.shape.items_per_slot(), |summary| summary.items) + 4 * CHUNK_CELLS)
+        };
         let count: u64 = leaves.iter().map(with_skirts).sum();
         if pool.shape == Shape::Cubes && count > MAX_CUBES.min(gpu::max_storage_bytes(&context.recorder.device) / 8) {
             return Err(Error::Input(format!(
@@ -229,19 +272,25 @@ impl TerrainPass {
             &slots.samples,
             &slots.cells,
             &pool.stages.constants,
+            &slots.water_corners,
         ];
         // Each shape has slots of its own, so one's bind group is never taken for another's.
-        let bindings = recorder.bind("ground", buffers, |device, [_, terrain, draws, list, samples, cells, field]| {
-            if is_smooth {
-                use smooth_terrain::bind_groups::{BindGroup1, BindGroupLayout1};
-                let layout = BindGroupLayout1 { terrain, draws, list, visible, corners: cells, field };
-                BindGroup1::from_bindings(device, layout).inner().clone()
-            } else {
-                use blocks::bind_groups::{BindGroup1, BindGroupLayout1};
-                let layout = BindGroupLayout1 { terrain, draws, list, visible, samples, cells };
-                BindGroup1::from_bindings(device, layout).inner().clone()
-            }
-        });
+        let bindings = recorder.bind(
+            "ground",
+            buffers,
+            |device, [_, terrain, draws, list, samples, cells, field, water_corners]| {
+                if is_smooth {
+                    use smooth_terrain::bind_groups::{BindGroup1, BindGroupLayout1};
+                    let layout =
+                        BindGroupLayout1 { terrain, draws, list, visible, corners: cells, field, water_corners };
+                    BindGroup1::from_bindings(device, layout).inner().clone()
+                } else {
+                    use blocks::bind_groups::{BindGroup1, BindGroupLayout1};
+                    let layout = BindGroupLayout1 { terrain, draws, list, visible, samples, cells };
+                    BindGroup1::from_bindings(device, layout).inner().clone()
+                }
+            },
+        );
         let pipelines = if is_smooth { &mut self.smooth } else { &mut self.blocks };
         let work = Work::Indirect { indices: batch.indices, arguments: list.totals.clone() };
         Ok(Call { pipeline: pipelines.get(vantage.effects), bindings: Some(bindings), work })
@@ -250,7 +299,7 @@ impl TerrainPass {
     fn batch(&self, shape: Shape) -> Batch {
         let of_faces = |quads_per_item| Batch {
             indices: self.quad_indices.clone(),
-            items: blocks::FACES_PER_INSTANCE / quads_per_item,
+            items: FACES_PER_INSTANCE / quads_per_item,
             quads_per_item,
         };
         match shape {
@@ -258,7 +307,7 @@ impl TerrainPass {
             Shape::Columns | Shape::Cubes => of_faces(6),
             Shape::Patches => Batch {
                 indices: self.patch_indices.clone(),
-                items: smooth_terrain::PATCHES_PER_INSTANCE,
+                items: PATCHES_PER_INSTANCE,
                 quads_per_item: PATCH_CELLS.pow(2),
             },
         }

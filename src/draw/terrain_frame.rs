@@ -1,7 +1,7 @@
 //! A frame's terrain as the shaders see it: placed relative to the camera, with what culling may assume.
 
 use bytemuck::Zeroable;
-use glam::{DVec2, DVec3, UVec4, Vec2, Vec3, Vec3Swizzles, Vec4};
+use glam::{DVec2, DVec3, IVec4, UVec4, Vec2, Vec3, Vec3Swizzles, Vec4};
 
 use super::{Settings, Vantage, cull::Culler};
 use crate::{
@@ -13,7 +13,7 @@ use crate::{
         fixed::VALUE_ONE,
         terrain::{Draw, NO_SKIRT, Terrain},
     },
-    stream::{ChunkKey, ChunkTree},
+    stream::{ChunkKey, ChunkTree, Leaf},
 };
 
 /// Stands in for the edge of an endless map.
@@ -34,13 +34,14 @@ impl TerrainFrame<'_> {
         (eye.xz() / self.pool.world().recipe().blocks.spacing).round()
     }
 
-    pub(super) fn draw(&self, eye: DVec3, key: ChunkKey, slot: u32, skirts: [Option<f64>; 4]) -> Draw {
-        Draw {
-            origin: (key.first_column().as_dvec2() - self.eye_column(eye)).as_vec2(),
-            level: key.level,
-            slot,
-            skirts: skirts.map(|foot| foot.map_or(NO_SKIRT, |foot| foot as i32)).into(),
-        }
+    pub(super) fn draw(&self, eye: DVec3, key: ChunkKey, slot: u32) -> Draw {
+        let origin = (key.first_column().as_dvec2() - self.eye_column(eye)).as_vec2();
+        Draw { origin, level: key.level, slot, skirts: IVec4::splat(NO_SKIRT), ..Draw::zeroed() }
+    }
+
+    pub(super) fn leaf_draw(&self, eye: DVec3, leaf: &Leaf, has_skirts: bool) -> Draw {
+        let skirts = leaf.skirts.map(|foot| foot.filter(|_| has_skirts).map_or(NO_SKIRT, |foot| foot as i32));
+        Draw { skirts: skirts.into(), lateness: leaf.lateness, ..self.draw(eye, leaf.key, leaf.slot) }
     }
 
     pub(super) fn water_level(&self) -> Option<f64> {
@@ -69,6 +70,7 @@ impl TerrainFrame<'_> {
             morph_rate: (1.0 / (self.detail_distance * 2.0 - morph_start)) as f32,
             metres_per_unit: 1.0 / (1 << self.pool.ground.scale.bits) as f32,
             values_per_metre: (f64::from(VALUE_ONE) / recipe.terrain.height) as f32,
+            detail_distance: self.detail_distance as f32,
             ..Terrain::zeroed()
         }
     }
@@ -114,6 +116,7 @@ impl TerrainFrame<'_> {
             let corners = [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::ONE].map(|corner| column.floor() + corner);
             key.level == 0
                 && is_planned
+                && world.has_land_at_hand(column)
                 && world.column_heights(corners).into_iter().all(|height| eye.y > f64::from(height) + 0.75)
         };
         self.settings.culling && is_solid && self.tree.leaf_under(eye).is_some_and(is_above)

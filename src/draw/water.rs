@@ -1,35 +1,57 @@
-//! The water: one instance for each flooded chunk.
+//! The water: the sea as a square for each flooded chunk, lakes and rivers as culled items, and thin rivers as ribbons.
 
 use super::{
     Effects,
+    cull::{Batch, List},
     pipeline::{Call, Pipelines, Shader, Work},
 };
 use crate::{
+    generate::ChunkPool,
     gpu::{Recorder, Scratch},
-    shaders::{draw::water, shared::terrain::Draw},
+    shaders::{
+        draw::{
+            inland_water,
+            ribbons::{self, Ribbon},
+            sea,
+        },
+        shared::terrain::Draw,
+    },
 };
 
 pub(super) struct WaterPass {
-    pipelines: Pipelines,
-    draws: Scratch,
+    sea: Pipelines,
+    inland: Pipelines,
+    ribbons: Pipelines,
+    sea_chunks: Scratch,
+    ribbon_chunks: Scratch,
+    ribbon_list: Scratch,
 }
 
 impl WaterPass {
     pub fn new(device: &wgpu::Device) -> Self {
-        // Seen from below too.
-        let primitive = wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::TriangleStrip, ..Default::default() };
-        let shader = Shader::new("water", water::SOURCE, water::create_pipeline_layout);
+        // All are seen from below too.
+        let strip = wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::TriangleStrip, ..Default::default() };
+        let sea = Shader::new("sea", sea::SOURCE, sea::create_pipeline_layout);
+        let inland = Shader::new("inland water", inland_water::SOURCE, inland_water::create_pipeline_layout);
+        let ribbons = Shader::new("ribbons", ribbons::SOURCE, ribbons::create_pipeline_layout);
         // Far off, rasterising moves depth by more than the surface lies under level ground, which must still win.
         let depth_bias = wgpu::DepthBiasState { constant: -16, slope_scale: -0.125, clamp: 0.0 };
-        let pipelines = Pipelines::new(device, Shader { primitive, depth_bias, ..shader });
-        Self { pipelines, draws: Scratch::new(device, "water: chunks") }
+        Self {
+            sea: Pipelines::new(device, Shader { primitive: strip, depth_bias, ..sea }),
+            inland: Pipelines::new(device, Shader { primitive: Default::default(), ..inland }),
+            ribbons: Pipelines::new(device, Shader { primitive: strip, is_overlay: true, ..ribbons }),
+            sea_chunks: Scratch::new(device, "water: the sea's chunks"),
+            ribbon_chunks: Scratch::new(device, "water: the ribbons' chunks"),
+            ribbon_list: Scratch::new(device, "water: ribbons"),
+        }
     }
 
-    pub fn compile(&mut self, effects: Effects) -> bool {
-        self.pipelines.start(&[effects])
+    pub fn compile(&mut self, pool: &ChunkPool, effects: Effects) -> bool {
+        (pool.world().water_level().is_none() || self.sea.start(&[effects]))
+            & (!pool.room().waters || self.inland.start(&[effects]) & self.ribbons.start(&[effects]))
     }
 
-    pub fn prepare(
+    pub fn sea(
         &mut self,
         recorder: &mut Recorder,
         effects: Effects,
@@ -37,15 +59,62 @@ impl WaterPass {
         terrain: &wgpu::Buffer,
         samples: &wgpu::Buffer,
     ) -> Call {
-        let buffers = [terrain, self.draws.write(recorder, chunks), samples];
-        let bindings = recorder.bind("water", buffers, |device, [terrain, draws, samples]| {
-            let layout = water::bind_groups::BindGroupLayout1 { terrain, draws, samples };
-            water::bind_groups::BindGroup1::from_bindings(device, layout).inner().clone()
+        let buffers = [terrain, self.sea_chunks.write(recorder, chunks), samples];
+        let bindings = recorder.bind("sea", buffers, |device, [terrain, draws, samples]| {
+            let layout = sea::bind_groups::BindGroupLayout1 { terrain, draws, samples };
+            sea::bind_groups::BindGroup1::from_bindings(device, layout).inner().clone()
         });
-        Call {
-            pipeline: self.pipelines.get(effects),
-            bindings: Some(bindings),
-            work: Work::Direct { vertices: 4, instances: chunks.len() as u32 },
-        }
+        let work = Work::Direct { vertices: 4, instances: chunks.len() as u32 };
+        Call { pipeline: self.sea.get(effects), bindings: Some(bindings), work }
+    }
+
+    pub fn inland(
+        &mut self,
+        recorder: &mut Recorder,
+        effects: Effects,
+        (list, batch): (&List, Batch),
+        terrain: &wgpu::Buffer,
+        pool: &ChunkPool,
+    ) -> Call {
+        let slots = &pool.slots;
+        let visible = list.visible();
+        let buffers = [
+            &list.totals,
+            terrain,
+            &list.draws.buffer,
+            &list.items.buffer,
+            &slots.samples,
+            &slots.waters,
+            &slots.cells,
+            &slots.water_corners,
+        ];
+        let bindings = recorder.bind("inland water", buffers, |device, bindings| {
+            use inland_water::bind_groups::{BindGroup1, BindGroupLayout1};
+            let [_, terrain, draws, list, samples, waters, corners, water_corners] = bindings;
+            let layout = BindGroupLayout1 { terrain, draws, list, visible, samples, waters, corners, water_corners };
+            BindGroup1::from_bindings(device, layout).inner().clone()
+        });
+        let work = Work::Indirect { indices: batch.indices, arguments: list.totals.clone() };
+        Call { pipeline: self.inland.get(effects), bindings: Some(bindings), work }
+    }
+
+    /// Each ribbon's draw is its place in `chunks`.
+    pub fn ribbons(
+        &mut self,
+        recorder: &mut Recorder,
+        effects: Effects,
+        chunks: &[Draw],
+        list: &[Ribbon],
+        terrain: &wgpu::Buffer,
+    ) -> Call {
+        let list =
+            &list[..list.len().min(crate::gpu::max_storage_bytes(&recorder.device) as usize / size_of::<Ribbon>() - 1)];
+        let buffers = [terrain, self.ribbon_chunks.write(recorder, chunks), self.ribbon_list.write(recorder, list)];
+        let bindings = recorder.bind("ribbons", buffers, |device, [terrain, draws, ribbons]| {
+            let layout = ribbons::bind_groups::BindGroupLayout1 { terrain, draws, ribbons };
+            ribbons::bind_groups::BindGroup1::from_bindings(device, layout).inner().clone()
+        });
+        let work = Work::Direct { vertices: 4, instances: list.len() as u32 };
+        Call { pipeline: self.ribbons.get(effects), bindings: Some(bindings), work }
     }
 }

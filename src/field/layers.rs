@@ -1,13 +1,13 @@
 //! Compiles the layers' limits, and the scale that slopes are measured on.
 
-use glam::{IVec2, IVec4};
+use glam::{IVec2, IVec4, UVec4};
 
-use super::power_of_two;
+use super::{Runoff, power_of_two};
 use crate::{
     recipe::{Layer, Recipe},
     shaders::shared::{
         fixed::{VALUE_BITS, VALUE_ONE},
-        layers::{LayerLimits, LayerRules, MAX_SLOPE, SLOPE_BITS, SlopeScale},
+        layers::{ChannelLimits, LayerLimits, LayerRules, MAX_SLOPE, SLOPE_BITS, SlopeScale},
     },
 };
 
@@ -23,12 +23,25 @@ pub(super) fn compile(recipe: &Recipe, slope_unit: f64) -> LayerRules {
     let value = |top: f64| ((top * f64::from(VALUE_ONE)).floor() as i32).clamp(-OUT_OF_REACH, OUT_OF_REACH);
     // The last layer takes the rest.
     let limited = &recipe.layers[..recipe.layers.len() - 1];
+    // Without drainage the channels are the same everywhere, so a layer that they rule out never shows.
+    let is_ruled_out = |layer: &Layer| {
+        let mut ranges = channel_bytes(layer).into_iter().zip(Runoff::NONE);
+        !recipe.is_drained() && ranges.any(|([least, most], byte)| !(least..=most).contains(&byte))
+    };
+    let top = |layer: &Layer| if is_ruled_out(layer) { Some(f64::MIN) } else { recipe.layer_top(layer) };
+    let channels = [0, 4].map(|first| {
+        let each = |end: usize| {
+            let bytes = |layer: &Layer| u32::from_le_bytes(channel_bytes(layer).map(|range| range[end]));
+            UVec4::from(std::array::from_fn(|i| limited.get(first + i).map_or([0, u32::MAX][end], bytes)))
+        };
+        ChannelLimits { least: each(0), most: each(1) }
+    });
     let limits = [0, 4].map(|first| {
         let each = |unused: i32, limit: &dyn Fn(&Layer) -> Option<i32>| {
             IVec4::from(std::array::from_fn(|i| limited.get(first + i).and_then(limit).unwrap_or(unused)))
         };
         LayerLimits {
-            up_to: each(OUT_OF_REACH, &|layer| recipe.layer_top(layer).map(value)),
+            up_to: each(OUT_OF_REACH, &|layer| top(layer).map(value)),
             min_slope: each(-OUT_OF_REACH, &|layer| (layer.min_slope > 0.0).then(|| slope(tangent(layer.min_slope)))),
             max_slope: each(OUT_OF_REACH, &|layer| (layer.max_slope < 90.0).then(|| slope(tangent(layer.max_slope)))),
         }
@@ -36,9 +49,19 @@ pub(super) fn compile(recipe: &Recipe, slope_unit: f64) -> LayerRules {
     let blend = recipe.terrain.blend;
     LayerRules {
         limits,
+        channels,
         value_border: border(blend * f64::from(VALUE_ONE)),
         slope_border: border(if blend > 0.0 { slope(SLOPE_BLEND).into() } else { 0.0 }),
     }
+}
+
+/// The least and the greatest byte of each channel that a layer covers.
+fn channel_bytes(layer: &Layer) -> [[u8; 2]; 4] {
+    std::array::from_fn(|channel| Runoff::bytes_within(channel, layer.channel_ranges()[channel].1))
+}
+
+pub(super) fn goes_by_channels(layer: &Layer) -> bool {
+    channel_bytes(layer) != [[0, 255]; 4]
 }
 
 /// slope = rise x height / (2 x spacing), from a rise of Q22 values across two columns to Q16 metres per metre.

@@ -1,6 +1,7 @@
 //! The base ground and the layers' rules: a recipe compiled to integer constants, and the CPU twin of the shaders
 //! that read them. Compiling uses only exactly rounded arithmetic, so every platform agrees.
 
+pub(crate) mod channels;
 mod curve;
 #[cfg(test)]
 mod float_model;
@@ -16,14 +17,17 @@ mod unity;
 use bytemuck::Zeroable;
 use glam::{I64Vec2, UVec2};
 
-pub use self::scatter::{Object, ObjectKind};
+pub use self::{
+    channels::Runoff,
+    scatter::{Object, ObjectKind},
+};
 pub(crate) use self::{
-    lanes::{BaseOutput, Channels, Judged},
+    lanes::{BaseOutput, BaseRows, Channels, Judged, Lanes, level, mul_high, rough_length, splat},
     unity::gradient_table,
 };
 use crate::{
     error::{Error, Result},
-    recipe::{Fold, Noise, Normalize, Recipe, Slope},
+    recipe::{Fold, Noise, Normalize, Recipe, Seed, Slope, Terrain, mix},
     shaders::{
         generate::scatter::Scatter,
         shared::{
@@ -60,6 +64,8 @@ pub(crate) struct Features {
     pub slope: Option<Slope>,
     /// Whether the layers' borders are ragged.
     pub grain: bool,
+    /// Whether any layer goes by drainage's channels.
+    pub channels: bool,
 }
 
 impl Features {
@@ -109,6 +115,12 @@ impl Field {
         Ok(field)
     }
 
+    /// Bare noise of some shape, from a seed of its own that `stream` draws from the recipe's.
+    pub fn of_noise(recipe: &Recipe, stream: u64, terrain: Terrain) -> Result<Self> {
+        let seed = Seed::Integer(mix(recipe.seed.bits() ^ mix(stream)).into());
+        Self::unmeasured(&Recipe { seed, terrain, ..Recipe::bare() })
+    }
+
     /// Refuses what [`Self::new`] would.
     pub fn check(recipe: &Recipe) -> Result<()> {
         Self::unmeasured(recipe).map(drop)
@@ -135,6 +147,8 @@ impl Field {
         // The last layer takes the rest, whatever its slopes.
         let limited_layers = &recipe.layers[..recipe.layers.len() - 1];
         let has_slope_limits = limited_layers.iter().any(|layer| layer.min_slope > 0.0 || layer.max_slope < 90.0);
+        // Drained land has no derivatives to estimate its slope from.
+        let slope = if recipe.is_drained() { Slope::Measured } else { terrain.slope };
         let features = Features {
             unity: terrain.noise == Noise::Unity,
             swap_axes: terrain.swap_axes,
@@ -146,8 +160,9 @@ impl Field {
             continents: terrain.continents > 0.0,
             island: terrain.island.is_some(),
             curve: !terrain.curve.is_empty() || terrain.terraces > 0,
-            slope: has_slope_limits.then_some(terrain.slope),
+            slope: has_slope_limits.then_some(slope),
             grain: terrain.blend > 0.0,
+            channels: recipe.is_drained() && limited_layers.iter().any(layers::goes_by_channels),
         };
         if features.curve && terrain.normalize == Normalize::None {
             value_bounds = [value_bounds[0] - 1.0, value_bounds[1] + 1.0];
@@ -163,7 +178,7 @@ impl Field {
         }
 
         let typical_slope = sum.typical_slope * sum.fixed_value * terrain.height;
-        constants.layers = layers::compile(recipe, if terrain.slope == Slope::Estimated { typical_slope } else { 1.0 });
+        constants.layers = layers::compile(recipe, if slope == Slope::Estimated { typical_slope } else { 1.0 });
         constants.slope_scale = layers::slope_scale(recipe);
         constants.continent_depth = (terrain.continents * power_of_two(30)) as i32;
         if features.curve {
@@ -175,15 +190,20 @@ impl Field {
         let gullies = if features.erode { terrain.erosion_octaves as u32 } else { 0 };
         let height_scale = height_scale(terrain.height, furthest);
         let curve_gain = if features.curve { 3.0 + f64::from(terrain.terraces.min(3)) } else { 1.0 };
+        let mut steepest = typical_slope * 4.0 * curve_gain * (1.0 + terrain.erosion) + 1.0;
+        if recipe.is_drained() {
+            let cliffs = if recipe.drainage.strata.is_some() { 4.0 } else { 1.0 };
+            steepest = steepest.max(3.0) * cliffs;
+        }
         Ok(Self {
             constants,
             features,
-            slope: terrain.slope,
+            slope,
             height_scale,
             scatter: scatter::compile(recipe, height_scale),
             full_detail: Detail { octaves: terrain.octaves as u32, gullies },
             value_bounds,
-            steepest: typical_slope * 4.0 * curve_gain * (1.0 + terrain.erosion) + 1.0,
+            steepest,
             size: terrain.size,
         })
     }

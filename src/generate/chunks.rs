@@ -2,37 +2,34 @@
 //!
 //! Every slot has room for the worst terrain, so there is no allocator and nothing can overflow.
 
-use std::{collections::VecDeque, sync::Arc};
+use std::collections::VecDeque;
 
 use bytemuck::Zeroable;
 use glam::{I64Vec2, IVec4};
-use rustc_hash::FxHashMap;
 use wgpu::BufferUsages;
 
 use super::{
-    Shape,
+    ChunkPlan, ChunkPlans, Shape, SlotRoom,
     kernel::Extra,
-    stage_passes::{Placed, Purpose, StageOutput, StagePasses},
+    stage_passes::{Placed, Planner, Purpose, StageOutput, StagePasses},
 };
 use crate::{
+    drainage::Drainage,
     error::{Error, Result},
     gpu::{self, PipelineCache, PipelineKey, Readback, Recorder, Scratch},
     recipe::Style,
     shaders::{
-        generate::{mesh, scatter, surface},
+        draw::ribbons::Ribbon,
+        generate::{mesh, scatter, surface, waters},
         shared::chunk::*,
     },
     space::Grid,
-    stages::GridLimits,
     stream::{ChunkLayout, Request, Summary},
     world::World,
 };
 
 /// The fewest reports that a read-back has room for, so that most can be used again.
 const LEAST_REPORTS: usize = 1024;
-
-/// The modifiers' limits for the sample grids of some chunks. A chunk that has none is made without them.
-pub(crate) type ChunkLimits = FxHashMap<Grid, Arc<GridLimits>>;
 
 /// One buffer for each kind of data, with a slot for each chunk.
 pub(crate) struct Slots {
@@ -43,22 +40,34 @@ pub(crate) struct Slots {
     pub headers: wgpu::Buffer,
     pub props: wgpu::Buffer,
     paint: wgpu::Buffer,
+    /// Drained land's: two words for each sample, the smooth surface's corners, and the items.
+    pub waters: wgpu::Buffer,
+    pub water_corners: wgpu::Buffer,
+    pub water_items: wgpu::Buffer,
     count: usize,
 }
 
 impl Slots {
-    fn new(device: &wgpu::Device, shape: Shape, props: bool, count: usize) -> Self {
+    fn new(device: &wgpu::Device, room: SlotRoom, count: usize) -> Self {
         let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
-        let labels = ["samples", "cells", "items", "headers", "paint", "props"];
-        let bytes = shape.slot_bytes(props);
-        let [samples, cells, items, headers, paint, props] = std::array::from_fn(|kind| {
-            gpu::buffer(device, &format!("chunk pool: {}", labels[kind]), (bytes[kind] * count as u64).max(16), usage)
-        });
-        Self { samples, cells, items, headers, paint, props, count }
+        let labels =
+            ["samples", "cells", "items", "headers", "paint", "props", "waters", "water corners", "water items"];
+        let bytes = room.bytes();
+        let [samples, cells, items, headers, paint, props, waters, water_corners, water_items] =
+            std::array::from_fn(|kind| {
+                gpu::buffer(
+                    device,
+                    &format!("chunk pool: {}", labels[kind]),
+                    (bytes[kind] * count as u64).max(32),
+                    usage,
+                )
+            });
+        Self { samples, cells, items, headers, paint, props, waters, water_corners, water_items, count }
     }
 
-    fn buffers(&self) -> [&wgpu::Buffer; 6] {
-        [&self.samples, &self.cells, &self.items, &self.headers, &self.paint, &self.props]
+    fn buffers(&self) -> [&wgpu::Buffer; 9] {
+        let Self { samples, cells, items, headers, paint, props, waters, water_corners, water_items, .. } = self;
+        [samples, cells, items, headers, paint, props, waters, water_corners, water_items]
     }
 }
 
@@ -71,6 +80,8 @@ pub(crate) struct ChunkPool {
     pub slots: Slots,
     /// Whether chunks get trees and rocks.
     pub props: bool,
+    /// The rivers of each slot's chunk.
+    pub ribbons: Vec<Vec<Ribbon>>,
     pipelines: PipelineCache<ChunkKernel>,
     ground_uniform: wgpu::Buffer,
     scatter_uniform: wgpu::Buffer,
@@ -89,8 +100,9 @@ impl ChunkPool {
             stages: StagePasses::new(device, world),
             shape,
             ground: shape.ground(world),
-            slots: Slots::new(device, shape, false, 1),
+            slots: Slots::new(device, SlotRoom { shape, props: false, waters: world.is_drained() }, 1),
             props: false,
+            ribbons: Vec::new(),
             pipelines: PipelineCache::new(device),
             ground_uniform: gpu::uniform::<Ground>(device, "chunk pool: ground"),
             scatter_uniform: gpu::uniform::<scatter::Scatter>(device, "chunk pool: scatter"),
@@ -114,9 +126,11 @@ impl ChunkPool {
     /// Forgets every chunk. Keeps the pipelines, and the buffers if they still suit.
     pub fn reset(&mut self, world: &World, style: Style, props: bool, slot_limit: usize) {
         let shape = Shape::of(world, style);
-        if shape != self.shape || props != self.props || self.slots.count > slot_limit {
-            self.slots = Slots::new(&self.device, shape, props, 1);
+        let room = SlotRoom { shape, props, waters: world.is_drained() };
+        if room != self.room() || self.slots.count > slot_limit {
+            self.slots = Slots::new(&self.device, room, 1);
         }
+        self.ribbons.clear();
         self.shape = shape;
         self.props = props;
         self.set_world(world);
@@ -125,14 +139,19 @@ impl ChunkPool {
     /// Starts compiling what [`Self::generate`] needs, and says whether it is all ready.
     pub fn compile(&mut self) -> bool {
         let smooth = self.shape == Shape::Patches;
-        let kernels =
-            [ChunkKernel::Items(self.shape)].into_iter().chain(self.props.then_some(ChunkKernel::Props { smooth }));
+        let props = self.props.then_some(ChunkKernel::Props { smooth });
+        let waters = self.world().is_drained().then_some(ChunkKernel::Waters { smooth });
+        let kernels = [Some(ChunkKernel::Items(self.shape)), props, waters].into_iter().flatten();
         self.pipelines.start(kernels) & self.stages.compile_for_chunks(self.extra())
     }
 
     /// The smooth surface is painted pixel by pixel, and so needs more than each sample's layer.
     fn extra(&self) -> Extra {
         if self.shape == Shape::Patches { Extra::Paint } else { Extra::None }
+    }
+
+    pub fn room(&self) -> SlotRoom {
+        SlotRoom { shape: self.shape, props: self.props, waters: self.world().is_drained() }
     }
 
     pub fn layout(&self) -> ChunkLayout {
@@ -146,8 +165,7 @@ impl ChunkPool {
     /// Makes room for `count` slots, keeping what the others hold.
     pub fn reserve(&mut self, encoder: &mut wgpu::CommandEncoder, count: usize, limit: usize) {
         if count > self.slots.count {
-            let grown =
-                Slots::new(&self.device, self.shape, self.props, (count * 3 / 2).max(256).min(limit).max(count));
+            let grown = Slots::new(&self.device, self.room(), (count * 3 / 2).max(256).min(limit).max(count));
             for (old, new) in self.slots.buffers().into_iter().zip(grown.buffers()) {
                 encoder.copy_buffer_to_buffer(old, 0, new, 0, old.size());
             }
@@ -155,22 +173,21 @@ impl ChunkPool {
         }
     }
 
-    /// The limits that some chunks need. It plans them on all cores, and waits.
-    pub fn plan(&self, requests: &[Request]) -> ChunkLimits {
-        let stages = self.world().stages();
-        let grids = requests.iter().map(|request| self.shape.sample_grid(request.key));
-        let modified = grids.filter(|grid| stages.modifies_drawn(grid));
-        stages.workers.map(modified, |grid| (grid, stages.drawn_limits(&grid))).into_iter().collect()
+    /// Plans what some chunks need on all cores, and waits.
+    pub fn plan(&self, requests: &[Request]) -> ChunkPlans {
+        let grids: Vec<Grid> = requests.iter().map(|request| self.shape.sample_grid(request.key)).collect();
+        ChunkPlan::make_all(self.world(), &grids)
     }
 
     /// Records the work from the seed to drawable items. Parents must come no later than their children.
-    pub fn generate(&mut self, recorder: &mut Recorder, requests: &[Request], limits: &ChunkLimits) {
+    pub fn generate(&mut self, recorder: &mut Recorder, requests: &[Request], plans: &ChunkPlans) {
         // The smooth surface is drawn with them too.
         self.stages.upload_constants(recorder);
         if requests.is_empty() {
             return;
         }
-        self.record_samples(recorder, requests, limits);
+        self.record_samples(recorder, requests, plans);
+        self.keep_ribbons(requests, plans);
 
         let size = self.layout().size;
         self.jobs.write(recorder, &requests.iter().map(|request| chunk_job(request, size)).collect::<Vec<_>>());
@@ -182,6 +199,9 @@ impl ChunkPool {
         if let Some(scatter) = self.world().field().scatter.filter(|_| self.props) {
             recorder.write(&self.scatter_uniform, &[scatter]);
             steps.push((ChunkKernel::Props { smooth: self.shape == Shape::Patches }, self.prop_bindings(recorder)));
+        }
+        if self.world().is_drained() {
+            steps.push((ChunkKernel::Waters { smooth: self.shape == Shape::Patches }, self.water_bindings(recorder)));
         }
         let mut pass = recorder.compute("mesh");
         for (kernel, bindings) in steps {
@@ -196,8 +216,8 @@ impl ChunkPool {
         self.returning.push_back((requests.into(), readback.copy(recorder.encoder, &self.reports.buffer)));
     }
 
-    fn record_samples(&mut self, recorder: &mut Recorder, requests: &[Request], limits: &ChunkLimits) {
-        let field = self.stages.world().field();
+    fn record_samples(&mut self, recorder: &mut Recorder, requests: &[Request], plans: &ChunkPlans) {
+        let field = self.stages.world().stages().base();
         let place = |request: &Request| {
             let grid = self.shape.sample_grid(request.key);
             let detail = if request.key.level == 0 { field.full_detail } else { field.detail_at(grid.step) };
@@ -206,9 +226,48 @@ impl ChunkPool {
         let grids: Vec<Placed> = requests.iter().map(place).collect();
         let extra = self.extra();
         let extras = (extra == Extra::Paint).then_some(&self.slots.paint);
-        let output = StageOutput { purpose: Purpose::Chunks, samples: &self.slots.samples, extra, extras };
-        let planned = |grid: &Grid| limits.get(grid).map_or(Vec::new(), |limits| limits.0.clone());
-        self.stages.record(recorder, &grids, &output, &|grids| grids.iter().map(planned).collect());
+        let waters = self.world().is_drained().then_some(&self.slots.waters);
+        let output = StageOutput { purpose: Purpose::Chunks, samples: &self.slots.samples, extra, extras, waters };
+        let planned = |grid: &Grid| Some(plans.get(grid)?.limits.as_ref()?.0.clone());
+        let limits = |grids: &[Grid]| grids.iter().map(|grid| planned(grid).unwrap_or_default()).collect();
+        let cuttings = |drainage: &Drainage, grids: &[Grid]| {
+            grids
+                .iter()
+                .map(|grid| drainage.cut(grid, drainage.level_of_chunk(grid.step), &plans[grid].sheets))
+                .collect()
+        };
+        self.stages.record(recorder, &grids, &output, Planner { limits: &limits, cuttings: &cuttings });
+    }
+
+    fn keep_ribbons(&mut self, requests: &[Request], plans: &ChunkPlans) {
+        let Some(drainage) = self.stages.world().drainage() else { return };
+        self.ribbons.resize(self.slots.count, Vec::new());
+        for &Request { key, slot, .. } in requests {
+            self.ribbons[slot as usize] = plans[&self.shape.sample_grid(key)].ribbons(drainage, self.shape, key);
+        }
+    }
+
+    fn water_bindings(&self, recorder: &mut Recorder) -> wgpu::BindGroup {
+        let Slots { samples, waters, water_corners, water_items, headers, .. } = &self.slots;
+        let buffers = [
+            &self.ground_uniform,
+            &self.jobs.buffer,
+            samples,
+            waters,
+            water_corners,
+            water_items,
+            headers,
+            &self.reports.buffer,
+        ];
+        recorder.bind(
+            "waters",
+            buffers,
+            |device, [ground, jobs, samples, waters, water_corners, items, headers, reports]| {
+                use crate::shaders::generate::waters::bind_groups::{BindGroup0, BindGroupLayout0};
+                let layout = BindGroupLayout0 { ground, jobs, samples, waters, water_corners, items, headers, reports };
+                BindGroup0::from_bindings(device, layout).inner().clone()
+            },
+        )
     }
 
     fn item_bindings(&self, recorder: &mut Recorder) -> wgpu::BindGroup {
@@ -258,7 +317,7 @@ impl ChunkPool {
                     return Err(Error::dropped_work());
                 }
                 let heights = [report.low, report.high].map(f64::from);
-                summaries.push((request, Summary { heights, items: report.count }));
+                summaries.push((request, Summary { heights, items: report.count, waters: report.waters }));
             }
         }
         Ok(summaries)
@@ -269,6 +328,7 @@ impl ChunkPool {
 enum ChunkKernel {
     Items(Shape),
     Props { smooth: bool },
+    Waters { smooth: bool },
 }
 
 impl PipelineKey for ChunkKernel {
@@ -280,6 +340,11 @@ impl PipelineKey for ChunkKernel {
                 scatter::SOURCE,
                 scatter::create_pipeline_layout(device),
                 scatter::OverrideConstants { SMOOTH: smooth }.constants(),
+            ),
+            Self::Waters { smooth } => (
+                waters::SOURCE,
+                waters::create_pipeline_layout(device),
+                waters::OverrideConstants { SMOOTH: smooth }.constants(),
             ),
             Self::Items(Shape::Patches) => (surface::SOURCE, surface::create_pipeline_layout(device), Vec::new()),
             Self::Items(shape) => (

@@ -3,9 +3,10 @@
 use super::{
     SampleBuffer,
     kernel::Extra,
-    stage_passes::{Placed, Purpose, StageOutput, StagePasses},
+    stage_passes::{Placed, Planner, Purpose, StageOutput, StagePasses},
 };
 use crate::{
+    drainage::Drainage,
     error::{Error, Result},
     gpu::Uploader,
     shaders::generate::tiled::MAX_TILE,
@@ -35,8 +36,8 @@ impl Generator {
         self.passes.set_world(&self.device, world);
     }
 
-    /// Records the work that fills `target` with the samples of `region`. Any roads there are planned first, on
-    /// all cores.
+    /// Records the work that fills `target` with the samples of `region`. Any drainage and roads there are planned
+    /// first, on all cores.
     pub fn generate(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
@@ -67,17 +68,23 @@ impl Generator {
         let size = grid.size.map(|side| side.div_ceil(side.div_ceil(longest)).next_multiple_of(MAX_TILE));
         let place = |([column, row], grid): ([u32; 2], Grid)| Placed {
             grid,
-            detail: world.field().full_detail,
+            detail: world.stages().base().full_detail,
             first: row * target.stride + column,
             stride: target.stride,
         };
         let parts: Vec<Placed> = grid.parts(size).map(place).collect();
         let extra = if weights.is_some() { Extra::Weights } else { Extra::None };
-        let output = StageOutput { purpose: Purpose::Region, samples: &target.buffer, extra, extras: weights };
+        let output =
+            StageOutput { purpose: Purpose::Region, samples: &target.buffer, extra, extras: weights, waters: None };
         self.uploader.record(encoder, |recorder| {
             self.passes.upload_constants(recorder);
-            let planner = |grids: &[Grid]| grids.iter().map(|grid| plan(world.stages(), grid)).collect();
-            self.passes.record(recorder, &parts, &output, &planner);
+            let limits = |grids: &[Grid]| grids.iter().map(|grid| plan(world.stages(), grid)).collect();
+            let cuttings = |drainage: &Drainage, grids: &[Grid]| {
+                let level = drainage.level_of_step(grid.step);
+                drainage.plan(grids, level, world.workers());
+                world.workers().map(grids, |grid| drainage.cut(grid, level, &drainage.sheets(grid, level)))
+            };
+            self.passes.record(recorder, &parts, &output, Planner { limits: &limits, cuttings: &cuttings });
         });
     }
 }

@@ -5,7 +5,7 @@ use crate::{
     gpu::{self, PipelineKey},
     recipe::Normalize,
     shaders::{
-        generate::{classify, modify, pointwise, tiled},
+        generate::{classify, drain, modify, pointwise, tiled},
         shared::{
             field::{NORMALIZE_FIXED, NORMALIZE_MAP, NORMALIZE_NONE},
             paint::{EXTRA_NONE, EXTRA_PAINT, EXTRA_WEIGHTS},
@@ -39,11 +39,20 @@ pub(super) enum Kernel {
         features: Features,
         extra: Extra,
     },
-    Modify,
+    /// `waters`, here and below, says that the samples are a drained chunk's.
+    Drain {
+        strata: bool,
+        waters: bool,
+    },
+    Modify {
+        drained: bool,
+    },
     Classify {
         layers: u32,
         by_slope: bool,
+        by_channels: bool,
         grain: bool,
+        waters: bool,
         extra: Extra,
     },
 }
@@ -132,12 +141,21 @@ impl PipelineKey for Kernel {
                 };
                 (pointwise::SOURCE, pointwise::create_pipeline_layout(device), constants.constants())
             }
-            Self::Modify => (modify::SOURCE, modify::create_pipeline_layout(device), Vec::new()),
-            Self::Classify { layers, by_slope, grain, extra } => {
+            Self::Drain { strata, waters } => {
+                let constants = drain::OverrideConstants { STRATA: strata, WATERS: waters };
+                (drain::SOURCE, drain::create_pipeline_layout(device), constants.constants())
+            }
+            Self::Modify { drained } => {
+                let constants = modify::OverrideConstants { DRAINED: drained };
+                (modify::SOURCE, modify::create_pipeline_layout(device), constants.constants())
+            }
+            Self::Classify { layers, by_slope, by_channels, grain, waters, extra } => {
                 let constants = classify::OverrideConstants {
                     LAYERS: layers,
                     BY_SLOPE: by_slope,
                     GRAIN: grain,
+                    BY_CHANNELS: by_channels,
+                    WATERS: waters,
                     EXTRA: extra as u32,
                 };
                 (classify::SOURCE, classify::create_pipeline_layout(device), constants.constants())

@@ -1,13 +1,16 @@
 //! Compute passes that turn a seed into heights, and heights into things to draw.
 
+mod chunk_plans;
 mod chunks;
+mod drain_pass;
 mod generator;
 mod kernel;
 mod sample_buffer;
 mod shape;
 mod stage_passes;
 
-pub(crate) use chunks::{ChunkLimits, ChunkPool};
+pub(crate) use chunk_plans::{ChunkPlan, ChunkPlans, Footing};
+pub(crate) use chunks::ChunkPool;
 pub use generator::Generator;
 pub use sample_buffer::SampleBuffer;
-pub(crate) use shape::Shape;
+pub(crate) use shape::{Shape, SlotRoom};

@@ -1,16 +1,21 @@
 //! What a style makes of a world's chunks, and how much room they take.
 
+use bytemuck::Zeroable;
+
 use crate::{
     gpu,
     recipe::Style,
     shaders::{
         generate::surface,
-        shared::{chunk::*, props::PROPS_PER_SLOT, sample::MARKS},
+        shared::{chunk::*, props::PROPS_PER_SLOT},
     },
     space::{COLUMN, Grid},
     stream::{ChunkKey, ChunkLayout},
     world::World,
 };
+
+/// Water less than this many metres above the sea is drawn as the sea.
+const INLAND_MARGIN: f64 = 0.005;
 
 /// What a chunk's items are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -45,7 +50,11 @@ impl Shape {
             rounded: blocks.round.into(),
             flush: (Self::of(world, Style::Blocks) == Self::Faces).into(),
             items_per_slot: self.items_per_slot(),
-            marks: if world.stages().has_modifiers() { MARKS } else { 0 },
+            marks: world.stages().marks(),
+            sea: world.water_level().map_or(i32::MIN, |level| {
+                ((level + INLAND_MARGIN) / f64::from(world.field().metres_per_fixed_height())) as i32
+            }),
+            ..Ground::zeroed()
         }
     }
 
@@ -77,6 +86,10 @@ impl Shape {
             overhang: if smooth { 0.0 } else { 0.5 },
             size: field.size.map(|size| size.map(|samples| (samples - u32::from(smooth)).max(1))),
             heights: [lowest, high.max(lowest) + slack],
+            fades_from: world
+                .drainage()
+                .filter(|_| smooth)
+                .and_then(|drainage| (1..24).find(|level| drainage.level_of_chunk(COLUMN << level) > 0)),
         }
     }
 
@@ -88,24 +101,46 @@ impl Shape {
         }
     }
 
-    /// The bytes of one slot in each of the pool's buffers.
-    pub(super) fn slot_bytes(self, props: bool) -> [u64; 6] {
-        let smooth = self == Self::Patches;
-        let cells = if smooth { CORNERS_ACROSS.pow(2) * size_of::<Corner>() as u32 } else { CHUNK_CELLS.pow(2) * 8 };
-        let props = if props { PROPS_PER_SLOT * 8 } else { 0 };
-        let paint = if smooth { SAMPLES_PER_SLOT * 4 } else { 0 };
-        [SAMPLES_PER_SLOT * 4, cells, self.items_per_slot() * 8, size_of::<ChunkHeader>() as u32, paint, props]
-            .map(u64::from)
+    pub fn water_items_per_slot(self) -> u32 {
+        if self == Self::Patches { PATCHES } else { MAX_FACES }
+    }
+}
+
+/// What a slot has room for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct SlotRoom {
+    pub shape: Shape,
+    /// Trees and rocks; lakes and rivers.
+    pub props: bool,
+    pub waters: bool,
+}
+
+impl SlotRoom {
+    /// In each of the pool's buffers.
+    pub(super) fn bytes(self) -> [u64; 9] {
+        let smooth = self.shape == Shape::Patches;
+        let corners = CORNERS_ACROSS.pow(2);
+        [
+            SAMPLES_PER_SLOT * 4,
+            if smooth { corners * size_of::<Corner>() as u32 } else { CHUNK_CELLS.pow(2) * 8 },
+            self.shape.items_per_slot() * 8,
+            size_of::<ChunkHeader>() as u32,
+            u32::from(smooth) * SAMPLES_PER_SLOT * 4,
+            u32::from(self.props) * PROPS_PER_SLOT * 8,
+            u32::from(self.waters) * SAMPLES_PER_SLOT * 8,
+            u32::from(self.waters && smooth) * corners * size_of::<WaterCorner>() as u32,
+            u32::from(self.waters) * self.shape.water_items_per_slot() * 8,
+        ]
+        .map(u64::from)
     }
 
-    pub fn bytes_per_slot(self, props: bool) -> u64 {
-        self.slot_bytes(props).iter().sum()
+    pub fn total_bytes(self) -> u64 {
+        self.bytes().iter().sum()
     }
 
     /// The most slots that fit both `budget` bytes and the device's limits.
-    pub fn slot_limit(self, device: &wgpu::Device, props: bool, budget: u64) -> usize {
-        let widest = self.slot_bytes(props).into_iter().max().unwrap_or(1);
-        (budget / self.bytes_per_slot(props)).min(gpu::max_storage_bytes(device) / widest).min(MAX_DRAWS.into())
-            as usize
+    pub fn slot_limit(self, device: &wgpu::Device, budget: u64) -> usize {
+        let widest = self.bytes().into_iter().max().unwrap_or(1);
+        (budget / self.total_bytes()).min(gpu::max_storage_bytes(device) / widest).min(MAX_DRAWS.into()) as usize
     }
 }

@@ -1,13 +1,17 @@
-//! The compute passes of the base, modifiers and classify stages.
+//! The compute passes of the base, drainage, modifiers and classify stages.
 //!
 //! Where the base knows enough to choose the layers, it writes straight to the output. Otherwise it writes the
-//! samples and their stencil to scratch, the modifiers finish them there, and the classify stage writes the output.
+//! samples and their stencil to scratch, drainage and the modifiers finish them there, and the classify stage writes the output.
 
 use glam::UVec4;
 use wgpu::BufferUsages;
 
-use super::kernel::{Base, Extra, Kernel, SMALLEST_TILE};
+use super::{
+    drain_pass::DrainPass,
+    kernel::{Base, Extra, Kernel, SMALLEST_TILE},
+};
 use crate::{
+    drainage::{Cutting, Drainage},
     field::{Detail, Features, gradient_table, split},
     gpu::{self, PipelineCache, Recorder, Scratch},
     shaders::{
@@ -23,11 +27,14 @@ use crate::{
 };
 
 /// The samples that the kernels read and write as one.
-const GROUP: u32 = 4;
+pub(super) const GROUP: u32 = 4;
 /// The most samples in scratch at once.
 const MAX_SCRATCH_SAMPLES: u64 = 1 << 22;
 /// A job's limits are padded to whole workgroups, by up to this many samples.
 const LIMITS_PADDING: u32 = HEIGHT_THREADS * GROUP;
+
+/// About the most bytes that a cutting takes for a cell, in any one buffer.
+const CUTTING_BYTES: u32 = 64;
 
 /// A grid to make, and where it goes.
 #[derive(Clone, Copy)]
@@ -53,24 +60,34 @@ pub(super) struct StageOutput<'a> {
     pub samples: &'a wgpu::Buffer,
     pub extra: Extra,
     pub extras: Option<&'a wgpu::Buffer>,
+    /// For drained chunks.
+    pub waters: Option<&'a wgpu::Buffer>,
 }
 
-/// Gives the modifiers' limits for each of some grids, row after row.
-pub(super) type Planner<'a> = &'a dyn Fn(&[Grid]) -> Vec<Vec<Limits>>;
+/// Gives what the CPU has planned for some grids.
+#[derive(Clone, Copy)]
+pub(super) struct Planner<'a> {
+    /// The modifiers' limits for each, row after row.
+    pub limits: &'a dyn Fn(&[Grid]) -> Vec<Vec<Limits>>,
+    pub cuttings: &'a dyn Fn(&Drainage, &[Grid]) -> Vec<Cutting>,
+}
 
 pub(crate) struct StagePasses {
     world: World,
     pipelines: PipelineCache<Kernel>,
     /// The compiled recipe, as of the last [`Self::upload_constants`].
     pub constants: wgpu::Buffer,
+    /// The same for a drained world's base.
+    detail_constants: wgpu::Buffer,
+    drain: DrainPass,
     gradients: wgpu::Buffer,
     grid_jobs: wgpu::Buffer,
     classify_jobs: wgpu::Buffer,
     finished: Scratch,
     base_paint: Scratch,
     limits: Scratch,
-    /// Bound where a kernel has an output that it does not write.
-    unused: wgpu::Buffer,
+    /// Bound where a kernel has outputs that it does not write.
+    unused: [wgpu::Buffer; 2],
     /// The most samples that one dispatch may put in scratch, or need limits for.
     scratch_samples: u32,
 }
@@ -81,13 +98,15 @@ impl StagePasses {
             world: world.clone(),
             pipelines: PipelineCache::new(device),
             constants: gpu::uniform::<FieldConstants>(device, "stages: constants"),
+            detail_constants: gpu::uniform::<FieldConstants>(device, "stages: detail constants"),
+            drain: DrainPass::new(device),
             gradients: gpu::buffer(device, "stages: no gradients", 4, BufferUsages::STORAGE),
             grid_jobs: gpu::uniform::<[GridJob; JOBS_PER_DISPATCH as usize]>(device, "stages: grid jobs"),
             classify_jobs: gpu::uniform::<[ClassifyJob; JOBS_PER_DISPATCH as usize]>(device, "stages: classify jobs"),
             finished: Scratch::new(device, "stages: finished ground"),
             base_paint: Scratch::new(device, "stages: base paint"),
             limits: Scratch::new(device, "stages: limits"),
-            unused: gpu::buffer(device, "stages: unused", 16, BufferUsages::STORAGE),
+            unused: [(); 2].map(|()| gpu::buffer(device, "stages: unused", 16, BufferUsages::STORAGE)),
             scratch_samples: (gpu::max_storage_bytes(device) / size_of::<Limits>() as u64).min(MAX_SCRATCH_SAMPLES)
                 as u32,
         };
@@ -109,14 +128,18 @@ impl StagePasses {
 
     pub fn upload_constants(&self, recorder: &mut Recorder) {
         recorder.write(&self.constants, std::slice::from_ref(&*self.world.field().constants));
+        if let Some(drainage) = self.world.drainage() {
+            recorder.write(&self.detail_constants, std::slice::from_ref(&*drainage.detail.constants));
+        }
     }
 
     /// Starts compiling what chunks need, and says whether it is all ready.
     pub(super) fn compile_for_chunks(&mut self, extra: Extra) -> bool {
         let stages = self.world.stages();
         let mut kernels = self.base(Purpose::Chunks, extra).all_kernels();
-        kernels.extend(stages.has_modifiers().then_some(Kernel::Modify));
-        kernels.extend(stages.classifies_last().then(|| self.classify_kernel(extra)));
+        kernels.extend(self.drain_kernel(Purpose::Chunks));
+        kernels.extend(stages.has_modifiers().then_some(self.modify_kernel()));
+        kernels.extend(stages.classifies_last().then(|| self.classify_kernel(Purpose::Chunks, extra)));
         self.pipelines.start(kernels)
     }
 
@@ -128,7 +151,20 @@ impl StagePasses {
         const ADDED: u32 = 16;
         let grids = if self.world.stages().stencil(step) == Stencil::Apart { Stencil::OFFSETS.len() as u32 } else { 1 };
         let fitting = (self.scratch_samples / grids - LIMITS_PADDING).isqrt() - ADDED;
-        if self.needs_scratch() { LONGEST.min(fitting / 8 * 8) } else { LONGEST }
+        let fitting = fitting
+            .min(((f64::from((self.most_cells() / grids).isqrt() - ADDED)) / self.cells_per_sample(step)) as u32);
+        if self.needs_scratch() { LONGEST.min(fitting / 8 * 8).max(8) } else { LONGEST }
+    }
+
+    /// The most cells in the cuttings of one dispatch.
+    fn most_cells(&self) -> u32 {
+        self.scratch_samples * size_of::<Limits>() as u32 / CUTTING_BYTES
+    }
+
+    /// How many of drainage's cells lie from one of a region's samples to the next.
+    fn cells_per_sample(&self, step: u32) -> f64 {
+        let cell = |drainage: &Drainage| drainage.cell(drainage.level_of_step(step)) * f64::from(COLUMN);
+        self.world.drainage().map_or(0.0, |drainage| f64::from(step) / cell(drainage))
     }
 
     fn needs_scratch(&self) -> bool {
@@ -144,6 +180,12 @@ impl StagePasses {
             let sources = self.sources(first, output.purpose, 0);
             let samples = sources.len() * (room_for(&sources[0], output.purpose) + LIMITS_PADDING) as usize;
             at_once = (at_once / sources.len()).min(self.scratch_samples as usize / samples);
+            let per_sample =
+                if output.purpose == Purpose::Chunks { 1.5 } else { self.cells_per_sample(first.grid.step) };
+            let cells: f64 = sources[0].grid.size.iter().map(|&side| f64::from(side) * per_sample + 4.0).product();
+            if self.world.is_drained() {
+                at_once = at_once.min((f64::from(self.most_cells()) / cells) as usize / sources.len()).max(1);
+            }
         }
         for grids in grids.chunks(at_once) {
             if self.world.stages().classifies_last() {
@@ -155,7 +197,7 @@ impl StagePasses {
     }
 
     fn base(&self, purpose: Purpose, extra: Extra) -> Base {
-        let features = self.world.field().features;
+        let features = self.world.stages().base().features;
         let largest_tile = largest_tile(purpose);
         if !self.world.stages().classifies_last() {
             return Base { features, extra, largest_tile };
@@ -165,9 +207,19 @@ impl StagePasses {
         Base { features: Features { layers: 1, slope: None, ..features }, extra, largest_tile }
     }
 
-    fn classify_kernel(&self, extra: Extra) -> Kernel {
-        let Features { layers, slope, grain, .. } = self.world.field().features;
-        Kernel::Classify { layers, by_slope: slope.is_some(), grain, extra }
+    fn drain_kernel(&self, purpose: Purpose) -> Option<Kernel> {
+        let strata = self.world.recipe().drainage.strata.is_some();
+        self.world.is_drained().then_some(Kernel::Drain { strata, waters: purpose == Purpose::Chunks })
+    }
+
+    fn modify_kernel(&self) -> Kernel {
+        Kernel::Modify { drained: self.world.is_drained() }
+    }
+
+    fn classify_kernel(&self, purpose: Purpose, extra: Extra) -> Kernel {
+        let Features { layers, slope, grain, channels, .. } = self.world.field().features;
+        let waters = purpose == Purpose::Chunks && self.world.is_drained();
+        Kernel::Classify { layers, by_slope: slope.is_some(), by_channels: channels, grain, waters, extra }
     }
 
     fn stencil(&self, grid: &Grid, purpose: Purpose) -> Stencil {
@@ -202,21 +254,42 @@ impl StagePasses {
         }
         let bytes = u64::from(used) * 4;
         let finished = self.finished.grow(&recorder.device, bytes).clone();
-        let paint_bytes = if self.world.field().features.grain { bytes } else { 0 };
+        let paint_bytes = if self.world.field().features.grain || self.world.is_drained() { bytes } else { 0 };
         let base_paint = self.base_paint.grow(&recorder.device, paint_bytes).clone();
         let scratch = StageOutput { samples: &finished, extras: Some(&base_paint), ..*output };
         self.record_ground(recorder, &all_sources, &scratch, planner);
 
         recorder.write(&self.classify_jobs, &jobs);
-        let extras = output.extras.unwrap_or(&self.unused);
-        let buffers = [&self.constants, output.samples, extras, &self.classify_jobs, &finished, &base_paint];
+        let extras = output.extras.unwrap_or(&self.unused[0]);
+        let buffers = [
+            &self.constants,
+            output.samples,
+            extras,
+            &self.classify_jobs,
+            &finished,
+            &base_paint,
+            &self.drain.channels.buffer,
+            &self.drain.waters.buffer,
+            output.waters.unwrap_or(&self.unused[1]),
+        ];
         let bindings = recorder.bind("classify", buffers, |device, bindings| {
-            let [field, samples, extras, classify_jobs, finished, base_paint] = bindings;
-            let layout =
-                classify::bind_groups::BindGroupLayout0 { field, samples, extras, classify_jobs, finished, base_paint };
+            let [field, samples, extras, classify_jobs, finished, base_paint, base_channels, base_waters, waters] =
+                bindings;
+            let layout = classify::bind_groups::BindGroupLayout0 {
+                field,
+                samples,
+                extras,
+                classify_jobs,
+                finished,
+                base_paint,
+                base_channels,
+                base_waters,
+                waters,
+            };
             classify::bind_groups::BindGroup0::from_bindings(device, layout).inner().clone()
         });
-        self.dispatch(recorder, "classify", self.classify_kernel(output.extra), &bindings, grids);
+        let kernel = self.classify_kernel(purpose, output.extra);
+        self.dispatch(recorder, "classify", kernel, &bindings, [workgroups(kernel, grids), grids.len() as u32]);
     }
 
     /// The job that makes `placed` from the ground whose first grid is `source`.
@@ -244,9 +317,10 @@ impl StagePasses {
         job
     }
 
-    /// Records the base and the modifiers.
+    /// Records the base, drainage and the modifiers.
     fn record_ground(&mut self, recorder: &mut Recorder, grids: &[Placed], output: &StageOutput, planner: Planner) {
-        let field = self.world.field();
+        let world = self.world.clone();
+        let field = world.stages().base();
         let base = self.base(output.purpose, output.extra);
         let kernel = base.kernel(field, grids.iter().map(|placed| (placed.grid, placed.detail)));
         let job = |&Placed { grid, detail, first, stride }: &Placed| GridJob {
@@ -261,13 +335,24 @@ impl StagePasses {
             broad_octaves: field.broad_octaves(grid.step, detail, kernel.thread_size()[0]),
         };
         recorder.write(&self.grid_jobs, &grids.iter().map(job).collect::<Vec<_>>());
-        let extras = output.extras.unwrap_or(&self.unused);
-        let buffers = [&self.constants, &self.gradients, &self.grid_jobs, output.samples, extras];
+        let extras = output.extras.unwrap_or(&self.unused[0]);
+        let constants = if world.is_drained() { &self.detail_constants } else { &self.constants };
+        let buffers = [constants, &self.gradients, &self.grid_jobs, output.samples, extras];
         let bindings = recorder.bind("base", buffers, |device, [field, unity_gradients, jobs, samples, extras]| {
             let layout = pointwise::bind_groups::BindGroupLayout0 { field, unity_gradients, jobs, samples, extras };
             pointwise::bind_groups::BindGroup0::from_bindings(device, layout).inner().clone()
         });
-        self.dispatch(recorder, "base", kernel, &bindings, grids);
+        let jobs = grids.len() as u32;
+        self.dispatch(recorder, "base", kernel, &bindings, [workgroups(kernel, grids), jobs]);
+        if let (Some(drainage), Some(kernel), Some(borders)) =
+            (world.drainage(), self.drain_kernel(output.purpose), output.extras)
+        {
+            let cuttings = (planner.cuttings)(drainage, &grids.iter().map(|placed| placed.grid).collect::<Vec<_>>());
+            let cut = grids.iter().copied().zip(cuttings);
+            let (bindings, workgroups) =
+                self.drain.prepare(recorder, world.field(), output.purpose, cut, [output.samples, borders]);
+            self.dispatch(recorder, "drain", kernel, &bindings, [workgroups, jobs]);
+        }
         if self.world.stages().has_modifiers() {
             self.record_modifiers(recorder, grids, output.samples, planner);
         }
@@ -281,9 +366,10 @@ impl StagePasses {
         planner: Planner,
     ) {
         let in_groups = |grid: Grid| Grid { size: [grid.size[0].next_multiple_of(GROUP), grid.size[1]], ..grid };
-        let planned = planner(&grids.iter().map(|placed| in_groups(placed.grid)).collect::<Vec<_>>());
+        let planned = (planner.limits)(&grids.iter().map(|placed| in_groups(placed.grid)).collect::<Vec<_>>());
         // Every job has the room of the largest.
-        let room = (workgroups(Kernel::Modify, grids) * HEIGHT_THREADS * GROUP) as usize;
+        let kernel = self.modify_kernel();
+        let room = (workgroups(kernel, grids) * HEIGHT_THREADS * GROUP) as usize;
         let mut limits = vec![Limits::NONE; grids.len() * room];
         for (limits, planned) in limits.chunks_mut(room).zip(planned) {
             limits[..planned.len()].copy_from_slice(&planned);
@@ -293,7 +379,7 @@ impl StagePasses {
             let layout = modify::bind_groups::BindGroupLayout0 { grids, limits, words };
             modify::bind_groups::BindGroup0::from_bindings(device, layout).inner().clone()
         });
-        self.dispatch(recorder, "modify", Kernel::Modify, &bindings, grids);
+        self.dispatch(recorder, "modify", kernel, &bindings, [workgroups(kernel, grids), grids.len() as u32]);
     }
 
     fn dispatch(
@@ -302,12 +388,12 @@ impl StagePasses {
         label: &str,
         kernel: Kernel,
         bindings: &wgpu::BindGroup,
-        grids: &[Placed],
+        [workgroups, jobs]: [u32; 2],
     ) {
         let mut pass = recorder.compute(label);
         pass.set_pipeline(self.pipelines.get(kernel));
         pass.set_bind_group(0, bindings, &[]);
-        pass.dispatch_workgroups(workgroups(kernel, grids), grids.len() as u32, 1);
+        pass.dispatch_workgroups(workgroups, jobs, 1);
     }
 }
 

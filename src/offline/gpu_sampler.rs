@@ -167,7 +167,7 @@ mod tests {
             Ok(())
         })
         .unwrap();
-        let mut samples = Samples::blank(&World::new(Default::default()).unwrap(), region, false);
+        let mut samples = Samples::blank(&World::new(Default::default()).unwrap(), region, false, false);
         assert!(flight.land([0, 0], &mut samples).unwrap_err().to_string().contains("dropped work"));
     }
 }

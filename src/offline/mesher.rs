@@ -49,7 +49,7 @@ impl Mesher {
     pub fn mesh(&mut self, first: [i32; 2], count: [u16; 2]) -> Result<u64> {
         let places = (0..count[1].into())
             .flat_map(|z| (0..count[0].into()).map(move |x| IVec2::from(first).saturating_add(IVec2::new(x, z))));
-        let limit = Shape::Faces.slot_limit(&self.gpu.device, false, u64::MAX);
+        let limit = self.pool.room().slot_limit(&self.gpu.device, u64::MAX);
         if usize::from(count[0]) * usize::from(count[1]) > limit {
             return Err(Error::Input(format!("this device holds at most {limit} chunks at once")));
         }
@@ -64,10 +64,10 @@ impl Mesher {
     }
 
     fn generate(&mut self, requests: &[Request]) -> Result<()> {
-        let limits = self.pool.plan(requests);
+        let plans = self.pool.plan(requests);
         self.gpu.run(|encoder| {
             self.pool.reserve(encoder, requests.len(), requests.len());
-            self.uploader.record(encoder, |recorder| self.pool.generate(recorder, requests, &limits));
+            self.uploader.record(encoder, |recorder| self.pool.generate(recorder, requests, &plans));
             Ok(())
         })
     }

@@ -21,6 +21,9 @@ pub struct Sampler {
     gpu: Option<GpuSampler>,
     /// Whether to make the layers' weights too.
     pub weights: bool,
+    /// Whether to make drained land's water and runoff too. The CPU, which plans them, then makes all the samples:
+    /// that is quicker than reading so much back.
+    pub water: bool,
 }
 
 impl Sampler {
@@ -31,7 +34,7 @@ impl Sampler {
 
     /// A sampler that needs no driver. It uses all cores, and is several times quicker than a software driver.
     pub fn on_cpu(world: &World) -> Self {
-        Self { world: world.clone(), gpu: None, weights: false }
+        Self { world: world.clone(), gpu: None, weights: false, water: false }
     }
 
     /// Changes the world, and keeps the compiled kernels.
@@ -63,13 +66,16 @@ impl Sampler {
         mut regions: impl Iterator<Item = Region>,
         mut take: impl FnMut(Samples) -> Result<()>,
     ) -> Result<()> {
-        let blank = |region| Samples::blank(&self.world, region, self.weights);
-        match &mut self.gpu {
+        let has_drainage = self.water && self.world.is_drained();
+        let blank = |region| Samples::blank(&self.world, region, self.weights, has_drainage);
+        match self.gpu.as_mut().filter(|_| !has_drainage) {
             Some(gpu) => gpu.stream(regions, self.weights, blank, take),
             None => regions.try_for_each(|region| {
                 let mut samples = blank(region);
-                let Samples { values, layers, weights, .. } = &mut samples;
-                self.world.stages().fill(&region.grid(), Products { values, layers, weights, ..Products::default() });
+                let Samples { values, layers, weights, waters, channels, .. } = &mut samples;
+                self.world
+                    .stages()
+                    .fill(&region.grid(), Products { values, layers, weights, waters, channels, heights: &mut [] });
                 take(samples)
             }),
         }

@@ -3,7 +3,9 @@
 use glam::I64Vec2;
 
 use crate::{
+    field::Runoff,
     recipe::{Blocks, MAX_LAYERS},
+    shaders::shared::drainage::NO_WATER,
     space::Region,
     world::World,
 };
@@ -18,14 +20,18 @@ pub struct Samples {
     pub(super) layers: Vec<u8>,
     /// Each layer's share at each sample, if they were asked for.
     pub(super) weights: Vec<[u8; MAX_LAYERS]>,
+    /// Drained land's planned water and its channels' bytes, if they were asked for.
+    pub(super) waters: Vec<i32>,
+    pub(super) channels: Vec<i32>,
 }
 
 impl Samples {
     /// Room for a region's samples.
-    pub(super) fn blank(world: &World, region: Region, weights: bool) -> Self {
+    pub(super) fn blank(world: &World, region: Region, weights: bool, drainage: bool) -> Self {
         let count = region.count() as usize;
         let weights = vec![[0; MAX_LAYERS]; if weights { count } else { 0 }];
-        Self { region, world: world.clone(), values: vec![0; count], layers: vec![0; count], weights }
+        let [waters, channels] = [(); 2].map(|()| vec![0; if drainage { count } else { 0 }]);
+        Self { region, world: world.clone(), values: vec![0; count], layers: vec![0; count], weights, waters, channels }
     }
 
     /// The value and layer at a position in the generator's units, if that is one of the samples.
@@ -47,6 +53,27 @@ impl Samples {
     /// The heights in whole metres, ties to even.
     pub fn block_heights(&self) -> Vec<i32> {
         self.heights().into_iter().map(|height| Blocks::whole_metres(height.into())).collect()
+    }
+
+    /// The water's surface in metres, and NaN where it is dry. On drained land, empty unless
+    /// [`Sampler::water`](crate::Sampler::water) was set.
+    pub fn water(&self) -> Vec<f32> {
+        self.water_over(&self.heights())
+    }
+
+    pub(super) fn water_over(&self, heights: &[f32]) -> Vec<f32> {
+        let flood = self.world.flooder();
+        if self.world.is_drained() {
+            heights.iter().zip(&self.waters).map(|(&height, &planned)| flood(height, planned)).collect()
+        } else {
+            heights.iter().map(|&height| flood(height, NO_WATER)).collect()
+        }
+    }
+
+    /// What water has made of the ground. Empty unless the land is drained and
+    /// [`Sampler::water`](crate::Sampler::water) was set.
+    pub fn runoff(&self) -> Vec<Runoff> {
+        self.channels.iter().map(|bytes| Runoff::from_bytes(bytes.to_le_bytes())).collect()
     }
 
     /// The layer indices.

@@ -68,6 +68,10 @@ impl Recipe {
                     format!("is above its max_slope, {}", layer.max_slope),
                 ));
             }
+            if let Some((name, [least, most])) = layer.channel_ranges().into_iter().find(|(_, [a, b])| a > b) {
+                let problem = format!("the least comes first, and {least} is above {most}");
+                return Err(Error::setting(format!("layers.{i}.{name}"), problem));
+            }
             let is_last = i + 1 == self.layers.len();
             if let Some(earlier) = self.layers[..i].iter().find(|earlier| hides(earlier, layer, is_last)) {
                 let limit = match (earlier.up_to, earlier.above_water) {
@@ -101,5 +105,7 @@ fn hides(earlier: &Layer, layer: &Layer, is_last: bool) -> bool {
                 && (layer.above_water.is_none() || passes(earlier.above_water, layer.above_water))
         }
     };
-    covers_heights && earlier.min_slope <= layer.min_slope && earlier.max_slope >= layer.max_slope
+    let mut channels = earlier.channel_ranges().into_iter().zip(layer.channel_ranges());
+    let covers_channels = channels.all(|((_, earlier), (_, own))| earlier[0] <= own[0] && earlier[1] >= own[1]);
+    covers_heights && covers_channels && earlier.min_slope <= layer.min_slope && earlier.max_slope >= layer.max_slope
 }

@@ -1,6 +1,6 @@
 //! Version 1's choices, spelled out as ordinary settings. Nothing outside `recipe` knows of older versions.
 
-use super::{Color, Recipe, Slope};
+use super::{Color, Layer, Recipe, Slope};
 
 /// The keys of a layer that version 1 lacks, and works out from the others.
 pub(super) const IMPLIED_IN_VERSION_1: [&str; 2] = ["conifer_line", "stoniness"];
@@ -26,9 +26,10 @@ impl Recipe {
     pub(super) fn fits_version_1(&self) -> bool {
         let mut migrated = self.clone();
         for layer in &mut migrated.layers {
-            layer.above_water = None;
-            layer.species = super::Species::Mixed;
+            let Layer { above_water, species, flow, sediment, wetness, curvature, .. } = Layer::default();
+            *layer = Layer { above_water, species, flow, sediment, wetness, curvature, ..layer.clone() };
         }
+        migrated.drainage = Default::default();
         migrated.migrate_from_version_1(|_| false);
         migrated == *self
     }

@@ -17,7 +17,8 @@ pub(crate) use choice::choice;
 pub use color::Color;
 pub use presets::PRESETS;
 pub use schema::{
-    Blocks, City, CityStreaming, Fold, Layer, Noise, Normalize, Recipe, Slope, Species, Style, Terrain, View, Water,
+    Blocks, City, CityStreaming, Drainage, Fold, Follow, Layer, Noise, Normalize, Recipe, Slope, Species, Style,
+    Terrain, View, Water,
 };
 pub use seed::Seed;
 pub(crate) use seed::mix;

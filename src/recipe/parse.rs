@@ -252,7 +252,7 @@ pub(super) fn version_of(item: &Item, place: String) -> Result<u32> {
 }
 
 fn unknown_key(key: &str, settings: Vec<(String, Setting)>) -> String {
-    let top_level = ["version", "preset", "layers", "terrain", "blocks", "water", "city", "view"];
+    let top_level = ["version", "preset", "layers", "terrain", "drainage", "blocks", "water", "city", "view"];
     let known: Vec<&str> = settings.iter().map(|(key, _)| key.as_str()).chain(top_level).collect();
     if let Some(near) = near(key, &known) {
         return format!("unknown key; did you mean `{near}`?");

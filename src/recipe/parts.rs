@@ -11,6 +11,7 @@ impl Recipe {
         };
         Self {
             layers: self.layers.iter().map(shape_of).collect(),
+            drainage: if self.is_drained() { self.drainage.clone() } else { Default::default() },
             water: Water { level: self.water.level, ..Water::default() },
             view: Default::default(),
             ..self.clone()

@@ -6,7 +6,8 @@ macro_rules! presets {
 
 /// The name and text of each preset. The first is the default.
 pub const PRESETS: &[(&str, &str)] = presets!("presets/":
-    "hills", "mountains", "island", "city", "hill-city", "plain", "unity-blocks", "unity-terrain", "grid-city");
+    "hills", "mountains", "island", "city", "hill-city", "plain", "unity-blocks", "unity-terrain", "grid-city",
+    "wilds", "wild-island", "canyons");
 
 /// What a version 1 file's `preset` means. These never change.
 const VERSION_1: &[(&str, &str)] = presets!("presets/version_1/":

@@ -48,6 +48,16 @@ choice! {
 }
 
 choice! {
+    /// What drained land takes from `[terrain]`.
+    Follow {
+        /// Its coasts, ranges and heights.
+        Heights = "heights",
+        /// Its coasts alone. Ranges rise by themselves, rivers run further, and it is planned sooner.
+        Coasts = "coasts",
+    }
+}
+
+choice! {
     /// The trees that grow on a layer.
     Species {
         /// Both kinds, with more conifers higher up.
@@ -171,6 +181,34 @@ table! {
 }
 
 table! {
+    /// Rivers, lakes and the valleys that they cut: `[drainage]`.
+    Drainage {
+        /// Let water shape the land.
+        enabled: bool = false, Flag;
+        /// What the land keeps of the terrain: its coasts, ranges and heights, or its coasts alone.
+        follow: Follow = Follow::Heights, Choice;
+        /// The size of the valleys. At 1 the smallest are 32 m apart; "none" suits them to the terrain.
+        scale: Option<f64> = None, MaybeNumber(0.0625, 4, "");
+        /// How deep the rivers cut below the ridges.
+        cut: f64 = 0.5, Number(0, 1, "");
+        /// More rain starts streams higher up, swells rivers and wets the ground.
+        rain: f64 = 1.0, Number(0.01, 8, "");
+        /// How wide rivers are for their water.
+        river_width: f64 = 1.0, Number(0.25, 4, "");
+        /// How many lakes lie along the rivers. Closed basins have theirs anyway.
+        lakes: f64 = 0.4, Number(0, 1, "");
+        /// The width of the widest beaches.
+        beaches: f64 = 30.0, Number(0, 300, "m");
+        /// The thickness of the beds of rock, each a bench, a talus and a cliff; "none" for no beds.
+        strata: Option<f64> = None, MaybeNumber(2, 2000, "m");
+        /// How much of the land, from the highest down, has steep peaks over wide troughs.
+        alpine: f64 = 0.2, Number(0, 1, "");
+        /// How much of the land, from the lowest up, has round hills.
+        rolling: f64 = 0.3, Number(0, 1, "");
+    }
+}
+
+table! {
     /// A kind of ground: one of the `[[layers]]`. The first that matches wins, and the last takes the rest.
     Layer {
         /// The name, used in exports.
@@ -187,6 +225,14 @@ table! {
         min_slope: f64 = 0.0, Number(0, 90, "degrees");
         /// The steepest slope that it covers.
         max_slope: f64 = 90.0, Number(0, 90, "degrees");
+        /// The least and the most land that drains through it. Without drainage that is 0.
+        flow: [f64; 2] = [0.0, 1e5], Pair(0, 1e5, "km2");
+        /// The least and the most sediment: about 0.6 on flood plains and beaches, 1 on gravel bars. Without drainage, 0.
+        sediment: [f64; 2] = [0.0, 1.0], Pair(0, 1, "");
+        /// The least and the most wetness, from dry crests to the water's edge. Without drainage it is 0.
+        wetness: [f64; 2] = [0.0, 1.0], Pair(0, 1, "");
+        /// The least and the most curvature, from hollows to crests. Without drainage it is 0.
+        curvature: [f64; 2] = [-1.0, 1.0], Pair(-1, 1, "");
         /// How thickly trees grow on it.
         trees: f64 = 0.0, Number(0, 1, "");
         /// Which trees they are.
@@ -270,6 +316,8 @@ pub struct Recipe {
     pub seed: Seed,
     /// The shape of the land.
     pub terrain: Terrain,
+    /// Its rivers and valleys.
+    pub drainage: Drainage,
     /// One to eight kinds of ground.
     pub layers: Vec<Layer>,
     /// How heights become blocks.
@@ -289,6 +337,13 @@ impl Terrain {
     }
 }
 
+impl Layer {
+    /// The name and the range of each of drainage's channels, in the order of their bytes.
+    pub(crate) fn channel_ranges(&self) -> [(&'static str, [f64; 2]); 4] {
+        [("flow", self.flow), ("sediment", self.sediment), ("wetness", self.wetness), ("curvature", self.curvature)]
+    }
+}
+
 impl Blocks {
     /// A height as a whole number of blocks, ties to even.
     pub(crate) fn whole_metres(height: f64) -> i32 {
@@ -304,14 +359,15 @@ impl Blocks {
     }
 }
 
-type Tables<'a> = [(&'static str, Vec<Setting<'a>>); 6];
+type Tables<'a> = [(&'static str, Vec<Setting<'a>>); 7];
 
 impl Recipe {
     /// What the presets start from.
-    pub(super) fn bare() -> Self {
+    pub(crate) fn bare() -> Self {
         Self {
             seed: 1.into(),
             terrain: Terrain::default(),
+            drainage: Drainage::default(),
             layers: vec![Layer::default()],
             blocks: Blocks::default(),
             water: Water::default(),
@@ -323,6 +379,11 @@ impl Recipe {
     /// False for a city on flat ground.
     pub(crate) fn has_terrain(&self) -> bool {
         !self.city.enabled || self.city.on_terrain
+    }
+
+    /// Whether water shapes its land.
+    pub(crate) fn is_drained(&self) -> bool {
+        self.drainage.enabled && self.has_terrain()
     }
 
     /// The highest value that a layer covers, by its `up_to` and its `above_water`. None if it has neither.
@@ -343,6 +404,7 @@ impl Recipe {
         let tables = [
             ("", vec![seed]),
             ("terrain", self.terrain.settings()),
+            ("drainage", self.drainage.settings()),
             ("blocks", self.blocks.settings()),
             ("water", self.water.settings()),
             ("city", self.city.settings()),

@@ -1,5 +1,6 @@
 //! Assembles the passes, and streams and draws a world on the caller's device.
 
+mod planning;
 mod terrain;
 #[cfg(test)]
 mod tests;
@@ -75,6 +76,7 @@ impl<'a> Shot<'a> {
             quality: self.settings.quality,
             shape: Shape::of(self.world, self.settings.style),
             holes: self.world.stages().has_modifiers(),
+            drained: self.world.is_drained(),
             night: is_dark(self.settings.time_of_day),
             debug: self.settings.debug != DebugView::Off,
         }
@@ -186,7 +188,7 @@ impl Renderer {
             if effects.quality == Quality::Low { vec![effects] } else { vec![effects, effects.for_shadows()] };
         let mut is_ready = !shot.settings.sky || passes.sky.compile(effects);
         if shot.world.has_terrain() {
-            let pool = &mut StreamedTerrain::fit(&mut passes.terrain, &passes.device, shot)?.pool;
+            let pool = &mut StreamedTerrain::fit(&mut passes.terrain, &passes.device, shot, Pace::Frame)?.pool;
             is_ready &= pool.compile() & passes.terrain_pass.compile(pool, &all_effects);
         }
         if let Some(city) = shot.world.shared_city() {
@@ -240,7 +242,7 @@ impl Renderer {
             stats.chunks_resident = terrain.resident();
             stats.chunks_drawn = terrain_pass.chunks;
             stats.quads += terrain_pass.quads;
-            stats.gpu_bytes = terrain.resident() as u64 * pool.shape.bytes_per_slot(pool.props) + terrain_pass.bytes();
+            stats.gpu_bytes = terrain.resident() as u64 * pool.room().total_bytes() + terrain_pass.bytes();
             stats.gpu_bytes_reserved = pool.reserved_bytes() + terrain_pass.bytes();
         }
         if let Some(city) = city {
@@ -268,7 +270,7 @@ impl Passes {
         let mut tree = None;
         let mut new_share = 0.0;
         if shot.world.has_terrain() {
-            let terrain = StreamedTerrain::fit(&mut self.terrain, &self.device, shot)?;
+            let terrain = StreamedTerrain::fit(&mut self.terrain, &self.device, shot, pace)?;
             let (chosen, generated) = terrain.stream(recorder, shot, pace)?;
             self.counted.chunks_uploaded += generated as u64;
             new_share = generated as f64 / terrain.resident().max(1) as f64;

@@ -1,16 +1,14 @@
 //! Joins the terrain streamer to the chunk pool and the workers.
 
-use super::Shot;
+use super::{Shot, planning::Planning};
 use crate::{
     draw::Quality,
     error::{Error, Result},
-    generate::{ChunkLimits, ChunkPool, Shape},
+    generate::{ChunkPool, Shape, SlotRoom},
     gpu::Recorder,
     recipe::Style,
-    space::Grid,
-    stream::{ChunkKey, ChunkTree, Pace, Request, TerrainStreamer, Viewpoint},
-    workers::Background,
-    world::Touched,
+    stream::{ChunkTree, Pace, Readiness, TerrainStreamer, Viewpoint},
+    world::{Touched, World},
 };
 
 /// The share of the memory budget that goes to chunk slots. The rest is for the lists of what is visible.
@@ -22,7 +20,7 @@ const FIRST_FRAME_WORK: usize = 4;
 #[derive(PartialEq)]
 struct Fitting {
     style: Style,
-    props: bool,
+    room: SlotRoom,
     root_level: u32,
     slots: usize,
 }
@@ -31,39 +29,53 @@ pub(super) struct StreamedTerrain {
     pub pool: ChunkPool,
     streamer: TerrainStreamer,
     fitting: Fitting,
-    /// Plans the modifiers' limits for chunks, into the world's tile store.
-    planner: Background<Grid, ()>,
+    planning: Planning,
+    /// A drained world that takes the pool's place once its first view is planned. Those that the caller asks for
+    /// meanwhile wait their turn, or a slider that keeps moving would never show any.
+    next: Option<World>,
     has_changed: bool,
 }
 
 impl StreamedTerrain {
     /// Keeps as much of the terrain in `held` as suits the shot.
-    pub fn fit<'a>(held: &'a mut Option<Self>, device: &wgpu::Device, shot: &Shot) -> Result<&'a mut Self> {
+    pub fn fit<'a>(held: &'a mut Option<Self>, device: &wgpu::Device, shot: &Shot, pace: Pace) -> Result<&'a mut Self> {
         let world = shot.world;
         let style = shot.settings.style;
         let shape = Shape::of(world, style);
         let props = world.field().scatter.is_some() && shot.settings.quality != Quality::Low;
         let budget = (f64::from(shot.settings.memory_mib) * 1048576.0 * SLOT_SHARE) as u64;
-        let least_budget = shape.bytes_per_slot(props) * TerrainStreamer::MIN_SLOTS as u64;
-        let slots = shape.slot_limit(device, props, budget.max(least_budget));
+        let room = SlotRoom { shape, props, waters: world.is_drained() };
+        let least_budget = room.total_bytes() * TerrainStreamer::MIN_SLOTS as u64;
+        let slots = room.slot_limit(device, budget.max(least_budget));
         if slots < TerrainStreamer::MIN_SLOTS {
             return Err(Error::Gpu(
                 "this device's buffers are too small to draw terrain; it needs 4 MiB in one".into(),
             ));
         }
         let layout = shape.layout(world);
-        let fitting = Fitting { style, props, root_level: layout.root_level(shot.settings.view_distance), slots };
+        let fitting = Fitting { style, room, root_level: layout.root_level(shot.settings.view_distance), slots };
         let Some(terrain) = held else {
             let mut pool = ChunkPool::new(device, world, style);
             pool.reset(world, style, props, slots);
             let streamer = TerrainStreamer::new(layout, slots);
-            return Ok(held.insert(Self { pool, streamer, fitting, planner: Background::new(), has_changed: true }));
+            return Ok(held.insert(Self {
+                pool,
+                streamer,
+                fitting,
+                planning: Planning::new(),
+                next: None,
+                has_changed: true,
+            }));
         };
+        let next = terrain.next.take();
         match world.touched_since(terrain.pool.world()) {
             Touched::Areas(areas) if terrain.fitting == fitting => {
                 terrain.pool.set_world(world);
                 terrain.streamer.forget(layout, &areas);
                 terrain.has_changed |= !areas.is_empty();
+            }
+            Touched::Everything if pace == Pace::Frame && terrain.fitting == fitting && terrain.can_wait_for(world) => {
+                terrain.next = next.or_else(|| Some(world.clone()));
             }
             _ => {
                 terrain.pool.reset(world, style, props, slots);
@@ -73,6 +85,16 @@ impl StreamedTerrain {
             }
         }
         Ok(terrain)
+    }
+
+    /// Whether its own world may go on showing in the pipelines of `world`, until that is planned.
+    fn can_wait_for(&self, world: &World) -> bool {
+        world.is_drained() && world.stages().has_modifiers() == self.pool.world().stages().has_modifiers()
+    }
+
+    /// Whether it shows the world that it was last asked for.
+    fn is_current(&self, shot: &Shot) -> bool {
+        shot.world.touched_since(self.pool.world()) != Touched::Everything
     }
 
     pub fn resident(&self) -> usize {
@@ -89,52 +111,31 @@ impl StreamedTerrain {
             view_distance: shot.settings.view_distance,
             detail_distance: shot.detail_distance(),
         };
+        let shape = self.pool.shape;
+        if let Some(next) = self.next.take_if(|next| self.planning.has_first_view(next, shape, &viewpoint)) {
+            self.pool.reset(&next, self.fitting.style, self.fitting.room.props, self.fitting.slots);
+            self.streamer.reset(shape.layout(&next), self.fitting.slots);
+            self.has_changed = true;
+        }
         let frames = if std::mem::take(&mut self.has_changed) { FIRST_FRAME_WORK } else { 1 };
         let work = shot.settings.chunks_per_frame as usize;
-        let (tree, requests, limits) = match pace {
-            Pace::Frame => self.choose_among_planned(&viewpoint, work * frames, work),
-            Pace::Loading => {
-                let (tree, requests) = self.streamer.update(&viewpoint, work * frames, &mut |_| true);
-                let limits = self.pool.plan(&requests);
-                (tree, requests, limits)
-            }
-        };
-        self.pool.reserve(recorder.encoder, self.streamer.resident(), self.fitting.slots);
-        self.pool.generate(recorder, &requests, &limits);
-        Ok((tree, requests.len()))
-    }
-
-    /// Uses the plans that are ready, and asks the workers for up to `most_plans` of those that are not.
-    fn choose_among_planned(
-        &mut self,
-        viewpoint: &Viewpoint,
-        work: usize,
-        most_plans: usize,
-    ) -> (ChunkTree, Vec<Request>, ChunkLimits) {
-        self.planner.take_done();
         let world = self.pool.world();
-        // These are held, since the store may drop a tile at any moment.
-        let mut limits = ChunkLimits::default();
-        let mut unplanned: Vec<Grid> = Vec::new();
-        let mut is_planned = |key: ChunkKey| {
-            let grid = self.pool.shape.sample_grid(key);
-            if !world.stages().modifies_drawn(&grid) || limits.contains_key(&grid) {
-                return true;
+        let mut readiness =
+            |key| if pace == Pace::Frame { self.planning.readiness(world, shape, key) } else { Readiness::All };
+        let (mut tree, requests) = self.streamer.update(&viewpoint, work * frames, &mut readiness);
+        let plans = if pace == Pace::Frame {
+            // A world that is on its way out is not worth refining.
+            if self.next.is_none() {
+                self.planning.look_ahead(world, shape, &viewpoint);
             }
-            if let Some(found) = world.stages().find_drawn_limits(&grid) {
-                limits.insert(grid, found);
-                return true;
-            }
-            if unplanned.len() < most_plans && !unplanned.contains(&grid) {
-                unplanned.push(grid);
-            }
-            false
+            self.planning.finish_frame(work)
+        } else {
+            self.pool.plan(&requests)
         };
-        let (tree, requests) = self.streamer.update(viewpoint, work, &mut is_planned);
-        self.planner.ask(unplanned.into_iter().map(|grid| {
-            let world = world.clone();
-            (grid, move || drop(world.stages().drawn_limits(&grid)))
-        }));
-        (tree, requests, limits)
+        tree.is_complete &= self.is_current(shot);
+        tree.settled &= tree.is_complete;
+        self.pool.reserve(recorder.encoder, self.streamer.resident(), self.fitting.slots);
+        self.pool.generate(recorder, &requests, &plans);
+        Ok((tree, requests.len()))
     }
 }

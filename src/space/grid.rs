@@ -1,5 +1,7 @@
 //! A region in the generator's own units.
 
+use std::ops::Range;
+
 use glam::I64Vec2;
 
 /// Samples `step` apart. Unlike a [`Region`](super::Region), it counts whole 1/256ths of a column.
@@ -21,7 +23,19 @@ impl Grid {
     }
 
     pub fn row(self, row: u32) -> Self {
-        Self { origin: self.position([0, row.into()]), size: [self.size[0], 1], ..self }
+        self.rows(row..row + 1)
+    }
+
+    pub fn rows(self, rows: Range<u32>) -> Self {
+        Self { origin: self.position([0, rows.start.into()]), size: [self.size[0], rows.end - rows.start], ..self }
+    }
+
+    pub fn columns(self, columns: Range<u32>) -> Self {
+        Self {
+            origin: self.position([columns.start.into(), 0]),
+            size: [columns.end - columns.start, self.size[1]],
+            ..self
+        }
     }
 
     /// Every sample's position, row by row.

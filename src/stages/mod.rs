@@ -3,14 +3,16 @@
 //! | Stage | Reads | Writes |
 //! |---|---|---|
 //! | base | the seed | value, border |
+//! | drainage | the base's noise, the planned land | value, marks, border, water, flow, sediment, wetness, curvature |
 //! | modifiers | value | value, marks |
-//! | classify | value, its neighbours, border | slope, layer, weights |
+//! | classify | value, its neighbours, border, drainage's channels | slope, layer, weights |
 //! | scatter | value, marks, layer | objects |
 //!
 //! This module says which stages a world has, and runs them on the CPU. `generate` runs the same on the GPU.
 
 mod modifier;
 mod objects;
+mod products;
 mod run;
 mod stencil;
 mod structures;
@@ -18,23 +20,29 @@ mod structures;
 use std::sync::Arc;
 
 pub(crate) use modifier::{GridLimits, Limits, Modifier};
-pub(crate) use run::Products;
+pub(crate) use products::Products;
 pub(crate) use stencil::Stencil;
 pub(crate) use structures::{Clearance, Hold, MeshArea, Painter, Structures};
 
 use crate::{
+    drainage::Drainage,
     field::Field,
     recipe::Slope,
+    shaders::shared::sample::{CLEARED, MARKS},
     space::COLUMN,
     workers::{TileStore, Workers},
 };
 
 /// The memory for one world's plans. It holds several times what a view of a city on terrain needs.
 pub(crate) const TILE_BUDGET: usize = 32 << 20;
+/// The same for a drained world: about 150 tiles.
+pub(crate) const DRAINED_TILE_BUDGET: usize = 64 << 20;
 
 pub(crate) struct Stages {
-    /// The base, and the rules of the classify and scatter stages.
+    /// The terrain, and the rules of the classify and scatter stages.
     pub field: Arc<Field>,
+    /// With it, the terrain only guides the plans.
+    pub drainage: Option<Arc<Drainage>>,
     /// In the order in which they apply.
     pub modifiers: Vec<Arc<dyn Modifier>>,
     pub tiles: Arc<TileStore>,
@@ -42,14 +50,33 @@ pub(crate) struct Stages {
 }
 
 impl Stages {
-    /// Whether the values carry marks.
+    /// The noise that the base stage sums.
+    pub fn base(&self) -> &Field {
+        self.drainage.as_ref().map_or(&self.field, |drainage| &drainage.detail)
+    }
+
     pub fn has_modifiers(&self) -> bool {
         !self.modifiers.is_empty()
     }
 
+    /// The bits of a value that are marks.
+    pub fn marks(&self) -> i32 {
+        if self.has_modifiers() { MARKS } else { self.drained_marks() }
+    }
+
+    /// Those that drainage sets, and the modifiers keep.
+    pub fn drained_marks(&self) -> i32 {
+        if self.drainage.is_some() { CLEARED } else { 0 }
+    }
+
+    /// The level of drainage that a region's samples read, when they are `step` apart.
+    pub fn level_of_step(&self, step: u32) -> u32 {
+        self.drainage.as_ref().map_or(0, |drainage| drainage.level_of_step(step))
+    }
+
     /// Whether layers wait for the finished ground. If not, the base stage knows enough to choose them.
     pub fn classifies_last(&self) -> bool {
-        self.field.slope == Slope::Measured && (self.field.features.slope.is_some() || self.has_modifiers())
+        self.field.slope == Slope::Measured && (self.field.features.slope.is_some() || self.marks() != 0)
     }
 
     /// The ground that the layers of samples `step` apart depend on.

@@ -39,7 +39,7 @@ pub(crate) struct Limits {
 impl Limits {
     pub const NONE: Self = Self { low: -(1 << 28), high: (1 << 28) - 1 };
 
-    /// The twin of `shaders/generate/modify.wgsl`.
+    /// The value between them, with their marks in place of its own.
     pub fn apply(self, value: i32) -> i32 {
         value.max(self.low).min(self.high) & !MARKS | self.low & MARKS
     }

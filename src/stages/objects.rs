@@ -13,12 +13,13 @@ use crate::{
 const BATCH: usize = 2048;
 
 impl Stages {
-    /// The objects from `start` up to `end`, row by row, on one site of every `thin` x `thin`. `known` may give a
-    /// position's value and layer, to spare working them out.
+    /// The objects from `start` up to `end`, row by row, on one site of every `thin` x `thin`. They stand on one
+    /// `level` of drainage. `known` may give a position's value and layer, to spare working them out.
     pub fn objects(
         &self,
         [start, end]: [I64Vec2; 2],
         thin: u32,
+        level: u32,
         known: impl Fn(I64Vec2) -> Option<(i32, u8)>,
     ) -> impl Iterator<Item = Object> {
         let pitch = Field::SITE * i64::from(COLUMN) * i64::from(thin);
@@ -27,7 +28,7 @@ impl Stages {
         let mut places = rows.flat_map(move |z| squares(0).map(move |x| Field::kept_site(I64Vec2::new(x, z), thin)));
         let batches = std::iter::from_fn(move || {
             let batch: Vec<I64Vec2> = places.by_ref().take(BATCH).collect();
-            (!batch.is_empty()).then(|| self.objects_on(&batch, [start, end], &known))
+            (!batch.is_empty()).then(|| self.objects_on(&batch, [start, end], level, &known))
         });
         batches.flatten()
     }
@@ -36,6 +37,7 @@ impl Stages {
         &self,
         places: &[I64Vec2],
         [start, end]: [I64Vec2; 2],
+        level: u32,
         known: impl Fn(I64Vec2) -> Option<(i32, u8)>,
     ) -> Vec<Object> {
         let mut sites = self.field.sites(places);
@@ -46,12 +48,16 @@ impl Stages {
         let unknown: Vec<I64Vec2> = unknown.map(|(site, _)| site.position()).collect();
         let mut values = vec![0; unknown.len()];
         let mut layers = vec![0; unknown.len()];
-        self.sample(&unknown, Products { values: &mut values, layers: &mut layers, ..Products::default() });
+        self.sample_level(
+            &unknown,
+            level,
+            Products { values: &mut values, layers: &mut layers, ..Products::default() },
+        );
 
         let mut worked_out = values.into_iter().zip(layers);
         let standing = sites.iter().zip(grounds).filter_map(|(site, ground)| {
             let (value, layer) = ground.or_else(|| worked_out.next())?;
-            let is_cleared = self.has_modifiers() && value & CLEARED != 0;
+            let is_cleared = value & self.marks() & CLEARED != 0;
             self.field.object_on(site, value, layer).filter(|_| !is_cleared)
         });
         standing.collect()

@@ -2,13 +2,14 @@
 
 use std::{borrow::Cow, ops::Range};
 
-use bytemuck::cast_slice;
 use glam::I64Vec2;
 
-use super::{Limits, Stages, Stencil};
+use super::{Limits, Products, Stages, Stencil};
 use crate::{
-    field::{BaseOutput, Channels, Field, Judged},
-    recipe::{MAX_LAYERS, Slope},
+    drainage::{Drained, DrainedRows},
+    field::{BaseOutput, BaseRows, Channels, Field, Judged},
+    recipe::Slope,
+    shaders::shared::{drainage::NO_WATER, sample::MARKS},
     space::Grid,
 };
 
@@ -18,61 +19,9 @@ const LEAST_TASK: usize = 4096;
 const LEAST_BAND_ROWS: usize = 8;
 /// Strips are cut at multiples of this many columns, which fill the widest lanes with bytes.
 const STRIP_MULTIPLE: u32 = 64;
-const CACHE_LINE: usize = 64;
+/// Up to this many points of drained land are sampled in the order that they come.
+const FEW_UNSORTED: usize = 16;
 const ROWS_FETCHED_AHEAD: usize = 2;
-
-/// Where the results go, an item for each sample. What has an empty slice is not made.
-#[derive(Default)]
-pub(crate) struct Products<'a> {
-    pub values: &'a mut [i32],
-    pub heights: &'a mut [f32],
-    pub layers: &'a mut [u8],
-    pub weights: &'a mut [[u8; MAX_LAYERS]],
-}
-
-impl Products<'_> {
-    fn has_paint(&self) -> bool {
-        !self.layers.is_empty() || !self.weights.is_empty()
-    }
-
-    /// The next `count` samples, which are then no longer part of it.
-    fn split_off(&mut self, count: usize) -> Self {
-        Self {
-            values: self.values.split_off_mut(..count).unwrap_or_default(),
-            heights: self.heights.split_off_mut(..count).unwrap_or_default(),
-            layers: self.layers.split_off_mut(..count).unwrap_or_default(),
-            weights: self.weights.split_off_mut(..count).unwrap_or_default(),
-        }
-    }
-
-    /// Fetches its memory while the samples are worked out. A plain world would otherwise wait a fifth of its time.
-    fn prefetch(&self) {
-        let arrays: [&[u8]; 3] = [cast_slice(self.values), cast_slice(self.heights), self.layers];
-        for bytes in arrays {
-            bytes.chunks_exact(CACHE_LINE).for_each(|line| prefetch(&line[0]));
-        }
-    }
-
-    fn part(&mut self, first: usize, count: usize) -> Products<'_> {
-        let range = first..first + count;
-        Products {
-            values: self.values.get_mut(range.clone()).unwrap_or_default(),
-            heights: self.heights.get_mut(range.clone()).unwrap_or_default(),
-            layers: self.layers.get_mut(range.clone()).unwrap_or_default(),
-            weights: self.weights.get_mut(range).unwrap_or_default(),
-        }
-    }
-}
-
-#[cfg(target_arch = "x86_64")]
-fn prefetch(byte: &u8) {
-    use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
-    // SAFETY: every x86-64 processor has the instruction, and it changes nothing.
-    unsafe { _mm_prefetch::<_MM_HINT_T1>(std::ptr::from_ref(byte).cast()) }
-}
-
-#[cfg(not(target_arch = "x86_64"))]
-fn prefetch(_: &u8) {}
 
 /// The channels of a run of samples. Those that are not needed stay empty.
 #[derive(Clone, Default)]
@@ -82,69 +31,139 @@ struct ChannelRun {
     base_value: Vec<i32>,
     border: Vec<i32>,
     slope: Vec<i32>,
+    water: Vec<i32>,
+    /// Drainage's four, a byte each.
+    bytes: Vec<i32>,
 }
 
 impl ChannelRun {
-    fn channels(&mut self) -> Channels<'_> {
-        Channels { value: &mut self.value, border: &mut self.border, slope: &mut self.slope }
+    /// Where the base stage writes. Drained land takes only noise from it.
+    fn of_base(&mut self, is_drained: bool) -> Channels<'_> {
+        let border = if is_drained { &mut [] } else { &mut *self.border };
+        Channels { value: &mut self.value, border, slope: &mut self.slope }
+    }
+
+    fn of_drainage(&mut self) -> Drained<'_> {
+        Drained { value: &mut self.value, border: &mut self.border, channels: &mut self.bytes, water: &mut self.water }
+    }
+}
+
+/// Makes a grid's ground before the modifiers, one row at a time.
+struct GroundRows<'a> {
+    base: Box<dyn BaseRows + 'a>,
+    drained: Option<DrainedRows>,
+}
+
+impl GroundRows<'_> {
+    fn next_row(&mut self, run: &mut ChannelRun) {
+        self.base.next_row(run.of_base(self.drained.is_some()));
+        if let Some(drained) = &mut self.drained {
+            drained.next_row(run.of_drainage());
+        }
     }
 }
 
 impl Stages {
     /// Makes a grid's samples, row after row, on all cores.
     pub fn fill(&self, grid: &Grid, mut products: Products) {
-        let [width, depth] = grid.size.map(|side| side as usize);
+        let Some(drainage) = &self.drainage else { return self.fill_columns(grid, 0..grid.size[0], products) };
+        // Square by square, so that the store need not hold the plans of a whole row.
+        let level = drainage.level_of_step(grid.step);
+        for rows in drainage.runs(grid, level, 1) {
+            let swathe = grid.rows(rows);
+            let mut products = products.split_off(swathe.count());
+            for columns in drainage.runs(grid, level, 0) {
+                drainage.plan(&[swathe.columns(columns.clone())], level, &self.workers);
+                self.fill_columns(&swathe, columns, products.part(0, swathe.count()));
+            }
+        }
+    }
+
+    fn fill_columns(&self, grid: &Grid, columns: Range<u32>, mut products: Products) {
+        let depth = grid.size[1] as usize;
         let mut rows = depth;
-        if grid.count() > LEAST_TASK {
-            let least_rows = LEAST_TASK.div_ceil(width).max(LEAST_BAND_ROWS);
+        if columns.len() * depth > LEAST_TASK {
+            let least_rows = LEAST_TASK.div_ceil(columns.len()).max(LEAST_BAND_ROWS);
             rows = depth.div_ceil(4 * self.workers.count()).max(least_rows).min(Field::STRIP[1] as usize);
         }
         let bands = grid.parts([grid.size[0], rows as u32]).map(|(_, band)| (band, products.split_off(band.count())));
-        self.workers.map(bands, |(band, products)| self.fill_band(&band, products));
+        self.workers.map(bands, |(band, products)| self.fill_band(&band, columns.clone(), products));
     }
 
     /// Makes the samples at `positions`, on all cores if there are many.
-    pub fn sample(&self, positions: &[I64Vec2], mut products: Products) {
-        if positions.len() <= LEAST_TASK {
-            return self.sample_few(positions, products);
+    pub fn sample(&self, positions: &[I64Vec2], products: Products) {
+        self.sample_level(positions, 0, products);
+    }
+
+    /// The same from one level of drainage.
+    pub fn sample_level(&self, positions: &[I64Vec2], level: u32, products: Products) {
+        let Some(drainage) = self.drainage.as_ref().filter(|_| positions.len() > FEW_UNSORTED) else {
+            return self.sample_runs(positions.chunks(LEAST_TASK), level, products);
+        };
+        // Tile by tile, or points that are scattered widely would have each tile planned over and over.
+        let mut ranked: Vec<(u64, usize)> = positions.iter().map(|&at| drainage.order_of(at, level)).zip(0..).collect();
+        ranked.sort_unstable();
+        let order: Vec<usize> = ranked.iter().map(|&(_, index)| index).collect();
+        let sorted: Vec<I64Vec2> = order.iter().map(|&index| positions[index]).collect();
+        let mut rest = &sorted[..];
+        let tiles = ranked.chunk_by(|a, b| a.0 == b.0).filter_map(|tile| rest.split_off(..tile.len()));
+        products.reordered(&order, |products| {
+            self.sample_runs(tiles.flat_map(|tile| tile.chunks(LEAST_TASK)), level, products)
+        });
+    }
+
+    fn sample_runs<'a>(&self, mut runs: impl Iterator<Item = &'a [I64Vec2]>, level: u32, mut products: Products) {
+        if runs.size_hint().1 == Some(1) {
+            return self.sample_few(runs.next().unwrap_or_default(), level, products);
         }
-        let tasks = positions.chunks(LEAST_TASK).map(|positions| (positions, products.split_off(positions.len())));
-        self.workers.map(tasks, |(positions, products)| self.sample_few(positions, products));
+        let tasks = runs.map(|positions| (positions, products.split_off(positions.len())));
+        self.workers.map(tasks, |(positions, products)| self.sample_few(positions, level, products));
     }
 
     /// The finished value at one position.
     pub fn value_at(&self, position: I64Vec2) -> i32 {
         let mut value = [0];
-        self.field.base_at(&[position], Channels { value: &mut value, ..Channels::default() });
-        if self.has_modifiers() { self.limiter(0.0)(position).apply(value[0]) } else { value[0] }
+        self.base().base_at(&[position], Channels { value: &mut value, ..Channels::default() });
+        if let Some(drainage) = &self.drainage {
+            drainage.drain_points(&[position], 0, Drained { value: &mut value, ..Drained::default() });
+        }
+        if self.has_modifiers() { self.held(value[0], self.limiter(0.0)(position)) } else { value[0] }
     }
 
-    fn fill_band(&self, band: &Grid, mut products: Products) {
-        let [width, depth] = band.size;
+    fn ground_rows(&self, grid: &Grid) -> GroundRows<'_> {
+        let drained = self.drainage.as_ref().map(|drainage| {
+            let level = drainage.level_of_step(grid.step);
+            DrainedRows::new(drainage.cut(grid, level, &drainage.sheets(grid, level)))
+        });
+        GroundRows { base: self.base().base_rows(grid, self.base().full_detail, BaseOutput::Value), drained }
+    }
+
+    /// Makes some columns of a band. `products` has all of them.
+    fn fill_band(&self, band: &Grid, columns: Range<u32>, mut products: Products) {
+        let [stride, depth] = band.size;
+        let width = columns.end - columns.start;
         let stencil = if products.has_paint() { self.stencil(band.step) } else { Stencil::Alone };
-        let strip_width = width.div_ceil(width.div_ceil(self.field.strip_width())).next_multiple_of(STRIP_MULTIPLE);
+        let strip_width = width.div_ceil(width.div_ceil(self.strip_width())).next_multiple_of(STRIP_MULTIPLE);
         let mut slopes = Vec::new();
         let mut limiter = self.limiter(0.0);
-        for ([first_column, _], strip) in band.parts([strip_width, depth]) {
+        for ([first_column, _], strip) in band.columns(columns.clone()).parts([strip_width, depth]) {
+            let start_of = |row: usize| row * stride as usize + (columns.start + first_column) as usize;
             let columns = strip.size[0] as usize;
             let grids = stencil.grids(&strip, 1);
-            let mut makers: Vec<_> = grids
-                .iter()
-                .map(|grid| self.field.base_rows(grid, self.field.full_detail, BaseOutput::Value))
-                .collect();
+            let mut makers: Vec<_> = grids.iter().map(|grid| self.ground_rows(grid)).collect();
             // The newest row of each grid, or the newest three of an adjacent one.
             let extra_rows = (grids[0].size[1] - depth) as usize;
-            let mut rows = vec![self.empty_run(false, grids[0].size[0] as usize); grids.len() + extra_rows];
-            rows[..=extra_rows].fill(self.empty_run(products.has_paint(), grids[0].size[0] as usize));
+            let mut rows =
+                vec![self.empty_run(&Products::default(), grids[0].size[0] as usize); grids.len() + extra_rows];
+            rows[..=extra_rows].fill(self.empty_run(&products, grids[0].size[0] as usize));
             for row in 0..grids[0].size[1] as usize {
-                let start_of = |row: usize| row * width as usize + first_column as usize;
                 // The processor fetches ahead along a long row by itself.
                 if strip_width <= Field::STRIP[0] {
                     products.part(start_of(row + ROWS_FETCHED_AHEAD), columns).prefetch();
                 }
                 rows[..=extra_rows].rotate_left(1);
                 for ((grid, maker), run) in grids.iter().zip(&mut makers).zip(&mut rows[extra_rows..]) {
-                    maker.next_row(run.channels());
+                    maker.next_row(run);
                     self.modify(run, grid.row(row as u32).positions().map(&mut limiter));
                 }
                 if let Some(row) = row.checked_sub(extra_rows) {
@@ -155,7 +174,11 @@ impl Stages {
         }
     }
 
-    fn sample_few(&self, positions: &[I64Vec2], products: Products) {
+    fn strip_width(&self) -> u32 {
+        if self.drainage.is_some() { Field::STRIP[0] } else { self.field.strip_width() }
+    }
+
+    fn sample_few(&self, positions: &[I64Vec2], level: u32, products: Products) {
         let count = positions.len();
         let is_measured = products.has_paint() && self.field.features.slope == Some(Slope::Measured);
         let stencil = if is_measured { Stencil::Apart } else { Stencil::Alone };
@@ -163,22 +186,34 @@ impl Stages {
         let moved = |offset| positions.iter().map(move |position| position + offset);
         let around: Cow<[I64Vec2]> =
             if is_measured { Stencil::OFFSETS.into_iter().flat_map(moved).collect() } else { positions.into() };
-        let mut run = self.empty_run(products.has_paint(), around.len());
-        self.field.base_at(&around, run.channels());
+        let mut run = self.empty_run(&products, around.len());
+        self.base().base_at(&around, run.of_base(self.drainage.is_some()));
+        if let Some(drainage) = &self.drainage {
+            drainage.drain_points(&around, level, run.of_drainage());
+        }
         self.modify(&mut run, around.iter().copied().map(self.limiter(0.0)));
         let places = stencil.starts(count, count).map(|first| (&run, first..first + count));
         self.classify(stencil, places, &mut Vec::new(), products);
     }
 
-    fn empty_run(&self, for_paint: bool, count: usize) -> ChannelRun {
+    /// Room for the channels that `products` are made from.
+    fn empty_run(&self, products: &Products, count: usize) -> ChannelRun {
         let features = self.field.features;
-        let channel = |is_needed: bool| vec![0; if for_paint && is_needed { count } else { 0 }];
+        let for_paint = products.has_paint();
+        let channel = |is_needed: bool| vec![0; if is_needed { count } else { 0 }];
         ChannelRun {
             value: vec![0; count],
-            base_value: channel(self.has_modifiers() && !self.classifies_last()),
-            border: channel(features.grain),
-            slope: channel(features.slope == Some(Slope::Estimated)),
+            base_value: channel(for_paint && self.has_modifiers() && !self.classifies_last()),
+            border: channel(for_paint && features.grain),
+            slope: channel(for_paint && features.slope == Some(Slope::Estimated)),
+            water: channel(!products.waters.is_empty()),
+            bytes: channel(for_paint && features.channels || !products.channels.is_empty()),
         }
+    }
+
+    /// The twin of `shaders/generate/modify.wgsl`.
+    fn held(&self, value: i32, limits: Limits) -> i32 {
+        limits.apply(value) | value & self.drained_marks()
     }
 
     /// Turns the base's values into finished ones. `limits` is not asked in a world with no modifier.
@@ -189,8 +224,12 @@ impl Stages {
         if !run.base_value.is_empty() {
             run.base_value.copy_from_slice(&run.value);
         }
-        for (value, limits) in run.value.iter_mut().zip(limits) {
-            *value = limits.apply(*value);
+        for (index, (value, limits)) in run.value.iter_mut().zip(limits).enumerate() {
+            let before = std::mem::replace(value, self.held(*value, limits));
+            // Water would hang over ground that has been dug away.
+            if let Some(water) = run.water.get_mut(index).filter(|_| *value | MARKS < before) {
+                *water = NO_WATER;
+            }
         }
     }
 
@@ -207,15 +246,20 @@ impl Stages {
         let mut judged = Judged {
             value: run.base_value.get(own.clone()).unwrap_or(values),
             border: run.border.get(own.clone()).unwrap_or_default(),
-            slope: run.slope.get(own).unwrap_or_default(),
+            slope: run.slope.get(own.clone()).unwrap_or_default(),
+            channels: run.bytes.get(own.clone()).filter(|_| self.field.features.channels).unwrap_or_default(),
         };
         if stencil != Stencil::Alone {
             slopes.resize(values.len(), 0);
             self.field.measure_slopes(neighbours.map(|(run, range)| &run.value[range]), slopes);
             judged.slope = slopes;
         }
-        if !products.values.is_empty() {
-            products.values.copy_from_slice(values);
+        for (product, channel) in
+            [(products.values, &run.value), (products.waters, &run.water), (products.channels, &run.bytes)]
+        {
+            if !product.is_empty() {
+                product.copy_from_slice(&channel[own.clone()]);
+            }
         }
         self.field.heights(values, products.heights);
         if !products.layers.is_empty() {

@@ -49,6 +49,8 @@ pub(crate) struct ChunkLayout {
     pub size: Option<[u32; 2]>,
     /// No chunk reaches below the first or above the second.
     pub heights: [f64; 2],
+    /// From this level up a chunk differs so much from its children that they fade in, should they come late.
+    pub fades_from: Option<u32>,
 }
 
 impl ChunkLayout {
@@ -67,5 +69,18 @@ impl ChunkLayout {
     pub fn root_level(&self, distance: f64) -> u32 {
         let columns = self.size.map_or(f64::MAX, |size| size[0].max(size[1]).into()).min(distance / self.spacing);
         (0..MAX_LEVEL).find(|&level| f64::from(CHUNK_CELLS << level) >= columns).unwrap_or(MAX_LEVEL)
+    }
+
+    /// The chunks of that level within `reach` of `eye`.
+    pub fn roots(&self, eye: DVec3, reach: f64) -> Vec<ChunkKey> {
+        let level = self.root_level(reach);
+        let side = f64::from(CHUNK_CELLS << level) * self.spacing;
+        let span = |axis: usize, at: f64| {
+            let [first, last] = [at - reach, at + reach + 1.0].map(|metres| (metres / side).floor() as i32);
+            self.size.map_or(first..=last, |size| first.max(0)..=last.min((size[axis] / (CHUNK_CELLS << level)) as i32))
+        };
+        let keys =
+            span(1, eye.z).flat_map(|z| span(0, eye.x).map(move |x| ChunkKey { level, place: IVec2::new(x, z) }));
+        keys.filter(|&key| self.holds(key) && self.bounds(key, [0.0; 2]).ground_distance(eye) <= reach).collect()
     }
 }

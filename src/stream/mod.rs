@@ -9,7 +9,7 @@ mod tree;
 
 pub(crate) use layout::{ChunkKey, ChunkLayout};
 pub(crate) use residency::Residency;
-pub(crate) use terrain::{Request, TerrainStreamer, Viewpoint};
+pub(crate) use terrain::{Readiness, Request, TerrainStreamer, UNSEEN_COARSENESS, Viewpoint};
 pub(crate) use tree::{ChunkTree, Leaf, Summary};
 
 /// Whether a call may wait for what the workers plan and build.

@@ -5,20 +5,34 @@
 
 use std::{cmp::Reverse, collections::BinaryHeap};
 
-use glam::{DVec2, IVec2};
+use glam::DVec2;
 
 use super::{
     ChunkKey, ChunkLayout, ChunkTree, Residency, Summary,
     tree::{Node, SIDES},
 };
-use crate::{shaders::shared::chunk::CHUNK_CELLS, space::Frustum};
+use crate::space::Frustum;
 
 /// How much coarser the ground outside the frustum may be.
-const UNSEEN_COARSENESS: f64 = 6.0;
+pub(crate) const UNSEEN_COARSENESS: f64 = 6.0;
 /// A split node stays split down to this share of the threshold, so that it cannot flicker.
 const HYSTERESIS: f64 = 0.85;
 /// After this many frames at rest the hysteresis ends, and the chunks depend on the camera alone.
 const FRAMES_TO_REST: u32 = 30;
+
+/// Children that come when their parent's cells look this many times too large fade in, over this many frames.
+const LATE_ERROR: f64 = 1.1;
+const FADE_FRAMES: u64 = 8;
+
+/// How much of what the CPU plans for a chunk is at hand.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Eq, Ord)]
+pub(crate) enum Readiness {
+    /// Not even its ground, so it cannot be made.
+    Nothing,
+    /// Its ground, without the modifiers.
+    Ground,
+    All,
+}
 
 /// A chunk to generate.
 #[derive(Clone, Copy, Debug)]
@@ -57,6 +71,10 @@ struct Resident {
     made_in_frame: u64,
     summary: Option<Summary>,
     split_in_frame: u64,
+    /// The last frame in which it was too coarse and yet was not split.
+    waited_in_frame: u64,
+    /// The frame by which its children have faded in.
+    faded_by_frame: u64,
 }
 
 pub(crate) struct TerrainStreamer {
@@ -65,6 +83,8 @@ pub(crate) struct TerrainStreamer {
     frame: u64,
     viewpoint: Option<Viewpoint>,
     frames_until_rest: u32,
+    /// Whether the view has been whole since its roots last changed all at once. Until then there is nothing to fade from.
+    has_loaded: bool,
 }
 
 /// One frame's choices so far.
@@ -72,7 +92,7 @@ struct Choices<'a> {
     tree: ChunkTree,
     requests: Vec<Request>,
     work: usize,
-    is_planned: &'a mut dyn FnMut(ChunkKey) -> bool,
+    readiness: &'a mut dyn FnMut(ChunkKey) -> Readiness,
 }
 
 impl TerrainStreamer {
@@ -80,7 +100,14 @@ impl TerrainStreamer {
     pub const MIN_SLOTS: usize = 96;
 
     pub fn new(layout: ChunkLayout, slots: usize) -> Self {
-        Self { layout, slots: Residency::new(slots), frame: 1, viewpoint: None, frames_until_rest: 0 }
+        Self {
+            layout,
+            slots: Residency::new(slots),
+            frame: 1,
+            viewpoint: None,
+            frames_until_rest: 0,
+            has_loaded: false,
+        }
     }
 
     /// Forgets every chunk.
@@ -109,12 +136,12 @@ impl TerrainStreamer {
 
     /// Chooses this frame's chunks. Those requested, about `work` at most, must be generated before any is drawn.
     ///
-    /// `is_planned` says whether the CPU's plans for a chunk are ready, and is asked about the most urgent first.
+    /// `readiness` is asked about the most urgent first.
     pub fn update(
         &mut self,
         viewpoint: &Viewpoint,
         work: usize,
-        is_planned: &mut dyn FnMut(ChunkKey) -> bool,
+        readiness: &mut dyn FnMut(ChunkKey) -> Readiness,
     ) -> (ChunkTree, Vec<Request>) {
         let last_viewpoint = self.viewpoint.replace(*viewpoint);
         let has_moved = last_viewpoint.is_some_and(|before| before != *viewpoint);
@@ -122,8 +149,14 @@ impl TerrainStreamer {
         self.frame += 1;
         self.slots.begin_frame();
         let tree = ChunkTree { layout: self.layout, nodes: Vec::new(), is_complete: true, settled: true };
-        let mut choices = Choices { tree, requests: Vec::new(), work, is_planned };
-        let roots = self.roots(viewpoint);
+        let mut choices = Choices { tree, requests: Vec::new(), work, readiness };
+        let mut roots = self.layout.roots(viewpoint.frustum.eye, viewpoint.view_distance);
+        self.has_loaded &= roots.iter().any(|root| self.contents(root) != Contents::Missing);
+        let wanted_roots = roots.len();
+        roots.retain(|&root| {
+            self.contents(&root) != Contents::Missing || (choices.readiness)(root) > Readiness::Nothing
+        });
+        choices.tree.is_complete = roots.len() == wanted_roots;
         self.add_nodes(&mut choices, &roots, None);
         for (index, root) in roots.iter().enumerate() {
             choices.tree.nodes[index].neighbours =
@@ -145,20 +178,37 @@ impl TerrainStreamer {
             if self.slots.room() < 4 {
                 break;
             }
-            let Some((_, Reverse(index))) = queue.pop() else { break };
+            let Some((error, Reverse(index))) = queue.pop() else { break };
             let Node { key, slot, .. } = choices.tree.nodes[index];
             let children: Vec<ChunkKey> =
                 (0..4).map(|quadrant| key.child(quadrant)).filter(|&key| self.layout.holds(key)).collect();
             if self.may_split(&mut choices, index, &children, viewpoint, last_viewpoint.is_none()) {
-                self.slots.value(slot).split_in_frame = self.frame;
+                let lateness = self.split(key, slot, f64::from_bits(error));
+                let first_child = choices.tree.nodes.len();
                 self.add_nodes(&mut choices, &children, Some(index));
+                choices.tree.nodes[first_child..].iter_mut().for_each(|child| child.lateness = lateness);
+                choices.tree.settled &= lateness == 0.0;
             } else {
+                self.slots.value(slot).waited_in_frame = self.frame;
                 choices.tree.is_complete = false;
             }
         }
         choices.tree.settled &= choices.tree.is_complete;
+        self.has_loaded |= choices.tree.is_complete;
         choices.tree.link();
         (choices.tree, choices.requests)
+    }
+
+    /// Notes that a node is split, and returns its children's lateness.
+    fn split(&mut self, key: ChunkKey, slot: u32, error: f64) -> f32 {
+        let resident = self.slots.value(slot);
+        let fades = self.has_loaded && self.layout.fades_from.is_some_and(|level| key.level >= level);
+        // One that a turn has only just brought into view has not been seen coarse.
+        if fades && error > LATE_ERROR && resident.waited_in_frame + 1 == self.frame {
+            resident.faded_by_frame = self.frame + FADE_FRAMES;
+        }
+        resident.split_in_frame = self.frame;
+        resident.faded_by_frame.saturating_sub(self.frame + 1) as f32 / FADE_FRAMES as f32
     }
 
     fn contents(&self, key: &ChunkKey) -> Contents {
@@ -177,7 +227,14 @@ impl TerrainStreamer {
         let missing: Vec<&ChunkKey> = children.iter().filter(|key| self.contents(key) == Contents::Missing).collect();
         // Never leave the camera inside a coarse hill, whatever the work.
         let is_underfoot = self.layout.bounds(node.key, node.guess).ground_distance(viewpoint.frustum.eye) < 1.0;
-        if missing.is_empty() || is_underfoot {
+        let mut readiness = || missing.iter().map(|&&key| (choices.readiness)(key)).min().unwrap_or(Readiness::All);
+        if is_underfoot {
+            return readiness() > Readiness::Nothing;
+        }
+        if node.lateness > 0.0 {
+            return false;
+        }
+        if missing.is_empty() {
             return true;
         }
         // With little room, splitting on guessed heights could evict what turns out to matter, over and over.
@@ -186,25 +243,11 @@ impl TerrainStreamer {
             return false;
         }
         // Ground with its roads is never swapped for finer ground without them. A new world has none to lose.
-        let unplanned = missing.into_iter().filter(|&&key| !(choices.is_planned)(key)).count();
-        unplanned == 0 || is_first_frame || self.contents(&node.key) == Contents::Provisional
-    }
-
-    fn roots(&self, viewpoint: &Viewpoint) -> Vec<ChunkKey> {
-        let eye = viewpoint.frustum.eye;
-        let reach = viewpoint.view_distance;
-        let level = self.layout.root_level(reach);
-        let side = f64::from(CHUNK_CELLS << level) * self.layout.spacing;
-        let span = |axis: usize, at: f64| {
-            let [first, last] = [at - reach, at + reach + 1.0].map(|metres| (metres / side).floor() as i32);
-            self.layout
-                .size
-                .map_or(first..=last, |size| first.max(0)..=last.min((size[axis] / (CHUNK_CELLS << level)) as i32))
-        };
-        let keys =
-            span(1, eye.z).flat_map(|z| span(0, eye.x).map(move |x| ChunkKey { level, place: IVec2::new(x, z) }));
-        keys.filter(|&key| self.layout.holds(key) && self.layout.bounds(key, [0.0; 2]).ground_distance(eye) <= reach)
-            .collect()
+        match readiness() {
+            Readiness::Nothing => false,
+            Readiness::Ground => is_first_frame || self.contents(&node.key) == Contents::Provisional,
+            Readiness::All => true,
+        }
     }
 
     fn add_nodes(&mut self, choices: &mut Choices, keys: &[ChunkKey], parent: Option<usize>) {
@@ -221,7 +264,7 @@ impl TerrainStreamer {
             let resident = self.slots.value(slot);
             let guess = resident.summary.map(|summary| summary.heights).filter(|[low, high]| low <= high);
             if resident.contents != Contents::Final {
-                let can_be_final = (choices.is_planned)(key) && has_final_parent;
+                let can_be_final = (choices.readiness)(key) == Readiness::All && has_final_parent;
                 if resident.contents == Contents::Missing || can_be_final && choices.requests.len() < choices.work {
                     resident.contents = if can_be_final { Contents::Final } else { Contents::Provisional };
                     resident.made_in_frame = self.frame;

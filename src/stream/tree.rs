@@ -14,6 +14,8 @@ pub(crate) struct Summary {
     /// Its lowest and highest point. The first is greater if it is empty.
     pub heights: [f64; 2],
     pub items: u32,
+    /// Its items of lake and river.
+    pub waters: u32,
 }
 
 pub(super) struct Node {
@@ -22,6 +24,8 @@ pub(super) struct Node {
     pub summary: Option<Summary>,
     /// Its heights if they are known, else those of its nearest known ancestor.
     pub guess: [f64; 2],
+    /// From 1 to 0 while it morphs in from its parent.
+    pub lateness: f32,
     /// On each side, the node of its own level, or else the coarser leaf.
     pub neighbours: [Option<usize>; 4],
     parent: Option<usize>,
@@ -32,7 +36,17 @@ pub(super) struct Node {
 
 impl Node {
     pub fn new(key: ChunkKey, slot: u32, parent: Option<usize>, summary: Option<Summary>, guess: [f64; 2]) -> Self {
-        Self { key, slot, summary, guess, neighbours: [None; 4], parent, children: [None; 4], lowest: f64::MAX }
+        Self {
+            key,
+            slot,
+            summary,
+            guess,
+            lateness: 0.0,
+            neighbours: [None; 4],
+            parent,
+            children: [None; 4],
+            lowest: f64::MAX,
+        }
     }
 
     fn is_split(&self) -> bool {
@@ -45,12 +59,13 @@ fn quadrant(place: IVec2) -> usize {
 }
 
 /// A chunk to draw.
+#[derive(Clone, Copy)]
 pub(crate) struct Leaf {
     pub key: ChunkKey,
     pub slot: u32,
     pub bounds: Bounds,
-    /// How many items it has, if the GPU has said.
-    pub items: Option<u32>,
+    pub summary: Option<Summary>,
+    pub lateness: f32,
     /// On each side that meets another level, how low a skirt must hang.
     pub skirts: [Option<f64>; 4],
 }
@@ -117,9 +132,9 @@ impl ChunkTree {
             .filter_map(|node| {
                 let [low, high] = self.heights(node);
                 let skirts = node.neighbours.map(|neighbour| {
-                    let other = neighbour
-                        .map(|index| &self.nodes[index])
-                        .filter(|other| other.key.level != node.key.level || !is_leaf(other))?;
+                    let other = neighbour.map(|index| &self.nodes[index]).filter(|other| {
+                        other.key.level != node.key.level || !is_leaf(other) || other.lateness != node.lateness
+                    })?;
                     Some((other.lowest.min(low) - 1.0).max(self.layout.heights[0]))
                 });
                 let bounds = self
@@ -133,7 +148,8 @@ impl ChunkTree {
                     key: node.key,
                     slot: node.slot,
                     bounds,
-                    items: node.summary.map(|s| s.items),
+                    summary: node.summary,
+                    lateness: node.lateness,
                     skirts,
                 })
             })

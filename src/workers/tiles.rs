@@ -4,7 +4,10 @@
 
 use std::{
     any::{Any, TypeId},
-    sync::{Arc, PoisonError, RwLock},
+    sync::{
+        Arc, OnceLock, PoisonError, RwLock,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
 };
 
 use glam::I64Vec2;
@@ -43,7 +46,8 @@ impl From<glam::IVec2> for TileKey {
     }
 }
 
-type Table = FxHashMap<(TypeId, TileKey), Arc<dyn Any + Send + Sync>>;
+type AnyTile = Arc<dyn Any + Send + Sync>;
+type Table<T = AnyTile> = FxHashMap<(TypeId, TileKey), T>;
 
 /// Once the recent tiles fill half the budget they become the older ones, and those are dropped. A tile that is
 /// used moves back among the recent. So most look-ups only read, and none keeps a list in order.
@@ -52,17 +56,24 @@ struct Generations {
     recent: Table,
     recent_bytes: usize,
     older: Table,
+    /// Those that some thread is making, and others may wait for.
+    in_hand: Table<Arc<OnceLock<AnyTile>>>,
 }
 
 pub(crate) struct TileStore {
     /// The most bytes that the tiles hold.
-    budget: usize,
+    budget: AtomicUsize,
     tables: PerProcess<RwLock<Generations>>,
 }
 
 impl TileStore {
     pub fn new(budget: usize) -> Self {
-        Self { budget, tables: PerProcess::new() }
+        Self { budget: budget.into(), tables: PerProcess::new() }
+    }
+
+    /// Raises the budget, for a view that needs more tiles at once.
+    pub fn make_room(&self, bytes: usize) {
+        self.budget.fetch_max(bytes, Relaxed);
     }
 
     /// The tile, if it is at hand.
@@ -86,10 +97,23 @@ impl TileStore {
         })
     }
 
+    /// The same for a tile that takes long: a second thread that asks for it waits for the first. So `make` must not
+    /// hand work to the workers, who may be the ones that wait.
+    pub fn get_once<T: Tile>(&self, key: TileKey, make: impl FnOnce() -> T) -> Arc<T> {
+        self.find(key).unwrap_or_else(|| {
+            let id = (TypeId::of::<T>(), key);
+            let lock = || self.tables.get().write().unwrap_or_else(PoisonError::into_inner);
+            let slot = lock().in_hand.entry(id).or_default().clone();
+            let tile = slot.get_or_init(|| self.get(key, make)).clone();
+            lock().in_hand.remove(&id);
+            tile.downcast().expect("the key names its kind")
+        })
+    }
+
     fn keep<T: Tile>(&self, key: TileKey, tile: Arc<T>) -> Arc<T> {
         let bytes = tile.bytes() + OVERHEAD;
         let mut tables = self.tables.get().write().unwrap_or_else(PoisonError::into_inner);
-        if tables.recent_bytes + bytes > self.budget / 2 {
+        if tables.recent_bytes + bytes > self.budget.load(Relaxed) / 2 {
             tables.older = std::mem::take(&mut tables.recent);
             tables.recent_bytes = 0;
         }

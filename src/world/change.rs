@@ -34,8 +34,8 @@ impl World {
         if before == after {
             return Touched::Areas(Vec::new());
         }
-        // A modifier's plans depend on ground that lies far from them.
-        if self.stages().has_modifiers() {
+        // Plans depend on ground that lies far from them.
+        if self.stages().has_modifiers() || self.is_drained() {
             return Touched::Everything;
         }
         let areas = island_change(&before, &after).or_else(|| size_change(&before, &after));

@@ -4,6 +4,8 @@ mod change;
 mod query;
 mod rays;
 mod start;
+mod vista;
+mod water;
 
 use std::sync::Arc;
 
@@ -12,12 +14,13 @@ pub use rays::{Hit, Ray};
 
 use crate::{
     city::City,
+    drainage::Drainage,
     error::{Error, Result},
     field::Field,
-    recipe::{Recipe, Style},
+    recipe::Recipe,
     shaders::shared::fixed::VALUE_ONE,
     space::Region,
-    stages::{Stages, Structures, TILE_BUDGET},
+    stages::{DRAINED_TILE_BUDGET, Stages, Structures, TILE_BUDGET},
     workers::{TileStore, Workers},
 };
 
@@ -56,11 +59,12 @@ impl World {
         let field = Arc::new(Field::new(&recipe, earlier.map(Self::field), &workers)?);
         let tiles = match earlier {
             Some(earlier) if earlier.recipe().ground_shape() == recipe.ground_shape() => earlier.stages().tiles.clone(),
-            _ => Arc::new(TileStore::new(TILE_BUDGET)),
+            _ => Arc::new(TileStore::new(if recipe.is_drained() { DRAINED_TILE_BUDGET } else { TILE_BUDGET })),
         };
-        let city = recipe.city.enabled.then(|| Arc::new(City::new(&recipe, &field, &tiles)));
+        let drainage = recipe.is_drained().then(|| Drainage::new(&recipe, &field, &tiles).map(Arc::new)).transpose()?;
+        let city = recipe.city.enabled.then(|| Arc::new(City::new(&recipe, &field, drainage.clone(), &tiles)));
         let modifiers = city.iter().map(|city| city.clone() as _).collect();
-        Ok(Self(Arc::new(Parts { recipe, stages: Stages { field, modifiers, tiles, workers }, city })))
+        Ok(Self(Arc::new(Parts { recipe, stages: Stages { field, drainage, modifiers, tiles, workers }, city })))
     }
 
     /// What it was made from.
@@ -74,6 +78,10 @@ impl World {
 
     pub(crate) fn field(&self) -> &Field {
         &self.stages().field
+    }
+
+    pub(crate) fn drainage(&self) -> Option<&Drainage> {
+        self.stages().drainage.as_deref()
     }
 
     pub(crate) fn workers(&self) -> &Workers {
@@ -119,21 +127,6 @@ impl World {
         let base = self.field().value_bounds.map(|value| value * self.recipe().terrain.height);
         let modified = self.stages().modifiers.iter().filter_map(|modifier| modifier.heights());
         modified.fold(base, |[low, high], [cut, fill]| [low.min(cut), high.max(fill)])
-    }
-
-    /// The height of the sea in metres, if there is one.
-    pub fn water_level(&self) -> Option<f64> {
-        Some(self.recipe().water.level.filter(|_| self.has_terrain())? * self.recipe().terrain.height)
-    }
-
-    /// Where the sea's surface is drawn in a style. It is a little under its level, so that ground which lies exactly
-    /// at that level is dry all over, however its heights were rounded.
-    pub fn water_surface(&self, style: Style) -> Option<f64> {
-        const SMOOTH_LIP: f64 = 0.01;
-        const BLOCK_LIP: f64 = 0.15;
-        let level = self.water_level()?;
-        let rounding = 4.0 * f64::from(self.metres_per_unit());
-        Some(if style == Style::Smooth { level - SMOOTH_LIP - rounding } else { level.round() - BLOCK_LIP })
     }
 
     /// Whether a point, in metres, is over the map. An endless world covers all.

@@ -17,7 +17,7 @@ const NORMAL_REACH: f64 = 0.5;
 const POINTS_PER_TASK: usize = 2048;
 
 /// The generator's position of a column, which need not be a whole one.
-fn position(column: DVec2) -> I64Vec2 {
+pub(super) fn position(column: DVec2) -> I64Vec2 {
     column.to_array().map(|along| units(along.clamp(-WORLD_EDGE, WORLD_EDGE))).into()
 }
 
@@ -59,7 +59,9 @@ impl World {
     fn at_each<T: Clone + Default + Send>(&self, points: &[[f64; 2]], products: fn(&mut [T]) -> Products) -> Vec<T> {
         let spacing = self.recipe().blocks.spacing;
         let mut answers = vec![T::default(); points.len()];
-        let tasks = points.chunks(POINTS_PER_TASK).zip(answers.chunks_mut(POINTS_PER_TASK));
+        // Drained land sorts all its points by tile, and shares them out itself.
+        let per_task = if self.is_drained() { points.len().max(1) } else { POINTS_PER_TASK };
+        let tasks = points.chunks(per_task).zip(answers.chunks_mut(per_task));
         self.workers().map(tasks, |(points, answers)| {
             let positions: Vec<I64Vec2> = points.iter().map(|&point| position(DVec2::from(point) / spacing)).collect();
             self.stages().sample(&positions, products(answers));
@@ -131,6 +133,6 @@ impl World {
     pub fn objects(&self, first: [i32; 2], size: [u32; 2]) -> impl Iterator<Item = Object> {
         let first = I64Vec2::from(first.map(i64::from));
         let end = first + I64Vec2::from(size.map(i64::from));
-        self.stages().objects([first, end].map(|column| column * i64::from(COLUMN)), 1, |_| None)
+        self.stages().objects([first, end].map(|column| column * i64::from(COLUMN)), 1, 0, |_| None)
     }
 }

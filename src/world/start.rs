@@ -34,6 +34,9 @@ impl World {
             let position = DVec3::new(-0.62 * radius * spacing, height * 0.55 + radius * 0.04, 0.92 * radius * spacing);
             return Camera::looking_at(position, DVec3::Y * height * 0.1, recipe.view.fov);
         }
+        if let Some(drainage) = self.drainage() {
+            return self.vista(drainage);
+        }
         let cell = (1.0 / recipe.terrain.scale).clamp(30.0, 6000.0);
         let spots = (0..SPOTS_ACROSS.pow(2)).map(|i| {
             DVec2::new(f64::from(i % SPOTS_ACROSS - SPOTS_ACROSS / 2), f64::from(i / SPOTS_ACROSS - SPOTS_ACROSS / 2))

@@ -17,6 +17,7 @@ const ORDER: &[&str] = &[
     "recipe",
     "space",
     "field",
+    "drainage",
     "formats",
     "stages",
     "stream",

@@ -90,8 +90,9 @@ impl Builder<'_> {
                     .into_iter()
                     .map(|share| along * reach * share)
                 {
-                    let ground =
-                        self.surveyor.ground(self.city.to_world(self.city.centre(cell.place) + offset)) as f32 - 8.0;
+                    let ground = self.surveyor.ground(self.city.to_world(self.city.centre(cell.place) + offset)).height
+                        as f32
+                        - 8.0;
                     let pier = self.stand(Prefab::Block, cell, offset, along, Vec3::ONE, STONE);
                     pier.size = Vec3::new(1.0, (pier.offset.y - 1.0 - ground).max(0.1), 5.5);
                     pier.offset.y = ground;

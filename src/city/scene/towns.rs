@@ -40,10 +40,10 @@ impl Builder<'_> {
             }
             let at = self.city.to_world(grid);
             let ground = self.surveyor.ground(at);
-            if self.city.land.as_ref().is_none_or(|land| !land.is_wet(ground)) {
+            if !ground.is_wet() {
                 self.out.add(
                     if is_far { Prefab::FarTree } else { Prefab::Tree },
-                    with_y(at, ground),
+                    with_y(at, ground.height),
                     turn,
                     Vec3::splat(size),
                     leaves,

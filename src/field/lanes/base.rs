@@ -64,7 +64,6 @@ impl Field {
     }
 
     /// The base ground of a whole grid, row after row.
-    #[cfg(test)]
     pub fn base_of_grid(&self, grid: &Grid, detail: Detail, mut channels: Channels) {
         let mut rows = self.base_rows(grid, detail, BaseOutput::Value);
         for _ in 0..grid.size[1] {

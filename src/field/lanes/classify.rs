@@ -11,7 +11,9 @@ use super::{
 use crate::{
     field::Field,
     recipe::MAX_LAYERS,
-    shaders::shared::layers::{LayerRules, MAX_SLOPE, PAINT_SHIFT, SlopeScale, WEIGHT_ONE},
+    shaders::shared::layers::{
+        CHANNEL_BORDER_INVERSE, CHANNEL_BORDER_WIDTH, LayerRules, MAX_SLOPE, PAINT_SHIFT, SlopeScale, WEIGHT_ONE,
+    },
 };
 
 /// What layers are chosen by, a number for each sample. An empty slice stands for zeros.
@@ -20,6 +22,8 @@ pub(crate) struct Judged<'a> {
     pub value: &'a [i32],
     pub border: &'a [i32],
     pub slope: &'a [i32],
+    /// Drainage's four bytes. With an empty slice, no layer goes by them.
+    pub channels: &'a [i32],
 }
 
 impl Judged<'_> {
@@ -43,9 +47,10 @@ impl Field {
     pub fn choose_layers(&self, judged: Judged, layers: &mut [u8]) {
         let rules = &self.constants.layers;
         dispatch!(level(), simd => match (self.features.layers, judged.slope.is_empty()) {
-            (..=4, true) => choose_layers::<_, 4, false>(simd, rules, judged, layers),
-            (_, true) => choose_layers::<_, MAX_LAYERS, false>(simd, rules, judged, layers),
-            (_, false) => choose_layers::<_, MAX_LAYERS, true>(simd, rules, judged, layers),
+            _ if !judged.channels.is_empty() => choose_layers::<_, MAX_LAYERS, true, true>(simd, rules, judged, layers),
+            (..=4, true) => choose_layers::<_, 4, false, false>(simd, rules, judged, layers),
+            (_, true) => choose_layers::<_, MAX_LAYERS, false, false>(simd, rules, judged, layers),
+            (_, false) => choose_layers::<_, MAX_LAYERS, true, false>(simd, rules, judged, layers),
         });
     }
 
@@ -82,9 +87,37 @@ fn margins<S: Simd>(rules: &LayerRules, layer: usize, [value, slope]: [Lanes<S>;
     [-value + limits.up_to[layer % 4], by_slope]
 }
 
+/// How far outside a layer's limits each channel lies, a byte each.
+#[inline(always)]
+fn channel_excess<S: Simd>(rules: &LayerRules, layer: usize, channels: Lanes<S>) -> Lanes<S> {
+    let limits = &rules.channels[layer / 4];
+    let least: S::u8s = splat(channels.token(), limits.least[layer % 4] as i32).bitcast();
+    let most: S::u8s = splat(channels.token(), limits.most[layer % 4] as i32).bitcast();
+    let found: S::u8s = channels.bitcast();
+    (least.saturating_sub(found) | found.saturating_sub(most)).bitcast()
+}
+
+#[inline(always)]
+fn channel_margin<S: Simd>(rules: &LayerRules, layer: usize, channels: Lanes<S>) -> Lanes<S> {
+    let limits = &rules.channels[layer / 4];
+    let mut margin = splat(channels.token(), 255);
+    for shift in [0, 8, 16, 24] {
+        let found = (channels >> shift) & 255;
+        let least = (limits.least[layer % 4] >> shift & 255) as i32;
+        let most = (limits.most[layer % 4] >> shift & 255) as i32;
+        if least > 0 {
+            margin = margin.min(found - least);
+        }
+        if most < 255 {
+            margin = margin.min(-found + most);
+        }
+    }
+    margin
+}
+
 /// Layers past a world's last one are never reached, so `LAYERS` may be more than it has.
 #[inline(always)]
-fn choose_layers<S: Simd, const LAYERS: usize, const BY_SLOPE: bool>(
+fn choose_layers<S: Simd, const LAYERS: usize, const BY_SLOPE: bool, const BY_CHANNELS: bool>(
     simd: S,
     rules: &LayerRules,
     judged: Judged,
@@ -95,11 +128,17 @@ fn choose_layers<S: Simd, const LAYERS: usize, const BY_SLOPE: bool>(
         let mut chosen = [splat(simd, 0); 4];
         for (group, chosen) in chosen.iter_mut().enumerate() {
             let samples = judged.load(simd, first + group * Lanes::<S>::LEN);
+            let channels =
+                if BY_CHANNELS { load(simd, judged.channels, first + group * Lanes::<S>::LEN) } else { samples[0] };
             *chosen = splat(simd, LAYERS as i32 - 1);
             for layer in (0..LAYERS - 1).rev() {
                 let [by_value, by_slope] = margins::<S>(rules, layer, samples);
                 let margin = if BY_SLOPE { by_value | by_slope } else { by_value };
-                *chosen = margin.simd_ge(0).select(splat(simd, layer as i32), *chosen);
+                let mut matches = margin.simd_ge(0);
+                if BY_CHANNELS {
+                    matches &= channel_excess::<S>(rules, layer, channels).simd_eq(0);
+                }
+                *chosen = matches.select(splat(simd, layer as i32), *chosen);
             }
         }
         let bytes = chosen[0].relaxed_narrow(chosen[1]).relaxed_narrow(chosen[2].relaxed_narrow(chosen[3]));
@@ -120,7 +159,11 @@ fn weigh_layers<S: Simd>(simd: S, rules: &LayerRules, judged: Judged, weights: &
         let mut words = [splat(simd, 0); 2];
         for layer in 0..MAX_LAYERS {
             let [by_value, by_slope] = margins::<S>(rules, layer, samples);
-            let fit = ramp::<S>(by_value, rules.value_border).min(ramp::<S>(by_slope, rules.slope_border));
+            let mut fit = ramp::<S>(by_value, rules.value_border).min(ramp::<S>(by_slope, rules.slope_border));
+            if !judged.channels.is_empty() {
+                let margin = channel_margin::<S>(rules, layer, load(simd, judged.channels, group * Lanes::<S>::LEN));
+                fit = fit.min(ramp::<S>(margin, IVec2::new(CHANNEL_BORDER_WIDTH, CHANNEL_BORDER_INVERSE)));
+            }
             let weight = (left * fit + WEIGHT_ONE / 2) >> 8;
             left -= weight;
             words[layer / 4] |= weight << (layer as u32 % 4 * 8);

@@ -31,7 +31,7 @@ impl<T> Integer for T where
 }
 
 #[inline(always)]
-pub(super) fn mul_high<A: Integer + Mul<B, Output = A>, B: Integer>(a: A, b: B) -> A {
+pub(crate) fn mul_high<A: Integer + Mul<B, Output = A>, B: Integer>(a: A, b: B) -> A {
     let a_high = a >> 16;
     let b_high = b >> 16;
     a_high * b_high + ((a_high * (b & 0xffff)) >> 16) + (((a & 0xffff) * b_high) >> 16)
@@ -43,7 +43,7 @@ pub(crate) fn fixed_height<T: Integer>(scale: &HeightScale, value: T) -> T {
 }
 
 #[inline(always)]
-pub(super) fn rough_length<S: Simd>(x: Lanes<S>, z: Lanes<S>) -> Lanes<S> {
+pub(crate) fn rough_length<S: Simd>(x: Lanes<S>, z: Lanes<S>) -> Lanes<S> {
     let long = x.abs().max(z.abs());
     let short = x.abs().min(z.abs());
     (long + ((short * 5) >> 5)).max((long * 27 + short * 18) >> 5)

@@ -14,17 +14,19 @@ mod places;
 mod rows;
 mod steps;
 
+pub(crate) use base::BaseRows;
 pub(crate) use classify::Judged;
 use fearless_simd::{Level, Simd, prelude::*};
 pub(super) use fixed::fixed_height;
+pub(crate) use fixed::{mul_high, rough_length};
 pub(super) use perlin::hashes;
 pub(crate) use steps::{BaseOutput, Channels};
 
 /// One number for each of several samples. Its arithmetic wraps, as a shader's does.
-type Lanes<S> = <S as Simd>::i32s;
+pub(crate) type Lanes<S> = <S as Simd>::i32s;
 
 /// The widest instructions that this processor has.
-fn level() -> Level {
+pub(crate) fn level() -> Level {
     #[cfg(test)]
     if let Some(level) = super::tests::FORCED_LEVEL.get() {
         return level;
@@ -33,7 +35,7 @@ fn level() -> Level {
 }
 
 #[inline(always)]
-fn splat<S: Simd>(simd: S, number: i32) -> Lanes<S> {
+pub(crate) fn splat<S: Simd>(simd: S, number: i32) -> Lanes<S> {
     Lanes::<S>::splat(simd, number)
 }
 

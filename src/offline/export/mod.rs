@@ -298,6 +298,11 @@ impl CheckedExport<'_> {
         self.export.region.step * self.world.recipe().blocks.spacing
     }
 
+    /// The level of drainage that its samples read.
+    fn level(&self) -> u32 {
+        self.world.stages().level_of_step(self.export.region.grid().step)
+    }
+
     /// Terrain3D's regions, for a Godot export.
     fn regions(&self) -> Option<Regions> {
         Regions::holding(self.export.region.size, self.export.tile).filter(|_| self.export.format == Format::Godot)

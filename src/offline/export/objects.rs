@@ -37,7 +37,9 @@ impl CheckedExport<'_> {
             return Ok(());
         }
         let thin = (sites.sqrt() / PROBES_ACROSS) as u32;
-        let probed = self.world.stages().objects([whole.position([0, 0]), self.objects_end()], thin, |_| None).count();
+        let stages = self.world.stages();
+        let level = stages.level_of_step((f64::from(thin) * UNITS_PER_METRE).min(u32::MAX.into()) as u32);
+        let probed = stages.objects([whole.position([0, 0]), self.objects_end()], thin, level, |_| None).count();
         let objects = probed as f64 * f64::from(thin).powi(2) / self.tiles.len() as f64;
         let least_thin = (objects / MAX_OBJECTS).max(sites_per_file / MAX_SITES).sqrt().ceil();
         if f64::from(self.export.thin) >= least_thin {
@@ -86,7 +88,9 @@ impl CheckedExport<'_> {
                 let from = start.with_y(start.y.max(index * strip));
                 let to = end.with_y(end.y.min((index + 1) * strip));
                 let mut text = String::new();
-                for object in self.world.stages().objects([from, to], self.export.thin, |at| band.samples.at(at)) {
+                for object in
+                    self.world.stages().objects([from, to], self.export.thin, self.level(), |at| band.samples.at(at))
+                {
                     self.describe_object(&object, &band, &mut text);
                 }
                 text

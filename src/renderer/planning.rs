@@ -1,0 +1,142 @@
+//! Has the workers plan what the terrain's chunks need, and says what is ready. The frame's own thread plans nothing.
+
+use glam::{DVec2, Vec3Swizzles};
+use rustc_hash::FxHashSet;
+
+use crate::{
+    drainage::{Drainage, Task},
+    generate::{ChunkPlan, ChunkPlans, Footing, Shape},
+    space::{Bounds, COLUMN, Grid},
+    stream::{ChunkKey, Readiness, UNSEEN_COARSENESS, Viewpoint},
+    workers::Background,
+    world::World,
+};
+
+/// Land is planned this many times as far out as it is drawn, so that it is there when a flight gets to it.
+const FORESIGHT: f64 = 1.3;
+/// The store's room for each tile in use: its sheet and its nodes, twice over, as the store drops half at a time.
+const ROOM_PER_TILE: usize = 3 << 19;
+/// A changed world is shown once it is planned this many cells round the camera on every level.
+const FIRST_VIEW_CELLS: f64 = 24.0;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Plan {
+    Land(Task),
+    Limits(Grid),
+}
+
+pub(super) struct Planning {
+    background: Background<Plan, ()>,
+    /// What this frame asks for, the most urgent first.
+    wanted: Vec<(Plan, World)>,
+    /// The plans that this frame has found.
+    found: ChunkPlans,
+}
+
+impl Planning {
+    pub fn new() -> Self {
+        Self { background: Background::new(), wanted: Vec::new(), found: ChunkPlans::default() }
+    }
+
+    fn want_land(&mut self, world: &World, drainage: &Drainage, grid: &Grid, level: u32) -> bool {
+        let lacking = drainage.lacking(grid, level);
+        self.wanted.extend(lacking.iter().map(|&task| (Plan::Land(task), world.clone())));
+        lacking.is_empty()
+    }
+
+    /// What is at hand for a chunk. It asks for the rest.
+    pub fn readiness(&mut self, world: &World, shape: Shape, key: ChunkKey) -> Readiness {
+        let stages = world.stages();
+        let grid = shape.sample_grid(key);
+        let is_modified = stages.modifies_drawn(&grid);
+        if !is_modified && !world.is_drained() {
+            return Readiness::All;
+        }
+        if !self.found.contains_key(&grid) {
+            let mut sheets = Vec::new();
+            if let Some(drainage) = world.drainage() {
+                let footing = Footing::of(drainage, &grid);
+                let Some(found) = drainage.find_sheets(&footing.grid, footing.level) else {
+                    self.want_land(world, drainage, &footing.grid, footing.level);
+                    return Readiness::Nothing;
+                };
+                sheets = found;
+            }
+            let limits = stages.find_drawn_limits(&grid).filter(|_| is_modified);
+            if is_modified && limits.is_none() {
+                self.wanted.push((Plan::Limits(grid), world.clone()));
+            }
+            self.found.insert(grid, ChunkPlan { limits, sheets });
+        }
+        if is_modified && self.found[&grid].limits.is_none() { Readiness::Ground } else { Readiness::All }
+    }
+
+    /// Whether a drained world has its roots, and the land round the camera. It asks for the rest.
+    pub fn has_first_view(&mut self, world: &World, shape: Shape, viewpoint: &Viewpoint) -> bool {
+        let Some(drainage) = world.drainage() else { return true };
+        let layout = shape.layout(world);
+        let roots = layout.roots(viewpoint.frustum.eye, viewpoint.view_distance);
+        let mut has_all = true;
+        for footing in roots.into_iter().map(|root| Footing::of(drainage, &shape.sample_grid(root))) {
+            has_all &= self.want_land(world, drainage, &footing.grid, footing.level);
+        }
+        let eye = viewpoint.frustum.eye.xz() / layout.spacing;
+        for level in (0..drainage.level_of_chunk(COLUMN << layout.root_level(viewpoint.view_distance))).rev() {
+            let reach = FIRST_VIEW_CELLS * drainage.cell(level);
+            has_all &= self.want_land(world, drainage, &drainage.grid_around([eye - reach, eye + reach], level), level);
+        }
+        has_all
+    }
+
+    /// Asks for the land that the view will need, level by level. Going by the chunks alone would find one level a frame.
+    pub fn look_ahead(&mut self, world: &World, shape: Shape, viewpoint: &Viewpoint) {
+        let Some(drainage) = world.drainage() else { return };
+        let layout = shape.layout(world);
+        let eye = viewpoint.frustum.eye;
+        let column = eye.xz() / layout.spacing;
+        let level_of = |chunk_level: u32| drainage.level_of_chunk(COLUMN << chunk_level);
+        let root_level = layout.root_level(viewpoint.view_distance);
+        let mut tiles = 0;
+        // Of the chunks that read one level, the coarsest are drawn furthest out.
+        for chunk_level in
+            (0..=root_level).rev().filter(|&level| level == root_level || level_of(level) != level_of(level + 1))
+        {
+            let drawn_to = f64::from(2 << chunk_level) * viewpoint.detail_distance * layout.spacing;
+            let reach = (drawn_to * FORESIGHT).min(viewpoint.view_distance);
+            let level = level_of(chunk_level);
+            let mut corners = [column - reach / layout.spacing, column + reach / layout.spacing];
+            if let Some(size) = layout.size {
+                corners = corners.map(|corner| corner.clamp(DVec2::ZERO, size.map(f64::from).into()));
+            }
+            for (grid, [first, last]) in drainage.tiles_between(corners, level) {
+                let [min, max] = [(first, layout.heights[0]), (last, layout.heights[1])]
+                    .map(|(corner, y)| (corner * layout.spacing).extend(y).xzy());
+                let bounds = Bounds { min, max };
+                let distance = bounds.offset_from(eye).length();
+                if distance < reach && (viewpoint.frustum.may_meet(&bounds) || distance * UNSEEN_COARSENESS < reach) {
+                    self.want_land(world, drainage, &grid, level);
+                    tiles += 1;
+                }
+            }
+        }
+        world.stages().tiles.make_room(tiles * ROOM_PER_TILE);
+    }
+
+    /// Hands the workers what this frame has asked for, with up to `most_limits` chunks' limits. Returns what it found.
+    pub fn finish_frame(&mut self, mut most_limits: usize) -> ChunkPlans {
+        self.background.take_done();
+        let mut asked = FxHashSet::default();
+        self.wanted.retain(|(plan, _)| {
+            let is_allowed = matches!(plan, Plan::Land(_)) || most_limits > 0;
+            most_limits -= usize::from(is_allowed && matches!(plan, Plan::Limits(_)));
+            is_allowed && asked.insert(*plan)
+        });
+        self.background.ask(self.wanted.drain(..).map(|(plan, world)| {
+            (plan, move || match plan {
+                Plan::Land(task) => world.drainage().expect("only drained land is planned").perform(task),
+                Plan::Limits(grid) => drop(world.stages().drawn_limits(&grid)),
+            })
+        }));
+        std::mem::take(&mut self.found)
+    }
+}
