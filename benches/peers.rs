@@ -5,7 +5,7 @@ use std::{sync::Mutex, thread, time::Instant};
 
 use binary_greedy_meshing as greedy;
 use farland::{Generator, Gpu, Mesher, Recipe, Region, SampleBuffer, Sampler, World};
-use quick_noise::{Fbm, Grid, Perlin, simd::dispatch_simd};
+use quick_noise::{Fbm, Grid, Perlin, Ridged, simd::dispatch_simd};
 use serde_json::json;
 
 const SIDE: usize = 4096;
@@ -31,11 +31,24 @@ fn noise_tile(x: f64, z: f64, heights: &mut Tile) {
     heights.iter_mut().for_each(|height| *height += 300.0);
 }
 
+/// What people do for mountains: nine ridged octaves, warped by an octave along each axis.
 #[dispatch_simd(A)]
-fn noise_band(band: usize, heights: &mut [f32], layers: &mut [u8]) {
+fn ridged_tile(x: f64, z: f64, heights: &mut Tile) {
+    let grid = Grid::<2, A>::new(TILE, TILE).sample_position(x, z).seed(1);
+    let along_x = grid.builder::<Fbm, Perlin>().octaves(1).frequency(0.001).seed(2).into_iter();
+    let along_z = grid.builder::<Fbm, Perlin>().octaves(1).frequency(0.001).seed(3).into_iter();
+    grid.warp_builder::<Ridged, Perlin>(200.0, along_x, along_z)
+        .octaves(9)
+        .frequency(0.001)
+        .amplitude(600.0)
+        .fill(heights.as_mut_slice());
+}
+
+#[dispatch_simd(A)]
+fn noise_band(make_tile: fn(f64, f64, &mut Tile), band: usize, heights: &mut [f32], layers: &mut [u8]) {
     let mut tile = [0.0; TILE * TILE];
     for x in (0..SIDE).step_by(TILE) {
-        noise_tile(x as f64, (band * TILE) as f64, &mut tile);
+        make_tile(x as f64, (band * TILE) as f64, &mut tile);
         for (z, row) in tile.chunks_exact(TILE).enumerate() {
             heights[z * SIDE + x..][..TILE].copy_from_slice(row);
             for (layer, &height) in layers[z * SIDE + x..][..TILE].iter_mut().zip(row) {
@@ -43,6 +56,19 @@ fn noise_band(band: usize, heights: &mut [f32], layers: &mut [u8]) {
             }
         }
     }
+}
+
+fn fill_by_tiles(make_tile: fn(f64, f64, &mut Tile), heights: &mut [f32], layers: &mut [u8]) {
+    let bands = heights.chunks_mut(SIDE * TILE).zip(layers.chunks_mut(SIDE * TILE)).enumerate();
+    on_all_cores(bands, || |(band, (heights, layers))| (noise_band(make_tile, band, heights, layers), 0).1);
+}
+
+/// A `wilds` that holds only the plans of 256 m and up.
+fn coarsely_planned() -> farland::Result<World> {
+    let world = World::new(Recipe::preset("wilds")?)?;
+    let region = Region { origin: [-32768.0; 2], size: [256; 2], step: 256.0 };
+    world.fill(&region, &mut vec![0.0; region.count() as usize], &mut [])?;
+    Ok(world)
 }
 
 /// Shares `jobs` among all cores, and sums what they return. `worker` makes each thread's own state.
@@ -128,16 +154,23 @@ fn main() -> farland::Result<()> {
     let [noise, noise_cpu, quick_noise] = medians([
         &mut || gpu.run(|encoder| generator.generate(encoder, &region, &target)).unwrap(),
         &mut || world.fill(&region, &mut own_heights, &mut own_layers).unwrap(),
-        &mut || {
-            let bands = heights.chunks_mut(SIDE * TILE).zip(layers.chunks_mut(SIDE * TILE)).enumerate();
-            on_all_cores(bands, || |(band, (heights, layers))| (noise_band(band, heights, layers), 0).1);
-        },
+        &mut || fill_by_tiles(noise_tile, &mut heights, &mut layers),
     ]);
     assert_eq!(own_heights[SIDE * SIDE - 1], world.height_at(4095.0, 4095.0));
     assert!((0..4).all(|layer| own_layers.contains(&layer)), "the CPU did not fill every layer");
     assert!((0..4).all(|layer| layers.contains(&layer)), "quick-noise did not fill every layer");
     let last = *gpu.read::<u32>(&target.buffer)?.last().unwrap();
     assert!(((last as i32 >> 3) as f32 * world.metres_per_unit() - world.height_at(4095.0, 4095.0)).abs() < 0.01);
+
+    // Each run has a world of its own, and none is dropped while the clock runs.
+    let all_wilds = (0..RUNS + 2).map(|_| coarsely_planned()).collect::<farland::Result<Vec<_>>>()?;
+    let mut unused_wilds = all_wilds.iter();
+    let [noise_wilds_cpu, quick_noise_ridged] = medians([
+        &mut || unused_wilds.next().unwrap().fill(&region, &mut own_heights, &mut own_layers).unwrap(),
+        &mut || fill_by_tiles(ridged_tile, &mut heights, &mut layers),
+    ]);
+    assert_eq!(own_heights[SIDE * SIDE - 1], all_wilds[0].height_at(4095.0, 4095.0));
+    assert!(layers.iter().any(|&layer| layer != layers[0]), "quick-noise's ridges are flat");
 
     let mut mesher = Mesher::new(&gpu, &world)?;
     let chunks = COLUMNS as u16 / Mesher::CHUNK as u16;
@@ -158,6 +191,8 @@ fn main() -> farland::Result<()> {
             { "name": "noise", "median_ms": noise },
             { "name": "noise-cpu", "median_ms": noise_cpu },
             { "name": "quick-noise", "median_ms": quick_noise },
+            { "name": "noise-wilds-cpu", "median_ms": noise_wilds_cpu },
+            { "name": "quick-noise-ridged", "median_ms": quick_noise_ridged },
             { "name": "mesh", "median_ms": mesh, "quads": quads },
             { "name": "binary-greedy-meshing", "median_ms": greedy, "quads": same_terrain_quads },
         ]);
@@ -171,6 +206,10 @@ fn main() -> farland::Result<()> {
             quick_noise / ours
         );
     }
+    println!(
+        "wilds-cpu {noise_wilds_cpu:9.3} ms   quick-noise, ridged   {quick_noise_ridged:9.3} ms   {:.2}x its speed",
+        quick_noise_ridged / noise_wilds_cpu
+    );
     println!(
         "mesh      {mesh:9.3} ms   binary-greedy-meshing {greedy:9.3} ms   {:.2}x its speed ({own_terrain_quads} quads)",
         greedy / mesh

@@ -6,13 +6,6 @@ import package::shared::layers::{ALL_FIT, measured_slope, packed_fits};
 import package::shared::paint::{BY_SLOPE, paint_border, write_samples};
 import package::shared::sample::{DUG, sample_values};
 
-// The neighbours lie in four grids of their own; or they are the next samples, with a margin round the job; or they
-// are the next samples, and those at the job's edge have none.
-const NEIGHBOURS_APART: u32 = 0u;
-const NEIGHBOURS_AROUND: u32 = 1u;
-const NEIGHBOURS_WITHIN: u32 = 2u;
-const_assert NEIGHBOURS_AROUND == 1u;
-
 // Places and strides count groups of four samples.
 struct ClassifyJob {
     // Where in `finished` the ground to the west, east, north and south of the first sample lies.
@@ -23,13 +16,15 @@ struct ClassifyJob {
     source_stride: u32,
     first: u32,
     stride: u32,
-    // One of the NEIGHBOURS_ constants.
-    arrangement: u32,
+    // Whether the samples at its edge lack neighbours, as a chunk's do. Others have a margin round them.
+    is_bare: u32,
     // The neighbours lie 2^level columns away.
     level: u32,
 }
 
 override GRAIN: bool;
+// Whether the neighbours lie in four grids of their own. Otherwise they are the next samples.
+override APART: bool;
 override BY_CHANNELS: bool;
 // Whether the samples are a drained chunk's, which is drawn with its water.
 override WATERS: bool;
@@ -56,13 +51,16 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     var slope = vec4(0);
     if BY_SLOPE {
         let at_edge = vec4(place.x == 0u, place.x + 1u == across, place.y == 0u, place.y + 1u == job.size.y);
-        let missing = at_edge & vec4(job.arrangement == NEIGHBOURS_WITHIN);
+        let missing = at_edge & vec4(job.is_bare != 0u);
         let at = select(job.neighbours, vec4(job.source), missing) + offset;
-        let west = sample_values(finished[at.x]);
-        let east = sample_values(finished[at.y]);
-        let beside = select(vec2(west.w, east.x), value.xw, missing.xy);
-        let along_row = vec4(value.yzw, beside.y) - vec4(beside.x, value.xyz);
-        let rise_x = select(along_row, east - west, job.arrangement == NEIGHBOURS_APART);
+        var rise_x: vec4i;
+        if APART {
+            rise_x = sample_values(finished[at.y]) - sample_values(finished[at.x]);
+        } else {
+            let outer = sample_values(vec2(finished[at.x].w, finished[at.y].x).xyxy);
+            let beside = select(outer.xy, value.xw, missing.xy);
+            rise_x = vec4(value.yzw, beside.y) - vec4(beside.x, value.xyz);
+        }
         let rise_z = sample_values(finished[at.w]) - sample_values(finished[at.z]);
         slope = measured_slope(field.slope_scale, rise_x >> vec4(job.level & 31u), rise_z >> vec4(job.level & 31u));
     }

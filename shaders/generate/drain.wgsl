@@ -1,9 +1,9 @@
-// The drainage stage: turns the base's noise into drained land, in place. A thread makes four columns of a few rows,
+// The drainage stage: turns the base's noise into drained land, in place. A thread makes four columns of a run of rows,
 // which share the spline's work along x.
 
 import package::shared::drainage::{
-    Blend, CELL_BITS, Carving, EVEN_BYTES, Knot, LIST_COUNT_BITS, Land, MOTION_BITS, NO_WATER, PLACE_BITS, REACH,
-    Segment, Taps, blended, carved, centred_noise, no_rivers, pack_water, taps, with_segment,
+    Blend, Carving, EVEN_BYTES, Knot, LIST_COUNT_BITS, Land, MOTION_BITS, NO_WATER, PLACE_BITS, REACH,
+    Rivers, Segment, Taps, blended, carved, centred_noise, no_rivers, pack_water, taps, with_segment,
 };
 import package::shared::field::JOBS_PER_DISPATCH;
 import package::shared::sample::{HeightScale, fixed_heights, pack_samples, sample_values};
@@ -25,12 +25,18 @@ struct DrainJob {
     // Where in `words` its cells start, two words each, and its columns' places, which the rows' follow.
     first_cell: u32,
     first_place: u32,
-    rows_per_thread: u32,
+    // Where the first row of each run of rows is listed, and then the end. A run lies in one row of cells.
+    first_run: u32,
+    runs: u32,
     // How far under ground with no water near the water is kept, in fixed-point metres.
     buried: i32,
+    padding_0: u32,
+    padding_1: vec2u,
 }
 
 override STRATA: bool;
+// Whether four rows go through each segment together, which repays loading it where the runs are long.
+override FOUR_ROWS: bool;
 // Whether the samples are a chunk's, which is drawn with its water.
 override WATERS: bool;
 
@@ -56,7 +62,7 @@ fn four_knots(at: vec4u) -> Blend {
     return Blend(
         vec4(a.height, b.height, c.height, d.height),
         vec4(a.shore, b.shore, c.shore, d.shore),
-        vec4(a.roughness, b.roughness, c.roughness, d.roughness),
+        vec4(a.finish, b.finish, c.finish, d.finish),
         bytes & vec4(EVEN_BYTES),
         (bytes >> vec4(8u)) & vec4(EVEN_BYTES),
     );
@@ -77,63 +83,120 @@ fn water_words(job: DrainJob, land: Land, still: vec4i) -> vec4u {
     return pack_water(held, land.nearest & vec4(255));
 }
 
+// What four columns share while their rows lie in one row of cells.
+struct Cells {
+    lines: array<Blend, 4>,
+    still: vec4i,
+    // The four cells' lists as one: where each part starts in `words` less the turns before it, and those turns.
+    starts: vec4u,
+    before: vec4u,
+    count: u32,
+}
+
+fn cells_at(job: DrainJob, x: vec4i, cell_row: i32) -> Cells {
+    let cell = bitcast<vec4u>(x >> vec4(PLACE_BITS)) + u32(cell_row) * job.knots_across;
+    let at = job.first_knot + cell;
+    let along_x = taps(x);
+    let lines = array(
+        line(at - job.knots_across, along_x),
+        line(at, along_x),
+        line(at + job.knots_across, along_x),
+        line(at + 2u * job.knots_across, along_x),
+    );
+    let lists = bitcast<vec4u>(four_words(job.first_cell + cell * 2u + 1u));
+    // A cell that repeats the one before is left out.
+    let counts = select(vec4(0u), lists & vec4((1u << LIST_COUNT_BITS) - 1u), vec4(true, cell.yzw != cell.xyz));
+    let before = vec4(0u, counts.x, counts.x + counts.y, counts.x + counts.y + counts.z);
+    let starts = job.first_list + (lists >> vec4(LIST_COUNT_BITS)) - before;
+    return Cells(lines, four_words(job.first_cell + cell * 2u), starts, before, before.w + counts.w);
+}
+
+// With no list it gives one that reaches nowhere. A loop that tests at its start would cost lavapipe one more turn.
+fn listed_segment(job: DrainJob, cells: Cells, turn: u32) -> Segment {
+    let early = select(cells.starts.x, cells.starts.y, turn >= cells.before.y);
+    let start = select(early, select(cells.starts.z, cells.starts.w, turn >= cells.before.w), turn >= cells.before.z);
+    var segment = segments[job.first_segment + select(0u, u32(words[start + turn]), cells.count > 0u)];
+    segment.half_width = select(-2 * REACH, segment.half_width, cells.count > 0u);
+    return segment;
+}
+
+// Four samples in a row, on their way through the segments.
+struct Row {
+    // In the outputs.
+    at: u32,
+    z: i32,
+    noise: vec4i,
+    rivers: Rivers,
+}
+
+fn start_row(at: u32, z: i32) -> Row {
+    return Row(at, z, centred_noise(sample_values(grounds[at])), no_rivers());
+}
+
+fn row_with(row: Row, job: DrainJob, x: vec4i, segment: Segment) -> Row {
+    return Row(row.at, row.z, row.noise, with_segment(row.rivers, job.carving, segment, x, row.z, row.noise));
+}
+
+fn finish_row(job: DrainJob, cells: Cells, row: Row) {
+    let spline = blended(cells.lines[0], cells.lines[1], cells.lines[2], cells.lines[3], taps(vec4(row.z)));
+    let land = carved(job.carving, spline, cells.still, row.rivers, row.noise, STRATA);
+    grounds[row.at] = pack_samples(land.value, vec4(0u));
+    borders[row.at] = land.border;
+    channels[row.at] = land.channels;
+    if WATERS {
+        waters[row.at] = water_words(job, land, cells.still);
+    }
+}
+
 @compute @workgroup_size(DRAIN_THREADS)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let job = drain_jobs[id.y];
     let across = (job.size.x + 3u) / 4u;
     let column = id.x % across;
-    var row = id.x / across * job.rows_per_thread;
-    let end = min(row + job.rows_per_thread, job.size.y);
-    if row >= end {
+    if id.x / across >= job.runs {
         return;
     }
     let x = four_words(job.first_place + column * 4u + vec4(0u, 1u, 2u, 3u));
-    let along_x = taps(x);
     let first_row = job.first_place + across * 4u;
-    var z = words[first_row + row];
+    var row = u32(words[job.first_run + id.x / across]);
+    let end = u32(words[job.first_run + id.x / across + 1u]);
+    let cells = cells_at(job, x, words[first_row + row] >> PLACE_BITS);
     loop {
-        let cell_row = z >> PLACE_BITS;
-        let cell = bitcast<vec4u>(x >> vec4(PLACE_BITS)) + u32(cell_row) * job.knots_across;
-        let at = job.first_knot + cell;
-        let north = line(at - job.knots_across, along_x);
-        let own = line(at, along_x);
-        let south = line(at + job.knots_across, along_x);
-        let beyond = line(at + 2u * job.knots_across, along_x);
-        let still = four_words(job.first_cell + cell * 2u);
-        let lists = bitcast<vec4u>(four_words(job.first_cell + cell * 2u + 1u));
-        // The four cells' lists as one, in which a cell that repeats the one before is left out.
-        let is_new = vec4(true, cell.yzw != cell.xyz);
-        let counts = select(vec4(0u), lists & vec4((1u << LIST_COUNT_BITS) - 1u), is_new);
-        let before = vec4(0u, counts.x, counts.x + counts.y, counts.x + counts.y + counts.z);
-        let starts = job.first_list + (lists >> vec4(LIST_COUNT_BITS)) - before;
-        let count = before.w + counts.w;
+        // Rows past the end repeat the last, and write what it does.
+        let rows = min(row + vec4(0u, 1u, 2u, 3u), vec4(end - 1u));
+        let z = four_words(first_row + rows);
+        let at = job.first + rows * job.stride + column;
+        var first = start_row(at.x, z.x);
+        var second: Row;
+        var third: Row;
+        var fourth: Row;
+        if FOUR_ROWS {
+            second = start_row(at.y, z.y);
+            third = start_row(at.z, z.z);
+            fourth = start_row(at.w, z.w);
+        }
+        var turn = 0u;
         loop {
-            let offset = row * job.stride + column;
-            let noise = centred_noise(sample_values(grounds[job.first + offset]));
-            let wobble = (noise * job.carving.wobble) >> vec4(15u);
-            var rivers = no_rivers();
-            for (var turn = 0u; turn < count; turn++) {
-                let early = select(starts.x, starts.y, turn >= before.y);
-                let start = select(early, select(starts.z, starts.w, turn >= before.w), turn >= before.z);
-                let segment = segments[job.first_segment + u32(words[start + turn])];
-                let east = x >> vec4(PLACE_BITS - CELL_BITS);
-                rivers = with_segment(rivers, job.carving, segment, east, z >> (PLACE_BITS - CELL_BITS), wobble);
-            }
-            let spline = blended(north, own, south, beyond, taps(vec4(z)));
-            let land = carved(job.carving, spline, still, rivers, noise, STRATA);
-            grounds[job.first + offset] = pack_samples(land.value, vec4(0u));
-            borders[job.first + offset] = (noise * job.carving.border) >> vec4(15u);
-            channels[job.first + offset] = land.channels;
-            if WATERS {
-                waters[job.first + offset] = water_words(job, land, still);
+            let segment = listed_segment(job, cells, turn);
+            first = row_with(first, job, x, segment);
+            if FOUR_ROWS {
+                second = row_with(second, job, x, segment);
+                third = row_with(third, job, x, segment);
+                fourth = row_with(fourth, job, x, segment);
             }
             continuing {
-                row++;
-                z = words[first_row + row];
-                break if row >= end || (z >> PLACE_BITS) != cell_row;
+                turn++;
+                break if turn >= cells.count;
             }
         }
+        finish_row(job, cells, first);
+        if FOUR_ROWS {
+            finish_row(job, cells, second);
+            finish_row(job, cells, third);
+            finish_row(job, cells, fourth);
+        }
         continuing {
+            row += select(1u, 4u, FOUR_ROWS);
             break if row >= end;
         }
     }

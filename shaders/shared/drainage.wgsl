@@ -3,6 +3,7 @@
 // Lengths along the ground count 1/4096 of a cell of the level that is read. Heights are values.
 
 import package::shared::fixed::{mul_high, rough_length};
+import package::shared::layers::{MAX_BORDER, PAINT_SHIFT};
 import package::shared::sample::{CLEARED, MARKS};
 
 const CELL_BITS: u32 = 12u;
@@ -27,8 +28,9 @@ struct Knot {
     height: i32,
     // From the nearest lake or sea. It is negative in them.
     shore: i32,
-    // The detail's share of `Carving.detail`, Q14.
-    roughness: i32,
+    // In the lowest byte, the detail's share of `Carving.detail`. In the third, the chill: from 128 it rises on faces
+    // that look north and in gullies, where the layers' borders lie lower.
+    finish: u32,
     // Flow, sediment, wetness and curvature, a byte each from the lowest.
     channels: u32,
 }
@@ -80,7 +82,9 @@ struct Carving {
     border: i32,
     // Nothing grows nearer to water than this.
     clearance: i32,
-    padding: vec2u,
+    // The share of its height above the base by which one step of chill moves a border, Q15.
+    chill: i32,
+    padding: u32,
 }
 
 // number x share / 2^15, for any number and a share from -1 to 1.
@@ -110,7 +114,7 @@ fn taps(place: vec4i) -> Taps {
 struct Blend {
     height: vec4i,
     shore: vec4i,
-    roughness: vec4i,
+    finish: vec4u,
     even: vec4u,
     odd: vec4u,
 }
@@ -135,7 +139,7 @@ fn blended(a: Blend, b: Blend, c: Blend, d: Blend, taps: Taps) -> Blend {
     return Blend(
         height,
         blend_small(a.shore, b.shore, c.shore, d.shore, taps),
-        blend_small(a.roughness, b.roughness, c.roughness, d.roughness, taps),
+        blend_bytes(a.finish, b.finish, c.finish, d.finish, taps),
         blend_bytes(a.even, b.even, c.even, d.even, taps),
         blend_bytes(a.odd, b.odd, c.odd, d.odd, taps),
     );
@@ -166,10 +170,12 @@ fn cone(carving: Carving, edge: vec4i) -> vec4i {
     return (clamp(edge, vec4(0), vec4(REACH)) * carving.unit_slope) >> vec4(3u);
 }
 
-// `wobble` moves the edge, so that banks are not parallel.
-fn with_segment(rivers: Rivers, carving: Carving, segment: Segment, x: vec4i, z: i32, wobble: vec4i) -> Rivers {
-    let east = clamp(x - segment.start.x, vec4(-FURTHEST_OFFSET), vec4(FURTHEST_OFFSET));
-    let south = clamp(z - segment.start.y, -FURTHEST_OFFSET, FURTHEST_OFFSET);
+// `x` and `z` are the samples' places, as the spline takes them.
+fn with_segment(rivers: Rivers, carving: Carving, segment: Segment, x: vec4i, z: i32, noise: vec4i) -> Rivers {
+    // It moves the edge, so that banks are not parallel.
+    let wobble = (noise * carving.wobble) >> vec4(15u);
+    let east = clamp((x >> vec4(PLACE_BITS - CELL_BITS)) - segment.start.x, vec4(-FURTHEST_OFFSET), vec4(FURTHEST_OFFSET));
+    let south = clamp((z >> (PLACE_BITS - CELL_BITS)) - segment.start.y, -FURTHEST_OFFSET, FURTHEST_OFFSET);
     let along = (east * segment.direction.x + south * segment.direction.y) >> vec4(DIRECTION_BITS);
     let across = (south * segment.direction.x - east * segment.direction.y) >> vec4(DIRECTION_BITS);
     let within = clamp(along, vec4(0), vec4(segment.length));
@@ -216,6 +222,7 @@ fn centred_noise(value: vec4i) -> vec4i {
 struct Land {
     // With its marks.
     value: vec4i,
+    border: vec4i,
     channels: vec4u,
     // The level of the nearest water, and the distance from its edge above its motion.
     level: vec4i,
@@ -224,7 +231,7 @@ struct Land {
 
 // `still` is the level of the lake or sea that the shore belongs to.
 fn carved(carving: Carving, spline: Blend, still: vec4i, rivers: Rivers, noise: vec4i, has_strata: bool) -> Land {
-    let bump = (spline.roughness * noise) >> vec4(14u);
+    let bump = (bitcast<vec4i>(spline.finish & vec4(255u)) * noise) >> vec4(8u);
     var uncarved = spline.height + scaled(vec4(carving.detail), bump);
     if has_strata {
         uncarved = with_strata(carving, uncarved);
@@ -252,6 +259,12 @@ fn carved(carving: Carving, spline: Blend, still: vec4i, rivers: Rivers, noise: 
     let marks = select(vec4(0), vec4(CLEARED), edge < vec4(carving.clearance));
     let value = (clamp(ground, vec4(carving.lowest), vec4(carving.highest)) & vec4(~MARKS)) | marks;
 
+    // Borders wander more the higher they lie, so that a beach keeps to the shore.
+    let above = max(value - carving.base, vec4(0));
+    let wander = scaled((noise * carving.border) >> vec4(15u), min(above >> vec4(4u), vec4(Q15_ONE)));
+    let chill = (bitcast<vec4i>(spline.finish >> vec4(16u)) - 128) * carving.chill;
+    let border = clamp(wander + scaled(above >> vec4(PAINT_SHIFT), chill), vec4(-MAX_BORDER), vec4(MAX_BORDER));
+
     let ragged = noise >> vec4(9u);
     let flow = max(bitcast<vec4i>(spline.even & vec4(255u)), rivers.flow);
     let gravel = 255 - (max(rivers.bar, vec4(0)) >> vec4(3u));
@@ -260,7 +273,7 @@ fn carved(carving: Carving, spline: Blend, still: vec4i, rivers: Rivers, noise: 
     let wetness = max(bitcast<vec4i>(spline.even >> vec4(16u)), soaked) + ragged;
     let curvature = bitcast<vec4i>(spline.odd >> vec4(16u)) + (bump >> vec4(9u));
     let channels = byte(flow) | (byte(sediment) << vec4(8u)) | (byte(wetness) << vec4(16u)) | (byte(curvature) << vec4(24u));
-    return Land(value, channels, level, nearest);
+    return Land(value, border, channels, level, nearest);
 }
 
 fn byte(number: vec4i) -> vec4u {

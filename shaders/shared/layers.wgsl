@@ -73,6 +73,18 @@ fn channel_margins(limits: ChannelLimits, channels: vec4u) -> vec4i {
     return min(first_two, min(byte_margin(limits, channels, 16u), byte_margin(limits, channels, 24u)));
 }
 
+// Below 0 just where `channel_margins` is, in fewer steps. It compares two bytes at a time, each below a ninth bit
+// that a borrow clears.
+fn channel_signs(least: u32, most: u32, channels: vec4u) -> vec4i {
+    const BYTES = 0x00ff00ffu;
+    const NINTHS = 0x01000100u;
+    let even = channels & vec4(BYTES);
+    let odd = (channels >> vec4(8u)) & vec4(BYTES);
+    let above = (even + (NINTHS - (least & BYTES))) & (odd + (NINTHS - ((least >> 8u) & BYTES)));
+    let below = (((most & BYTES) | NINTHS) - even) & ((((most >> 8u) & BYTES) | NINTHS) - odd);
+    return bitcast<vec4i>((above & below & vec4(NINTHS)) - NINTHS);
+}
+
 // The smooth surface keeps those margins as a nibble for each layer: 8 + margin / 8.
 const ALL_FIT: u32 = 0xffffffffu;
 
@@ -106,7 +118,7 @@ fn preferred(four: LayerLimits, channels: ChannelLimits, layer: u32, judged: Jud
     let lane = layer % 4u;
     let limits = LayerLimits(vec4(four.up_to[lane]), vec4(four.min_slope[lane]), vec4(four.max_slope[lane]));
     let found = margins(limits, judged.value, judged.slope);
-    let by_channels = channel_margins(ChannelLimits(vec4(channels.least[lane]), vec4(channels.most[lane])), judged.channels);
+    let by_channels = channel_signs(channels.least[lane], channels.most[lane], judged.channels);
     let margin = found.by_value | select(vec4(0), found.by_slope, judged.by_slope)
         | select(vec4(0), by_channels, judged.by_channels);
     return select(later, vec4(layer), vec4(layer + 1u < judged.layers) & (margin >= vec4(0)));

@@ -1,36 +1,43 @@
 //! Turns a tile's nodes into its sheet: the spline's knots, and the water that each cell lies near.
 
+use fearless_simd::{Simd, dispatch};
+use fearless_simd_macros::simd;
 use glam::IVec2;
 
 use super::{
     Drainage,
     nodes::{Cover, Node, Nodes, OFFSET_CELL, SHORE_CELL},
-    numbers::{LOG_ONE, log, log_of},
+    numbers::{BLOCK, LOG_ONE, columns_at, log, log_of},
     pyramid::{MARGIN, TILE},
     rules::FINEST_CELL,
-    sheet::{KNOTS_BEFORE, KNOTS_BEYOND, Sheet, Waters},
+    sheet::{KNOTS_BEFORE, KNOTS_BEYOND, Sheet, Span, Waters},
     twin,
 };
 use crate::{
-    field::channels::{FLOW_STEPS, LEAST_FLOW},
-    shaders::shared::drainage::{CELL_BITS, Carving, DIRECTION_BITS, Knot, LIST_COUNT_BITS, REACH, Segment},
+    field::{
+        channels::{FLOW_STEPS, LEAST_FLOW},
+        level,
+    },
+    shaders::shared::drainage::{CELL_BITS, Carving, Knot, LIST_COUNT_BITS, REACH},
 };
 
 /// The node that a tile's first knot stands for.
 const FIRST_KNOT: IVec2 = IVec2::splat(MARGIN - KNOTS_BEFORE);
 /// The furthest from a shore that a knot says it is.
 const FURTHEST_SHORE: i32 = 3 * REACH;
+/// A node's nearest water is the square of its distance in cells, above the index of that wet node.
+const INDEX_BITS: u32 = 16;
+const NO_WATER_NEAR: i32 = 64 << INDEX_BITS;
 
-/// A lake or sea as one node sees it.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct NearestWater {
-    /// The square of the distance to its nearest node, in cells.
-    distance: i32,
-    height: i32,
-}
-
-impl NearestWater {
-    const NONE: Self = Self { distance: i32::MAX, height: 0 };
+/// The heights round a node, as values.
+struct Neighbourhood {
+    own: i32,
+    /// The rises across two cells, and southward across four.
+    east: i32,
+    south: i32,
+    far_south: i32,
+    /// How far it stands above the mean of its four neighbours.
+    crest: i32,
 }
 
 impl Drainage {
@@ -44,23 +51,33 @@ impl Drainage {
     pub(super) fn bake(&self, nodes: &Nodes) -> Sheet {
         let square = nodes.square;
         let carving = self.units.carving(square.level);
-        let first = square.place(IVec2::splat(MARGIN));
+        let first = square.grown(-MARGIN).first;
         let mut sheet = Sheet::blank(first, first + i64::from(TILE - 1));
-        let nearest = nearest_waters(nodes);
-        let heights = self.centred_heights(nodes, &carving);
-        for z in 0..sheet.size.y {
-            for x in 0..sheet.size.x {
-                let at = IVec2::new(x, z) + FIRST_KNOT;
-                let index = sheet.index(IVec2::new(x, z));
-                let water = |step: IVec2| nearest.get(square.index(at + step)).copied().unwrap_or(NearestWater::NONE);
-                sheet.knots[index] = self.knot(nodes, &heights, at, water(IVec2::ZERO), &carving);
-                let still = water(IVec2::ZERO).min(water(IVec2::X)).min(water(IVec2::Y)).min(water(IVec2::ONE));
-                if still != NearestWater::NONE {
-                    sheet.waters[index].still = twin::with_any_strata(&carving, self.rules.value_of(still.height));
+        let has_water = nodes.has(Cover::Sea) || nodes.has(Cover::Lake);
+        let surfaces: Vec<i32> = nodes.heights().iter().map(|&height| self.rules.value_of(height)).collect();
+        let mut heights = dispatch!(level(), simd => centred(simd, nodes, &surfaces));
+        let mut nearest = vec![NO_WATER_NEAR; surfaces.len()];
+        if has_water {
+            for at in nodes.find_all(0, Node::is_wet) {
+                let index = square.index(at);
+                heights[index] = self.bed(&nodes.get(at), surfaces[index], square.level, &carving);
+                nearest[index] = index as i32;
+            }
+            dispatch!(level(), _ => spread_nearest(&mut nearest, square.side as usize));
+            for at in (0..sheet.size.y).flat_map(|z| (0..sheet.size.x).map(move |x| IVec2::new(x, z))) {
+                let corners = [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE]
+                    .map(|step| nearest[square.index(at + FIRST_KNOT + step)]);
+                let water = corners.into_iter().fold(NO_WATER_NEAR, i32::min);
+                if water < NO_WATER_NEAR {
+                    let index = (at.y * sheet.size.x + at.x) as usize;
+                    sheet.waters[index].still =
+                        twin::with_any_strata(&carving, surfaces[(water % (1 << INDEX_BITS)) as usize]);
                 }
             }
         }
-        let mut reaches = self.reaches(nodes, FIRST_KNOT);
+        dispatch!(level(), simd => tie_knots(simd, self, nodes, &heights, &nearest, &mut sheet));
+
+        let mut reaches = self.reaches(nodes, FIRST_KNOT, &carving);
         sheet.segments = reaches.iter().flat_map(|reach| self.segments(reach, square.level, &carving)).collect();
         list_segments(&mut sheet, &carving);
         let is_own = |knot: IVec2| knot.min_element() >= KNOTS_BEFORE && knot.max_element() < KNOTS_BEFORE + TILE;
@@ -69,130 +86,154 @@ impl Drainage {
         Sheet { reaches, ..sheet }
     }
 
-    /// The ground's values at the middles of the cells. Each node's is moved there along the slope, twice over.
-    fn centred_heights(&self, nodes: &Nodes, carving: &Carving) -> Vec<i32> {
-        let own: Vec<i32> = nodes.all.iter().map(|node| self.rules.value_of(node.height)).collect();
-        let side = nodes.square.side as usize;
-        let mut heights = own.clone();
-        for _ in 0..2 {
-            let before = heights.clone();
-            for index in side..own.len() - side {
-                let offset = nodes.all[index].offset().as_i64vec2();
-                let east = i64::from(before[index + 1] - before[index - 1]);
-                let south = i64::from(before[index + side] - before[index - side]);
-                heights[index] =
-                    own[index] - ((offset.x * east + offset.y * south) >> (2 * OFFSET_CELL).ilog2()) as i32;
-            }
+    /// The sea's floor is the guide's. A lake's bed falls by 1 in 8 from its shore, for up to eight finest cells.
+    fn bed(&self, node: &Node, surface: i32, level: u32, carving: &Carving) -> i32 {
+        if node.cover == Cover::Sea {
+            return self.rules.value_of(node.target);
         }
-        for ((height, node), surface) in heights.iter_mut().zip(&nodes.all).zip(own) {
-            match node.cover {
-                Cover::Land => {}
-                Cover::Sea => *height = self.rules.value_of(node.target),
-                Cover::Lake => *height = surface - self.lake_depth(node, nodes.square.level, carving),
-            }
-        }
-        heights
+        let inside = (node.shore.max(0) * (REACH / SHORE_CELL)).min((8 * REACH) >> level);
+        surface - ((i64::from(inside) * i64::from(carving.unit_slope)) >> 7) as i32
     }
 
-    /// A lake's bed falls by 1 in 8 from its shore, for up to eight finest cells.
-    fn lake_depth(&self, node: &Node, level: u32, carving: &Carving) -> i32 {
-        let inside = (i32::from(node.shore).max(0) * (REACH / SHORE_CELL)).min((8 * REACH) >> level);
-        ((i64::from(inside) * i64::from(carving.unit_slope)) >> 7) as i32
-    }
-
+    /// `slope_of` turns a rise across one cell into metres per metre, Q8.
     #[inline(always)]
-    fn knot(&self, nodes: &Nodes, heights: &[i32], at: IVec2, water: NearestWater, carving: &Carving) -> Knot {
-        let node = &nodes[at];
-        let index = nodes.square.index(at);
-        let side = nodes.square.side as usize;
-        let own = heights[index];
-        let [west, east, north, south] = [index - 1, index + 1, index - side, index + side].map(|index| heights[index]);
-        // Metres per metre, Q8, from a rise across one cell.
-        let slope_of = |rise: i32| (rise / carving.unit_slope).clamp(-4096, 4096);
-        let slope = slope_of(twin::rough_length(east - west, south - north) / 2);
-        let crest = own - ((west + east + north + south) >> 2);
-        let flatness = i32::from(node.flatness);
-
+    fn knot(&self, node: &Node, around: &Neighbourhood, nearest_water: i32, slope_of: impl Fn(i32) -> i32) -> Knot {
+        let slope = twin::rough_length(slope_of(around.east >> 1), slope_of(around.south >> 1));
+        let crest = slope_of(around.crest);
         // The topographic wetness index, log(catchment / (width x slope)), over about eight doublings.
         let soaking = log(node.catchment) / 2 - log(slope + 4) + self.rules.rain / 2 + 7 * LOG_ONE;
-        let channels =
-            [self.flow_byte(node.catchment), flatness * 5 / 8, (soaking / 9).min(200), 128 + slope_of(crest) * 2];
-        let shore = i32::from(node.shore) * (REACH / SHORE_CELL);
+        // The detail is gentler than the slope that it lies on, and so digs no pit.
+        let roughness = if node.is_wet() { 0 } else { slope * 9 / 16 };
+        let chill = 128 + slope_of(around.far_south) / 12 - crest;
+        let bytes = |a: i32, b: i32, c: i32, d: i32| {
+            (a.clamp(0, 255) | b.clamp(0, 255) << 8 | c.clamp(0, 255) << 16 | d.clamp(0, 255) << 24) as u32
+        };
+        let ashore = -node.shore * (REACH / SHORE_CELL);
+        let distance = nearest_water >> INDEX_BITS;
+        let away = if distance <= 8 { REACH * 3 / 2 } else { FURTHEST_SHORE };
+        let dry_shore = if distance <= 2 { ashore.clamp(REACH / 8, REACH) } else { away };
         Knot {
             // The spline would round every crest off. Raising only them digs no pit.
-            height: own + if node.is_wet() { 0 } else { crest.max(0) },
-            shore: match water.distance {
-                0 => (-shore).clamp(-FURTHEST_SHORE, -REACH / 4),
-                1 | 2 => (-shore).clamp(REACH / 8, REACH),
-                3..=8 => REACH * 3 / 2,
-                _ => FURTHEST_SHORE,
-            },
-            // The detail is gentler than the slope that it lies on, and so digs no pit either.
-            roughness: if node.is_wet() { 0 } else { (slope * 56).min(1 << 14) },
-            channels: u32::from_le_bytes(channels.map(|channel| channel.clamp(0, 255) as u8)),
+            height: around.own + if node.is_wet() { 0 } else { (around.crest.max(0) >> 3) * 5 },
+            shore: if distance == 0 { ashore.clamp(-FURTHEST_SHORE, -REACH / 4) } else { dry_shore },
+            finish: bytes(roughness, 0, chill, 0),
+            channels: bytes(
+                self.flow_byte(node.catchment),
+                node.flatness * 5 / 8,
+                (soaking / 9).min(200),
+                128 + crest * 2,
+            ),
         }
     }
 }
 
-/// For each node, the water within two nodes of it. Empty if there is none at all.
-fn nearest_waters(nodes: &Nodes) -> Vec<NearestWater> {
-    if !nodes.all.iter().any(Node::is_wet) {
-        return Vec::new();
+/// The ground at the middles of the cells. Each node's is moved there along the slope, twice over.
+#[simd]
+fn centred<S: Simd>(_: S, nodes: &Nodes, surfaces: &[i32]) -> Vec<i32> {
+    let square = nodes.square;
+    let side = square.side as usize;
+    let mut heights = surfaces.to_vec();
+    for _ in 0..2 {
+        let before = heights.clone();
+        for first in square.inner(1).flat_map(|z| square.inner(0).step_by(BLOCK).map(move |x| IVec2::new(x, z))) {
+            let index = square.index(first);
+            let run = nodes.run(first);
+            let [west, east] = [columns_at(&before, index - 1), columns_at(&before, index + 1)];
+            let [north, south] = [columns_at(&before, index - side), columns_at(&before, index + side)];
+            let mut moved = columns_at(surfaces, index);
+            for column in 0..BLOCK {
+                // rise across two cells x offset / (2 x OFFSET_CELL), where the rise has the spare bits.
+                let rise =
+                    IVec2::new(east[column] - west[column], south[column] - north[column]) >> (2 * OFFSET_CELL).ilog2();
+                moved[column] -= rise.dot(run.at(column).offset);
+            }
+            heights[index..][..BLOCK].copy_from_slice(&moved);
+        }
     }
-    let own = |node: &Node| {
-        if node.is_wet() { NearestWater { distance: 0, height: node.height } } else { NearestWater::NONE }
-    };
-    let mut nearest: Vec<NearestWater> = nodes.all.iter().map(own).collect();
-    for stride in [1, nodes.square.side as usize] {
-        let before = nearest.clone();
-        for index in (2 * stride..before.len() - 2 * stride).filter(|&index| before[index].distance > 0) {
-            for (other, square) in
-                [(index - 2 * stride, 4), (index - stride, 1), (index + stride, 1), (index + 2 * stride, 4)]
-            {
-                if before[other] != NearestWater::NONE {
-                    nearest[index] =
-                        nearest[index].min(NearestWater { distance: before[other].distance + square, ..before[other] });
-                }
+    heights
+}
+
+#[simd]
+fn tie_knots<S: Simd>(_: S, drainage: &Drainage, nodes: &Nodes, heights: &[i32], nearest: &[i32], sheet: &mut Sheet) {
+    const STEEPEST_BITS: u32 = 12;
+    let side = nodes.square.side as usize;
+    // slope = rise / unit_slope, with both cut to what lets a product by the inverse fit.
+    let unit_slope = drainage.units.carving(nodes.square.level).unit_slope;
+    let dropped = unit_slope.ilog2().saturating_sub(2);
+    let inverse = ((1_i64 << (16 + dropped)) / i64::from(unit_slope)) as i32;
+    let longest = (unit_slope << STEEPEST_BITS) >> dropped;
+    let slope_of = |rise: i32| ((rise >> dropped).max(-longest).min(longest) * inverse) >> 16;
+    let across = sheet.size.x as usize;
+    for (z, row) in (0..).zip(sheet.knots.chunks_mut(across)) {
+        for (x, knots) in (0..).step_by(BLOCK).zip(row.chunks_mut(BLOCK)) {
+            let first = FIRST_KNOT + IVec2::new(x, z);
+            let index = nodes.square.index(first);
+            let run = nodes.run(first);
+            let nearest = columns_at(nearest, index);
+            let own = columns_at(heights, index);
+            let [west, east] = [columns_at(heights, index - 1), columns_at(heights, index + 1)];
+            let [north, south] = [columns_at(heights, index - side), columns_at(heights, index + side)];
+            let [far_north, far_south] = [columns_at(heights, index - 2 * side), columns_at(heights, index + 2 * side)];
+            let mut tied = [bytemuck::Zeroable::zeroed(); BLOCK];
+            for (column, knot) in tied.iter_mut().enumerate() {
+                let around = Neighbourhood {
+                    own: own[column],
+                    east: east[column] - west[column],
+                    south: south[column] - north[column],
+                    far_south: far_south[column] - far_north[column],
+                    crest: own[column] - ((west[column] + east[column] + north[column] + south[column]) >> 2),
+                };
+                *knot = drainage.knot(&run.at(column), &around, nearest[column], slope_of);
+            }
+            knots.copy_from_slice(&tied[..knots.len()]);
+        }
+    }
+}
+
+/// Gives each node the nearest of the wet nodes within two of it.
+#[inline(always)]
+fn spread_nearest(nearest: &mut [i32], side: usize) {
+    for stride in [1, side] {
+        let before = nearest.to_vec();
+        for steps in [1, 2] {
+            let further = ((steps * steps) as i32) << INDEX_BITS;
+            for (own, other) in nearest.iter_mut().zip(&before[steps * stride..]) {
+                *own = (*own).min(other + further);
+            }
+            for (own, other) in nearest[steps * stride..].iter_mut().zip(&before) {
+                *own = (*own).min(other + further);
             }
         }
     }
-    nearest
 }
 
 /// Lists for each cell the segments that may reach it.
 fn list_segments(sheet: &mut Sheet, carving: &Carving) {
-    let mut touched: Vec<(u32, u32)> = Vec::new();
-    let mut ends = vec![0_u32; sheet.waters.len()];
     let last_cell = sheet.size - KNOTS_BEYOND;
-    for (number, segment) in (0..).zip(&sheet.segments) {
-        // A 32nd more, for the error of a rough length.
-        let reach = (segment.half_width + REACH + carving.wobble) * 33 / 32 + 4;
-        let end = segment.start + ((segment.direction * segment.length) >> DIRECTION_BITS);
-        let first = ((segment.start.min(end) - reach) >> CELL_BITS).max(IVec2::splat(KNOTS_BEFORE));
-        let last = ((segment.start.max(end) + reach) >> CELL_BITS).min(last_cell);
-        for cell in (first.y..=last.y).flat_map(|z| (first.x..=last.x).map(move |x| IVec2::new(x, z))) {
-            if may_reach(segment, end, cell, reach) {
-                touched.push((sheet.index(cell) as u32, number));
-                ends[sheet.index(cell)] += 1;
+    let across = sheet.size.x;
+    let each_cell = |visit: &mut dyn FnMut(usize, u32)| {
+        for (number, segment) in (0..).zip(&sheet.segments) {
+            let span = Span::of(segment, carving);
+            let [first, last] = [span.least.x - span.reach, span.most.x + span.reach].map(|x| x >> CELL_BITS);
+            for x in first.max(KNOTS_BEFORE)..=last.min(last_cell.x) {
+                let Some(rows) = span.rows_reached([x << CELL_BITS, (x + 1) << CELL_BITS]) else { continue };
+                for z in (rows.start() >> CELL_BITS).max(KNOTS_BEFORE)..=(rows.end() >> CELL_BITS).min(last_cell.y) {
+                    visit((z * across + x) as usize, number);
+                }
             }
         }
-    }
+    };
+    let mut ends = vec![0_u32; sheet.waters.len()];
+    each_cell(&mut |cell, _| ends[cell] += 1);
     let mut listed = 0;
     for (waters, end) in sheet.waters.iter_mut().zip(&mut ends) {
         let count = std::mem::replace(end, listed);
         *waters = Waters { list: listed << LIST_COUNT_BITS | count.min((1 << LIST_COUNT_BITS) - 1), ..*waters };
         listed += count;
     }
-    sheet.lists = vec![0; touched.len()];
-    for (cell, number) in touched {
-        sheet.lists[ends[cell as usize] as usize] = number;
-        ends[cell as usize] += 1;
-    }
-}
-
-/// Whether the box round a segment comes within `reach` of a cell.
-fn may_reach(segment: &Segment, end: IVec2, cell: IVec2, reach: i32) -> bool {
-    let corner = cell << CELL_BITS;
-    let gap = (segment.start.min(end) - corner - REACH).max(corner - segment.start.max(end)).max(IVec2::ZERO);
-    gap.length_squared() < reach * reach
+    sheet.lists = vec![0; listed as usize];
+    each_cell(&mut |cell, number| {
+        sheet.lists[ends[cell] as usize] = number;
+        ends[cell] += 1;
+    });
 }

@@ -54,6 +54,8 @@ impl Units {
             highest: highest - 8,
             // The noise's spread is a third of its greatest, and a border wanders by about its own half width.
             border: ((3.0 * recipe.terrain.blend * f64::from(VALUE_ONE >> PAINT_SHIFT)) as i32).min(MAX_BORDER),
+            // Beds of rock lie level, and so do their colours.
+            chill: if thickness.is_none() && recipe.terrain.blend > 0.0 { 72 } else { 0 },
             ..Carving::zeroed()
         };
         Self { values_per_metre, cell: rules.scale * FINEST_CELL, carving }

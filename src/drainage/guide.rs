@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{I64Vec2, IVec2};
 
 use super::{
-    nodes::Square,
+    nodes::{SHORE_CELL, Square},
     numbers::{LOG_ONE, WHOLE, log, log_of, smooth_step},
     rules::{FINEST_CELL, Rules},
 };
@@ -52,11 +52,11 @@ impl Guide {
         values
     }
 
-    /// Each node's steepness, where ranges rise by themselves: from 20 on plains to 330 in mountains.
-    pub fn steepnesses(&self, rules: &Rules, square: Square) -> Option<Vec<i16>> {
+    /// Each node's steepness, where ranges rise by themselves: from 20 on plains to 540 in mountains.
+    pub fn steepnesses(&self, rules: &Rules, square: Square) -> Option<Vec<i32>> {
         let steepness = |value: i32| {
             let share = smooth_step(84, 190, value >> (VALUE_BITS - 8));
-            (log(share * share + WHOLE * WHOLE * 7 / 100) - 16 * LOG_ONE + log_of(310.0)) as i16
+            log(share * share + WHOLE * WHOLE / 25) - 16 * LOG_ONE + log_of(520.0)
         };
         Some(values_of(self.ranges.as_ref()?, self.homeland[1], rules, square).into_iter().map(steepness).collect())
     }
@@ -83,10 +83,16 @@ fn values_of(field: &Field, homeland: i32, rules: &Rules, square: Square) -> Vec
     values
 }
 
-/// How far inside the sea a node lies, in [`SHORE_CELL`](super::nodes::SHORE_CELL)s: its depth over the slope there.
-pub(super) fn inside_sea(heights: &[i32], square: Square, at: IVec2) -> i16 {
+/// How far inside the sea a node lies, in [`SHORE_CELL`]s: its depth over the slope there.
+pub(super) fn inside_sea(heights: &[i32], square: Square, at: IVec2) -> i32 {
     let height =
         |step: IVec2| i64::from(heights[square.index((at + step).clamp(IVec2::ZERO, IVec2::splat(square.side - 1)))]);
     let rise = (height(IVec2::X) - height(IVec2::NEG_X)).abs().max((height(IVec2::Y) - height(IVec2::NEG_Y)).abs());
-    (-height(IVec2::ZERO) * 512 / rise.max(1)).clamp(-1024, 1024) as i16
+    let depth = -height(IVec2::ZERO);
+    // The rise is across two cells. Most nodes are further than the four cells that count, and need no division.
+    if depth.abs() >= 2 * rise {
+        depth.signum() as i32 * 4 * SHORE_CELL
+    } else {
+        (depth * 2 * i64::from(SHORE_CELL) / rise) as i32
+    }
 }

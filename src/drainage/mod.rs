@@ -6,7 +6,7 @@
 //! | Step | In |
 //! |---|---|
 //! | the root's nodes, from the world's own shape | `guide`, `root` |
-//! | a level's nodes, from their parents | `refine`, `inherit`, `sweeps`, `lakes` |
+//! | a level's nodes, from their parents | `refine`, `inherit`, `slopes`, `sweeps`, `lakes` |
 //! | a tile's sheet, from its nodes | `bake`, `reaches` |
 //! | samples, from a sheet and the detail noise | `twin`, `sampling`, and `shaders/generate/drain.wgsl` |
 
@@ -25,6 +25,7 @@ mod root;
 mod rules;
 mod sampling;
 mod sheet;
+mod slopes;
 mod sweeps;
 #[cfg(test)]
 mod tests;
@@ -87,7 +88,7 @@ impl Drainage {
         let units = Units::new(recipe, field, &rules);
         let broadest = DETAIL_CELLS * units.cell(0);
         let octaves = ((broadest / FINEST_DETAIL) as u32).max(2).ilog2() as i32 + 1;
-        let noise = Terrain { scale: 1.0 / broadest, octaves, gain: 0.45, lacunarity: 1.93, ..Terrain::default() };
+        let noise = Terrain { scale: 1.0 / broadest, octaves, gain: 0.55, lacunarity: 1.93, ..Terrain::default() };
         let detail = Field::of_noise(recipe, 2, noise)?;
         Ok(Self { guide: Guide::new(recipe, field.clone(), &rules)?, rules, units, detail, tiles: tiles.clone() })
     }

@@ -1,7 +1,7 @@
 //! Logarithms, easing and dice in integers, so that every processor plans the same land.
 
 use fearless_simd::{Simd, prelude::*};
-use glam::I64Vec2;
+use glam::IVec2;
 
 use crate::field::{Lanes, splat};
 
@@ -9,6 +9,16 @@ use crate::field::{Lanes, splat};
 pub(super) const LOG_ONE: i32 = 256;
 /// The whole of a share, which is Q8 too.
 pub(super) const WHOLE: i32 = 256;
+
+/// The columns that a loop takes together, so that the compiler can make lanes of it. They fill the widest.
+pub(super) const BLOCK: usize = 16;
+
+pub(super) type Columns<T> = [T; BLOCK];
+
+#[inline(always)]
+pub(super) fn columns_at(numbers: &[i32], first: usize) -> Columns<i32> {
+    *numbers[first..].first_chunk().expect("there is room to overhang")
+}
 
 // Such a logarithm is the exponent and the first mantissa bits of a float, so a conversion finds it in one step.
 const DROPPED_BITS: u32 = 15;
@@ -25,7 +35,9 @@ pub(super) fn log(number: i32) -> i32 {
 
 #[inline(always)]
 pub(super) fn exp(log: i32) -> i32 {
-    f32::from_bits(((log.clamp(-LOG_ONE, 30 * LOG_ONE) + EXPONENT_BIAS) as u32) << DROPPED_BITS) as i32
+    // (1 + fraction) x 2^whole, from the top of a word down.
+    let log = log.clamp(-1, 30 * LOG_ONE);
+    (((log & (LOG_ONE - 1)) + LOG_ONE) << 22) >> (30 - (log >> 8))
 }
 
 /// For numbers from 1 on.
@@ -71,13 +83,13 @@ pub(super) enum Chance {
     Tie,
 }
 
-/// Four random bytes for a place.
+/// Four random bytes for a place. Places repeat after 2^32.
 #[derive(Clone, Copy)]
 pub(super) struct Dice(pub u32);
 
 impl Dice {
     #[inline(always)]
-    pub fn at(salt: u32, place: I64Vec2) -> Self {
+    pub fn at(salt: u32, place: IVec2) -> Self {
         let mut bits = (place.x as u32).wrapping_mul(0x9e37_79b1)
             ^ (place.y as u32).wrapping_mul(0x85eb_ca77).rotate_left(13)
             ^ salt;

@@ -14,7 +14,7 @@ use super::{
     sheet::Sheet,
     sweeps::{Passes, settle},
 };
-use crate::workers::{Tile, TileKey, Workers};
+use crate::workers::{TileKey, Workers};
 
 /// The cells along a tile's side. The origin lies in the middle of a tile on every level, so it needs only one of each.
 pub(super) const TILE: i32 = 128;
@@ -24,15 +24,9 @@ pub(super) const MARGIN: i32 = 6;
 const UNSOUND_CHILDREN: i32 = 2 * INHERITANCE_REACH + 1;
 
 /// Every new node is within six steps of an inherited one. None counts more than an inherited one does.
-const BELOW_ROOT: Passes = Passes { sweeps: 10, recounts: 6, most_cells: 4 * KEPT_CELLS, has_start: false };
+const BELOW_ROOT: Passes = Passes { sweeps: 8, recounts: 4, most_cells: 4 * KEPT_CELLS, has_start: false };
 const ROOT_OF_COASTS: Passes = Passes { sweeps: 30, recounts: 20, most_cells: 256, has_start: true };
 const ROOT_OF_HEIGHTS: Passes = Passes { sweeps: 96, recounts: 64, most_cells: 2048, has_start: true };
-
-impl Tile for Nodes {
-    fn bytes(&self) -> usize {
-        size_of_val(&*self.all)
-    }
-}
 
 /// The tile that a cell, or the node at its north-western corner, belongs to.
 pub(super) fn tile_of(cell: I64Vec2) -> I64Vec2 {
@@ -102,7 +96,7 @@ impl Drainage {
         let mut nodes = if key.level == rules.root {
             root::raised(rules, &self.guide, work)
         } else {
-            let mut parents = Nodes::blank(work.parents());
+            let mut parents = Nodes::unset(work.parents());
             self.parent_tiles(key).for_each(|parent| parents.copy_from(&self.nodes(parent)));
             let mut children = children_of(rules, &self.guide, &parents);
             inherit_rivers(rules, &parents, &mut children);

@@ -7,8 +7,8 @@ use glam::IVec2;
 
 use super::{
     Drainage,
-    nodes::{Node, Nodes, OFFSET_CELL, cell_area},
-    numbers::{LOG_ONE, log},
+    nodes::{NOWHERE, Node, Nodes, OFFSET_CELL, cell_area},
+    numbers::{LOG_ONE, exp, log},
     twin,
 };
 use crate::shaders::shared::drainage::{CELL_BITS, Carving, DIRECTION_BITS, MOTION_BITS, PACE_BITS, REACH, Segment};
@@ -19,8 +19,6 @@ const GULLY_CELLS: i32 = 6;
 /// In metres. A narrower or shallower stream would not be whole in blocks.
 const LEAST_HALF_WIDTH: f64 = 1.3;
 const LEAST_DEPTH: f64 = 1.1;
-/// The straight pieces of a reach on the finest level, and on the others.
-const PIECES: [i32; 2] = [4, 2];
 
 /// A point on a river. Lengths are those of the shaders, and count from the first knot of its tile's sheet.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -34,24 +32,20 @@ pub(super) struct Point {
 }
 
 impl Point {
-    /// The sum of three points, each times its weight, over the sum of the weights.
-    fn blend(points: [Self; 3], weights: [i32; 3]) -> Self {
-        let total: i32 = weights.iter().sum();
-        let mean = |number: &dyn Fn(&Self) -> i32| {
-            let sum: i64 =
-                points.iter().zip(weights).map(|(point, weight)| i64::from(number(point)) * i64::from(weight)).sum();
-            sum.div_euclid(total.into()) as i32
-        };
+    /// The mean of three points by weights that sum to 16.
+    #[inline(always)]
+    fn blend([a, b, c]: [Self; 3], [first, second, third]: [i32; 3]) -> Self {
+        let level = i64::from(a.level) * i64::from(first) + i64::from(b.level) * i64::from(second);
         Self {
-            place: IVec2::new(mean(&|point| point.place.x), mean(&|point| point.place.y)),
-            moved: IVec2::new(mean(&|point| point.moved.x), mean(&|point| point.moved.y)),
-            level: mean(&|point| point.level),
-            half_width: mean(&|point| point.half_width),
+            place: (a.place * first + b.place * second + c.place * third) >> 4,
+            moved: (a.moved * first + b.moved * second + c.moved * third) >> 4,
+            level: ((level + i64::from(c.level) * i64::from(third)) >> 4) as i32,
+            half_width: (a.half_width * first + b.half_width * second + c.half_width * third) >> 4,
         }
     }
 
     fn midway(self, other: Self) -> Self {
-        Self::blend([self, other, other], [1, 1, 0])
+        Self::blend([self, other, other], [8, 8, 0])
     }
 }
 
@@ -76,10 +70,11 @@ impl Reach {
 
     /// The ends of its pieces, from upstream, each with the way that it runs there. Their levels have the strata.
     pub fn points(&self, level: u32, carving: &Carving) -> impl Iterator<Item = (Point, IVec2)> {
-        let pieces = PIECES[usize::from(level > 0)];
+        // Only water on the finest level is seen from near enough to need four.
+        let quarters_per_piece = if level == 0 && self.has_water() { 1 } else { 2 };
         let [start, corner, end] = self.controls.map(|point| point.place);
-        (0..=pieces).map(move |done| {
-            let left = pieces - done;
+        (0..=4).step_by(quarters_per_piece).map(move |done| {
+            let left = 4 - done;
             let mut point = Point::blend(self.controls, [left * left, 2 * left * done, done * done]);
             point.level = twin::with_any_strata(carving, point.level);
             let heading = (corner - start) * left + (end - corner) * done;
@@ -103,35 +98,37 @@ fn heading(direction: IVec2) -> i32 {
 
 impl Drainage {
     /// Half the width of what drains a catchment. A dry gully's is negative, and nears 0 as it nears being a stream.
-    fn half_width(&self, catchment: i32, level: u32) -> i32 {
+    fn half_width(&self, catchment: i32, level: u32, carving: &Carving) -> i32 {
         if catchment >= self.rules.stream_catchment {
-            return (self.rules.half_width(catchment) >> level).max(self.units.length(LEAST_HALF_WIDTH, level)).max(1);
+            return (exp(self.rules.log_half_width(catchment)) >> level)
+                .max(self.units.length(LEAST_HALF_WIDTH, level))
+                .max(1);
         }
         let growth = (log(catchment) - log(GULLY_CATCHMENT)) * REACH / (2 * LOG_ONE);
-        (growth - REACH * 7 / 8).min(-self.units.carving(level).wobble - 1)
+        (growth - REACH * 7 / 8).min(-carving.wobble - 1)
     }
 
     /// The reaches of a tile and its margin. `first_knot` is the node that the tile's sheet starts at.
-    pub(super) fn reaches(&self, nodes: &Nodes, first_knot: IVec2) -> Vec<Reach> {
+    pub(super) fn reaches(&self, nodes: &Nodes, first_knot: IVec2, carving: &Carving) -> Vec<Reach> {
         let level = nodes.square.level;
         let least = GULLY_CATCHMENT.min(self.rules.stream_catchment).max(GULLY_CELLS * cell_area(level));
-        let is_carved = |node: &Node| node.catchment >= least && node.outflow().is_some();
+        let is_carved = |node: &Node| (node.catchment >= least) & (node.receiver != NOWHERE);
         let point = |at: IVec2, half_width: i32| {
-            let node = &nodes[at];
+            let node = &nodes.get(at);
             Point {
-                place: ((at - first_knot) << CELL_BITS) + node.offset() * (REACH / OFFSET_CELL),
-                moved: IVec2::from(node.bend.map(i32::from)) * (2 * REACH / OFFSET_CELL),
+                place: ((at - first_knot) << CELL_BITS) + node.offset * (REACH / OFFSET_CELL),
+                moved: node.bend * (2 * REACH / OFFSET_CELL),
                 level: self.rules.value_of(node.height),
                 half_width,
             }
         };
         let mut reaches = Vec::new();
-        for at in nodes.square.within(2).filter(|&at| is_carved(&nodes[at])) {
-            let catchment = nodes[at].catchment;
-            let half_width = self.half_width(catchment, level);
-            let through = at + nodes[at].outflow().expect("it drains");
+        for at in nodes.find_all(2, is_carved) {
+            let catchment = nodes.get(at).catchment;
+            let half_width = self.half_width(catchment, level, carving);
+            let through = at + nodes.get(at).outflow().expect("it drains");
             let start = point(at, half_width).midway(point(through, half_width));
-            if !nodes.donors(at).any(|donor| is_carved(&nodes[donor])) {
+            if !nodes.donors(at).any(|donor| is_carved(&nodes.get(donor))) {
                 let source = point(at, half_width);
                 let controls = [source, source.midway(start), start];
                 let from = at - first_knot;
@@ -139,16 +136,20 @@ impl Drainage {
                     from,
                     through: from,
                     is_main: true,
-                    is_submerged: nodes[at].is_wet(),
+                    is_submerged: nodes.get(at).is_wet(),
                     catchment,
                     controls,
                 });
             }
-            let is_main = nodes.donors(through).max_by_key(|&donor| nodes[donor].catchment) == Some(at);
-            let is_submerged = nodes[at].is_wet() && nodes[through].is_wet();
-            let controls = match nodes[through].outflow() {
+            let is_main = nodes.donors(through).max_by_key(|&donor| nodes.get(donor).catchment) == Some(at);
+            let is_submerged = nodes.get(at).is_wet() && nodes.get(through).is_wet();
+            let controls = match nodes.get(through).outflow() {
                 Some(step) => {
-                    let below = if is_main { self.half_width(nodes[through].catchment, level) } else { half_width };
+                    let below = if is_main {
+                        self.half_width(nodes.get(through).catchment, level, carving)
+                    } else {
+                        half_width
+                    };
                     let end = point(through, below).midway(point(through + step, below));
                     [start, point(through, half_width.midpoint(below)), end]
                 }

@@ -5,7 +5,7 @@
 
 use super::{
     nodes::{METRE, Node},
-    numbers::{Chance, LOG_ONE, WHOLE, exp, log, log_of},
+    numbers::{Chance, LOG_ONE, WHOLE, log, log_of},
 };
 use crate::{
     field::Field,
@@ -60,6 +60,7 @@ pub(super) struct Rules {
     rolling: i32,
     /// In 64ths of a finest cell.
     pub beach: i32,
+    pub beach_salt: u32,
     /// The logarithm of a river's half width in 4096ths of a finest cell, where one cell drains.
     width_gain: i32,
     /// The logarithm of the rain.
@@ -114,10 +115,12 @@ impl Rules {
             alpine: share(drainage.alpine),
             rolling: share(drainage.rolling),
             beach: (drainage.beaches / (scale * FINEST_CELL) * 64.0) as i32,
+            beach_salt: 0,
             width_gain: log_of(half_width),
             rain: log_of(drainage.rain),
         };
         rules.summit = rules.height_of(rules.highest).max(METRE);
+        rules.beach_salt = rules.salt(Chance::Beach, 0);
         rules
     }
 
@@ -136,26 +139,27 @@ impl Rules {
     #[inline(always)]
     pub fn value_of(&self, height: i32) -> i32 {
         let room = i64::from(self.summit / 8);
-        let excess = i64::from(height - self.summit) + room;
+        let excess = i64::from(height) - i64::from(self.summit) + room;
         let squeezed = i64::from(height) - if excess > 0 { excess * excess / (excess + room) } else { 0 };
         self.base + ((squeezed * self.values_per_height) >> 16) as i32
     }
 
-    /// Half the width of a river, in 4096ths of a finest cell.
-    pub fn half_width(&self, catchment: i32) -> i32 {
+    /// The logarithm of half the width of a river, in 4096ths of a finest cell.
+    #[inline(always)]
+    pub fn log_half_width(&self, catchment: i32) -> i32 {
         /// A wider river would outgrow a tile's margin.
-        const WIDEST: i32 = 4096 * 3 / 2;
-        exp(self.width_gain + log(catchment) / 2).min(WIDEST)
+        const WIDEST: i32 = log_of(4096.0 * 1.5);
+        (self.width_gain + log(catchment) / 2).min(WIDEST)
     }
 
     /// How far a node is from the gentlest land to the most mountainous, as a share.
     #[inline(always)]
     fn loftiness(&self, node: &Node) -> i32 {
-        const PLAINS: i32 = log_of(30.0);
+        const PLAINS: i32 = log_of(40.0);
         let share = if self.follows_heights {
             (log(node.target) - log(self.summit)) / 3 + WHOLE * 5 / 4
         } else {
-            (i32::from(node.steepness) - PLAINS) / 3
+            (node.steepness - PLAINS) / 3
         };
         share.clamp(0, WHOLE)
     }
@@ -164,6 +168,6 @@ impl Rules {
     #[inline(always)]
     pub fn styles(&self, node: &Node) -> [i32; 2] {
         let loftiness = self.loftiness(node);
-        [2 * self.alpine - (WHOLE - loftiness), 2 * self.rolling - loftiness].map(|share| share.clamp(0, WHOLE))
+        [(2 * self.alpine - (WHOLE - loftiness)).clamp(0, WHOLE), (2 * self.rolling - loftiness).clamp(0, WHOLE)]
     }
 }

@@ -1,6 +1,6 @@
 //! Runs the twin over the rows of a grid, or over scattered points.
 
-use std::sync::Arc;
+use std::{ops::RangeInclusive, sync::Arc};
 
 use fearless_simd::{Simd, dispatch};
 use fearless_simd_macros::simd;
@@ -8,20 +8,16 @@ use glam::{I64Vec2, IVec2};
 
 use super::{
     Cutting, Drainage,
+    numbers::{BLOCK, Columns},
     pyramid::tile_of,
-    sheet::Sheet,
+    sheet::{Sheet, Span},
     twin::{self, Blend, Land, Rivers, Taps},
 };
 use crate::{
     field::level,
-    shaders::shared::drainage::{Carving, NO_WATER, PLACE_BITS},
+    shaders::shared::drainage::{CELL_BITS, Carving, NO_WATER, PLACE_BITS},
     workers::TileKey,
 };
-
-/// The columns that go through the twin together. They fill the widest lanes.
-const BLOCK: usize = 16;
-
-type Columns<T> = [T; BLOCK];
 
 /// Where the drainage stage writes, a number for each sample. It skips an empty slice.
 #[derive(Default)]
@@ -39,7 +35,7 @@ pub(crate) struct Drained<'a> {
 struct Line {
     height: Columns<i32>,
     shore: Columns<i32>,
-    roughness: Columns<i32>,
+    finish: Columns<u32>,
     even: Columns<u32>,
     odd: Columns<u32>,
 }
@@ -50,7 +46,7 @@ impl Line {
         Blend {
             height: self.height[column],
             shore: self.shore[column],
-            roughness: self.roughness[column],
+            finish: self.finish[column],
             even: self.even[column],
             odd: self.odd[column],
         }
@@ -60,7 +56,7 @@ impl Line {
     fn set(&mut self, column: usize, blend: Blend) {
         self.height[column] = blend.height;
         self.shore[column] = blend.shore;
-        self.roughness[column] = blend.roughness;
+        self.finish[column] = blend.finish;
         self.even[column] = blend.even;
         self.odd[column] = blend.odd;
     }
@@ -112,8 +108,8 @@ struct Block {
     places: Columns<i32>,
     still: Columns<i32>,
     has_still: bool,
-    /// The segments that may reach any of them.
-    segments: Vec<u32>,
+    /// The segments that may reach any of them, each with the places of the rows that it may reach.
+    segments: Vec<(u32, RangeInclusive<i32>)>,
 }
 
 /// Drains a grid, one row at a time.
@@ -123,6 +119,10 @@ pub(crate) struct DrainedRows {
     row: usize,
     /// The row of cells that the blocks are for.
     cell_row: Option<i32>,
+    /// Room for one block's lists, and for each segment the last turn that took it.
+    listed: Vec<u32>,
+    turns: Vec<u32>,
+    turn: u32,
 }
 
 impl DrainedRows {
@@ -131,7 +131,9 @@ impl DrainedRows {
             places: std::array::from_fn(|column| places[column.min(places.len() - 1)]),
             ..Block::default()
         };
-        Self { blocks: cutting.columns.chunks(BLOCK).map(block).collect(), cutting, row: 0, cell_row: None }
+        let blocks = cutting.columns.chunks(BLOCK).map(block).collect();
+        let turns = vec![0; cutting.sheet.segments.len()];
+        Self { cutting, blocks, row: 0, cell_row: None, listed: Vec::new(), turns, turn: 0 }
     }
 
     pub fn next_row(&mut self, drained: Drained) {
@@ -176,48 +178,64 @@ fn enter_cell_row<S: Simd>(_: S, rows: &mut DrainedRows) {
                 );
             }
         }
-        block.segments.clear();
+        rows.listed.clear();
         let mut last_cell = None;
         for (still, place) in block.still.iter_mut().zip(block.places) {
             let cell = place >> PLACE_BITS;
             let waters = sheet.waters[sheet.index(IVec2::new(cell, cell_row))];
             *still = waters.still;
             if last_cell.replace(cell) != Some(cell) {
-                block.segments.extend_from_slice(sheet.listed(waters));
+                rows.listed.extend_from_slice(sheet.listed(waters));
             }
         }
         block.has_still = block.still != [NO_WATER; BLOCK];
-        block.segments.sort_unstable();
-        block.segments.dedup();
+        block.segments.clear();
+        // Neighbouring cells list the same segments. Each is taken once, and marked with this block's turn.
+        rows.turn += 1;
+        let columns = [block.places[0], block.places[BLOCK - 1]].map(|place| place >> (PLACE_BITS - CELL_BITS));
+        for &index in &rows.listed {
+            if std::mem::replace(&mut rows.turns[index as usize], rows.turn) != rows.turn {
+                let reached = Span::of(&sheet.segments[index as usize], &rows.cutting.carving).rows_reached(columns);
+                block.segments.extend(reached.map(|reached| (index, reached)));
+            }
+        }
     }
 }
 
 #[simd]
 fn drain_row<S: Simd, const STRATA: bool>(_: S, rows: &DrainedRows, drained: Drained) {
-    let Cutting { sheet, carving, .. } = &rows.cutting;
+    let sheet = &rows.cutting.sheet;
+    // Copies, here and below, which the compiler can keep in registers.
+    let carving = &{ rows.cutting.carving };
     let z = rows.cutting.rows[rows.row];
     let taps = Taps::at(z);
     let first_line = (z >> PLACE_BITS) as usize + 3;
     for (block, first) in rows.blocks.iter().zip((0..).step_by(BLOCK)) {
-        let noise = read(drained.value, first).map(twin::centred_noise);
-        let [a, b, c, d] = [0, 1, 2, 3].map(|line| &block.lines[(first_line + line) % 4]);
+        let mut noise = read(drained.value, first);
+        for noise in &mut noise {
+            *noise = twin::centred_noise(*noise);
+        }
+        let line = |number: usize| &block.lines[(first_line + number) % 4];
+        let [a, b, c, d] = [line(0), line(1), line(2), line(3)];
         let mut rivers = BlockRivers::NONE;
-        for &segment in &block.segments {
-            let segment = &sheet.segments[segment as usize];
-            for (column, noise) in noise.into_iter().enumerate() {
+        let mut has_water = block.has_still;
+        for (segment, _) in block.segments.iter().filter(|(_, rows)| rows.contains(&(z >> (PLACE_BITS - CELL_BITS)))) {
+            has_water = true;
+            let segment = &{ sheet.segments[*segment as usize] };
+            for (column, &noise) in noise.iter().enumerate() {
                 let place = IVec2::new(block.places[column], z);
                 rivers.set(column, rivers.at(column).with_segment(carving, segment, place, noise));
             }
         }
         let mut lands = Lands::default();
         // Most blocks have no water near. The compiler drops all that carves from their copy of the twin.
-        if block.has_still || !block.segments.is_empty() {
-            for (column, noise) in noise.into_iter().enumerate() {
+        if has_water {
+            for (column, &noise) in noise.iter().enumerate() {
                 let spline = taps.blend([a.at(column), b.at(column), c.at(column), d.at(column)]);
                 lands.set(column, twin::carved(carving, spline, block.still[column], rivers.at(column), noise, STRATA));
             }
         } else {
-            for (column, noise) in noise.into_iter().enumerate() {
+            for (column, &noise) in noise.iter().enumerate() {
                 let spline = taps.blend([a.at(column), b.at(column), c.at(column), d.at(column)]);
                 lands.set(column, twin::carved(carving, spline, NO_WATER, Rivers::NONE, noise, STRATA));
             }

@@ -1,10 +1,12 @@
 //! Planned land in the form that is sampled: a whole tile's, or a part cut out for one grid.
 
+use std::ops::RangeInclusive;
+
 use glam::{I64Vec2, IVec2};
 
 use super::reaches::Reach;
 use crate::{
-    shaders::shared::drainage::{CELL_BITS, Knot, LIST_COUNT_BITS, NO_WATER, Segment},
+    shaders::shared::drainage::{CELL_BITS, Carving, DIRECTION_BITS, Knot, LIST_COUNT_BITS, NO_WATER, REACH, Segment},
     workers::Tile,
 };
 
@@ -20,6 +22,32 @@ pub(crate) struct Waters {
 
 impl Waters {
     pub const NONE: Self = Self { still: NO_WATER, list: 0 };
+}
+
+/// The box round a segment's centre line, and how far beyond that it may shape the ground.
+pub(super) struct Span {
+    pub least: IVec2,
+    pub most: IVec2,
+    pub reach: i32,
+}
+
+impl Span {
+    #[inline(always)]
+    pub fn of(segment: &Segment, carving: &Carving) -> Self {
+        let end = segment.start + ((segment.direction * segment.length) >> DIRECTION_BITS);
+        // A 32nd more, for the errors of a rough length and of the direction.
+        let reach = (segment.half_width + REACH + carving.wobble) * 33 / 32 + 16;
+        Self { least: segment.start.min(end), most: segment.start.max(end), reach }
+    }
+
+    /// The z at which it may reach anything from one x to another.
+    #[inline(always)]
+    pub fn rows_reached(&self, [west, east]: [i32; 2]) -> Option<RangeInclusive<i32>> {
+        let gap = (self.least.x - east).max(west - self.most.x).max(0);
+        // A circle's chord is at most its tangent at 45 degrees: 1.42 x reach - gap.
+        let beyond = self.reach.min(self.reach * 23 / 16 - gap);
+        (gap < self.reach).then(|| self.least.y - beyond..=self.most.y + beyond)
+    }
 }
 
 /// A cell needs the knots from one before it to two after it.

@@ -6,6 +6,7 @@ use glam::IVec2;
 
 use crate::shaders::shared::{
     drainage::*,
+    layers::{MAX_BORDER, PAINT_SHIFT},
     sample::{CLEARED, MARKS},
 };
 
@@ -67,7 +68,7 @@ impl Taps {
                 + scaled(c.height - b.height, self.third)
                 + scaled(d.height - b.height, self.fourth),
             shore: self.blend_small([a.shore, b.shore, c.shore, d.shore]),
-            roughness: self.blend_small([a.roughness, b.roughness, c.roughness, d.roughness]),
+            finish: self.blend_bytes([a.finish, b.finish, c.finish, d.finish]),
             even: self.blend_bytes([a.even, b.even, c.even, d.even]),
             odd: self.blend_bytes([a.odd, b.odd, c.odd, d.odd]),
         }
@@ -85,15 +86,15 @@ impl Taps {
 pub(super) struct Blend {
     pub height: i32,
     pub shore: i32,
-    pub roughness: i32,
+    pub finish: u32,
     pub even: u32,
     pub odd: u32,
 }
 
 impl From<&Knot> for Blend {
     #[inline(always)]
-    fn from(&Knot { height, shore, roughness, channels }: &Knot) -> Self {
-        Self { height, shore, roughness, even: channels & EVEN_BYTES, odd: channels >> 8 & EVEN_BYTES }
+    fn from(&Knot { height, shore, finish, channels }: &Knot) -> Self {
+        Self { height, shore, finish, even: channels & EVEN_BYTES, odd: channels >> 8 & EVEN_BYTES }
     }
 }
 
@@ -188,7 +189,7 @@ pub(super) fn carved(
     noise: i32,
     has_strata: bool,
 ) -> Land {
-    let bump = (spline.roughness * noise) >> 14;
+    let bump = ((spline.finish as i32 & 255) * noise) >> 8;
     let mut uncarved = spline.height + scaled(carving.detail, bump);
     if has_strata {
         uncarved = with_strata(carving, uncarved);
@@ -209,6 +210,11 @@ pub(super) fn carved(
     let bed = level - rivers.depth.max(shallows).max(scaled(-rise, eased));
     let ground = if edge < 0 { bed - MARKS - 1 } else { dry + MARKS + 1 };
     let marks = if edge < carving.clearance { CLEARED } else { 0 };
+    let value = clamp(ground, carving.lowest, carving.highest) & !MARKS | marks;
+
+    let above = (value - carving.base).max(0);
+    let wander = scaled((noise * carving.border) >> 15, (above >> 4).min(Q15_ONE));
+    let chill = ((spline.finish >> 16) as i32 - 128) * carving.chill;
 
     let ragged = noise >> 9;
     let flow = (spline.even as i32 & 255).max(rivers.flow);
@@ -216,8 +222,8 @@ pub(super) fn carved(
     let wetness = ((spline.even >> 16) as i32).max(if edge < 0 { 255 } else { held >> 7 }) + ragged;
     let curvature = (spline.odd >> 16) as i32 + (bump >> 9);
     Land {
-        value: clamp(ground, carving.lowest, carving.highest) & !MARKS | marks,
-        border: (noise * carving.border) >> 15,
+        value,
+        border: clamp(wander + scaled(above >> PAINT_SHIFT, chill), -MAX_BORDER, MAX_BORDER),
         channels: flow | clamp(sediment, 0, 255) << 8 | clamp(wetness, 0, 255) << 16 | clamp(curvature, 0, 255) << 24,
         water: if edge < 0 { level } else { NO_WATER },
     }

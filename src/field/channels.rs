@@ -22,6 +22,13 @@ impl Runoff {
     /// The bytes of a world without drainage.
     pub(crate) const NONE: [u8; 4] = [0, 0, 0, 128];
 
+    /// The channels, in the order of their bytes.
+    pub(crate) const NAMES: [&str; 4] = ["flow", "sediment", "wetness", "curvature"];
+
+    pub(crate) fn to_array(self) -> [f32; 4] {
+        [self.flow, self.sediment, self.wetness, self.curvature]
+    }
+
     pub(crate) fn from_bytes([flow, sediment, wetness, curvature]: [u8; 4]) -> Self {
         let steps = FLOW_STEPS as u8;
         let doublings = (1_u64 << (flow / steps)) as f32;
@@ -36,10 +43,8 @@ impl Runoff {
 
     /// The least and the greatest byte of a channel that lie within a range. The least is greater if none does.
     pub(crate) fn bytes_within(channel: usize, [least, most]: [f64; 2]) -> [u8; 2] {
-        let is_within = |&byte: &u8| {
-            let Self { flow, sediment, wetness, curvature } = Self::from_bytes([byte; 4]);
-            (least as f32..=most as f32).contains(&[flow, sediment, wetness, curvature][channel])
-        };
+        let is_within =
+            |&byte: &u8| (least as f32..=most as f32).contains(&Self::from_bytes([byte; 4]).to_array()[channel]);
         [(0..=255).find(is_within).unwrap_or(255), (0..=255).rfind(is_within).unwrap_or(0)]
     }
 }

@@ -3,6 +3,7 @@
 //! A column's voxels are made as they are written, since a library would hold them all twice over.
 
 use std::{
+    cmp::Ordering,
     io::{self, Seek, SeekFrom, Write},
     ops::Range,
 };
@@ -21,8 +22,10 @@ const NO_ATTRIBUTES: i32 = 0;
 /// A run of voxels along the scene's z, which is up.
 pub(crate) struct Column {
     pub span: Range<i32>,
-    /// The palette entries of its top voxel, and of the rest.
-    pub colors: [u8; 2],
+    /// Where its ground ends, and its water starts.
+    pub ground: i32,
+    /// The palette entries of its ground's top voxel, of the rest of that, and of its water.
+    pub colors: [u8; 3],
 }
 
 /// `columns` are rows of `size[0]` along the scene's x, and the rows follow its y. The first lies at `corner`.
@@ -60,9 +63,13 @@ pub(crate) fn write(
         for (x, y) in places() {
             let column = column(x, y);
             for z in inside(column) {
-                let is_covered = floor + z + 1 < column.span.end;
+                let color = match (floor + z + 1).cmp(&column.ground) {
+                    Ordering::Equal => column.colors[0],
+                    Ordering::Less => column.colors[1],
+                    Ordering::Greater => column.colors[2],
+                };
                 // Colour 0 is air, so entry i is colour i + 1.
-                file.write_all(&[x as u8, y as u8, z as u8, column.colors[usize::from(is_covered)] + 1])?;
+                file.write_all(&[x as u8, y as u8, z as u8, color + 1])?;
             }
         }
         centres.push(IVec3::new(corner[0], corner[1], bottom) + first + side / 2);

@@ -1,6 +1,6 @@
 //! The drainage stage's buffers: the cuttings of a dispatch's grids, and what the kernel makes of them.
 
-use bytemuck::cast_slice;
+use bytemuck::{Zeroable, cast_slice};
 use glam::UVec2;
 
 use super::stage_passes::{GROUP, Placed, Purpose};
@@ -10,7 +10,7 @@ use crate::{
     gpu::{self, Recorder, Scratch},
     shaders::{
         generate::drain::{self, DRAIN_THREADS, DrainJob},
-        shared::field::JOBS_PER_DISPATCH,
+        shared::{drainage::PLACE_BITS, field::JOBS_PER_DISPATCH},
     },
     space::COLUMN,
 };
@@ -47,16 +47,19 @@ impl DrainPass {
         [grounds, borders]: [&wgpu::Buffer; 2],
     ) -> (wgpu::BindGroup, u32) {
         // A chunk's 36 rows are few, so its threads take fewer each.
-        let rows_per_thread = if purpose == Purpose::Chunks { 4 } else { 32 };
+        let longest_run = if purpose == Purpose::Chunks { 6 } else { 32 };
         let mut jobs = Vec::new();
         let mut knots = Vec::new();
         let mut segments = Vec::new();
         let mut words: Vec<i32> = Vec::new();
         let mut threads = 0;
-        for (Placed { grid, first, stride, .. }, Cutting { sheet, carving, mut columns, mut rows }) in grids {
-            // The kernel reads whole groups of columns, and one row ahead.
+        for (Placed { grid, first, stride, .. }, Cutting { sheet, carving, mut columns, rows }) in grids {
+            // The kernel reads whole groups of columns.
             columns.resize(columns.len().next_multiple_of(GROUP as usize), columns[columns.len() - 1]);
-            rows.push(0);
+            let runs = rows.chunk_by(|a, b| a >> PLACE_BITS == b >> PLACE_BITS).flat_map(|run| run.chunks(longest_run));
+            let mut run_starts = vec![0];
+            runs.for_each(|run| run_starts.push(run_starts[run_starts.len() - 1] + run.len() as i32));
+            let runs = run_starts.len() as u32 - 1;
             let mut append = |more: &[i32]| {
                 words.extend_from_slice(more);
                 (words.len() - more.len()) as u32
@@ -73,13 +76,17 @@ impl DrainPass {
                 first_list: append(cast_slice(&sheet.lists)),
                 first_cell: append(cast_slice(&sheet.waters)),
                 first_place: append(&[columns, rows].concat()),
-                rows_per_thread,
+                first_run: append(&run_starts),
+                runs,
                 buried: (i64::from(grid.step / COLUMN) << field.height_scale.bits).min(1 << 22) as i32,
+                ..DrainJob::zeroed()
             });
             knots.extend(sheet.knots);
             segments.extend(sheet.segments);
-            threads = threads.max(grid.size[0].div_ceil(GROUP) * grid.size[1].div_ceil(rows_per_thread));
+            threads = threads.max(grid.size[0].div_ceil(GROUP) * runs);
         }
+        // A thread with no segment of its own loads the job's first, and there must be one.
+        segments.push(Zeroable::zeroed());
         recorder.write(&self.jobs, &jobs);
         let water_bytes = if purpose == Purpose::Chunks { grounds.size() } else { 0 };
         let buffers = [

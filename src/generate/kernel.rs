@@ -42,6 +42,7 @@ pub(super) enum Kernel {
     /// `waters`, here and below, says that the samples are a drained chunk's.
     Drain {
         strata: bool,
+        four_rows: bool,
         waters: bool,
     },
     Modify {
@@ -52,6 +53,7 @@ pub(super) enum Kernel {
         by_slope: bool,
         by_channels: bool,
         grain: bool,
+        apart: bool,
         waters: bool,
         extra: Extra,
     },
@@ -141,20 +143,21 @@ impl PipelineKey for Kernel {
                 };
                 (pointwise::SOURCE, pointwise::create_pipeline_layout(device), constants.constants())
             }
-            Self::Drain { strata, waters } => {
-                let constants = drain::OverrideConstants { STRATA: strata, WATERS: waters };
+            Self::Drain { strata, four_rows, waters } => {
+                let constants = drain::OverrideConstants { STRATA: strata, FOUR_ROWS: four_rows, WATERS: waters };
                 (drain::SOURCE, drain::create_pipeline_layout(device), constants.constants())
             }
             Self::Modify { drained } => {
                 let constants = modify::OverrideConstants { DRAINED: drained };
                 (modify::SOURCE, modify::create_pipeline_layout(device), constants.constants())
             }
-            Self::Classify { layers, by_slope, by_channels, grain, waters, extra } => {
+            Self::Classify { layers, by_slope, by_channels, grain, apart, waters, extra } => {
                 let constants = classify::OverrideConstants {
                     LAYERS: layers,
                     BY_SLOPE: by_slope,
                     GRAIN: grain,
                     BY_CHANNELS: by_channels,
+                    APART: apart,
                     WATERS: waters,
                     EXTRA: extra as u32,
                 };

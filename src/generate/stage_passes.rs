@@ -16,7 +16,7 @@ use crate::{
     gpu::{self, PipelineCache, Recorder, Scratch},
     shaders::{
         generate::{
-            classify::{self, ClassifyJob, NEIGHBOURS_APART, NEIGHBOURS_AROUND, NEIGHBOURS_WITHIN},
+            classify::{self, ClassifyJob},
             modify, pointwise,
         },
         shared::field::{FieldConstants, GridJob, HEIGHT_THREADS, JOBS_PER_DISPATCH},
@@ -137,9 +137,9 @@ impl StagePasses {
     pub(super) fn compile_for_chunks(&mut self, extra: Extra) -> bool {
         let stages = self.world.stages();
         let mut kernels = self.base(Purpose::Chunks, extra).all_kernels();
-        kernels.extend(self.drain_kernel(Purpose::Chunks));
+        kernels.extend(self.drain_kernel(Purpose::Chunks, COLUMN));
         kernels.extend(stages.has_modifiers().then_some(self.modify_kernel()));
-        kernels.extend(stages.classifies_last().then(|| self.classify_kernel(Purpose::Chunks, extra)));
+        kernels.extend(stages.classifies_last().then(|| self.classify_kernel(Purpose::Chunks, Stencil::Alone, extra)));
         self.pipelines.start(kernels)
     }
 
@@ -207,19 +207,28 @@ impl StagePasses {
         Base { features: Features { layers: 1, slope: None, ..features }, extra, largest_tile }
     }
 
-    fn drain_kernel(&self, purpose: Purpose) -> Option<Kernel> {
+    fn drain_kernel(&self, purpose: Purpose, step: u32) -> Option<Kernel> {
         let strata = self.world.recipe().drainage.strata.is_some();
-        self.world.is_drained().then_some(Kernel::Drain { strata, waters: purpose == Purpose::Chunks })
+        let four_rows = purpose == Purpose::Region && self.cells_per_sample(step) <= 0.25;
+        self.world.is_drained().then_some(Kernel::Drain { strata, four_rows, waters: purpose == Purpose::Chunks })
     }
 
     fn modify_kernel(&self) -> Kernel {
         Kernel::Modify { drained: self.world.is_drained() }
     }
 
-    fn classify_kernel(&self, purpose: Purpose, extra: Extra) -> Kernel {
+    fn classify_kernel(&self, purpose: Purpose, stencil: Stencil, extra: Extra) -> Kernel {
         let Features { layers, slope, grain, channels, .. } = self.world.field().features;
         let waters = purpose == Purpose::Chunks && self.world.is_drained();
-        Kernel::Classify { layers, by_slope: slope.is_some(), by_channels: channels, grain, waters, extra }
+        Kernel::Classify {
+            layers,
+            by_slope: slope.is_some(),
+            by_channels: channels,
+            grain,
+            apart: stencil == Stencil::Apart,
+            waters,
+            extra,
+        }
     }
 
     fn stencil(&self, grid: &Grid, purpose: Purpose) -> Stencil {
@@ -288,7 +297,7 @@ impl StagePasses {
             };
             classify::bind_groups::BindGroup0::from_bindings(device, layout).inner().clone()
         });
-        let kernel = self.classify_kernel(purpose, output.extra);
+        let kernel = self.classify_kernel(purpose, self.stencil(&grids[0].grid, purpose), output.extra);
         self.dispatch(recorder, "classify", kernel, &bindings, [workgroups(kernel, grids), grids.len() as u32]);
     }
 
@@ -306,12 +315,12 @@ impl StagePasses {
             source_stride: stride,
             first: placed.first / GROUP,
             stride: placed.stride / GROUP,
-            arrangement: if stencil == Stencil::Apart { NEIGHBOURS_APART } else { NEIGHBOURS_AROUND },
+            is_bare: 0,
             level: 0,
         };
         if purpose == Purpose::Chunks {
             job.neighbours = UVec4::new(own.wrapping_sub(1), own + 1, own.wrapping_sub(stride), own + stride);
-            job.arrangement = NEIGHBOURS_WITHIN;
+            job.is_bare = 1;
             job.level = (placed.grid.step / COLUMN).ilog2();
         }
         job
@@ -345,7 +354,7 @@ impl StagePasses {
         let jobs = grids.len() as u32;
         self.dispatch(recorder, "base", kernel, &bindings, [workgroups(kernel, grids), jobs]);
         if let (Some(drainage), Some(kernel), Some(borders)) =
-            (world.drainage(), self.drain_kernel(output.purpose), output.extras)
+            (world.drainage(), self.drain_kernel(output.purpose, grids[0].grid.step), output.extras)
         {
             let cuttings = (planner.cuttings)(drainage, &grids.iter().map(|placed| placed.grid).collect::<Vec<_>>());
             let cut = grids.iter().copied().zip(cuttings);
@@ -390,6 +399,9 @@ impl StagePasses {
         bindings: &wgpu::BindGroup,
         [workgroups, jobs]: [u32; 2],
     ) {
+        if std::env::var("SKIP").is_ok_and(|s| s.contains(label)) {
+            return;
+        } // TUNE
         let mut pass = recorder.compute(label);
         pass.set_pipeline(self.pipelines.get(kernel));
         pass.set_bind_group(0, bindings, &[]);

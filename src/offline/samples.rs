@@ -61,7 +61,7 @@ impl Samples {
         self.water_over(&self.heights())
     }
 
-    pub(super) fn water_over(&self, heights: &[f32]) -> Vec<f32> {
+    pub(crate) fn water_over(&self, heights: &[f32]) -> Vec<f32> {
         let flood = self.world.flooder();
         if self.world.is_drained() {
             heights.iter().zip(&self.waters).map(|(&height, &planned)| flood(height, planned)).collect()

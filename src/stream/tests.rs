@@ -7,7 +7,8 @@ use glam::{DVec2, DVec3};
 use super::{ChunkKey, ChunkLayout, ChunkTree, Request, Summary, TerrainStreamer, Viewpoint};
 use crate::space::Camera;
 
-const LAYOUT: ChunkLayout = ChunkLayout { spacing: 1.0, overhang: 0.0, size: None, heights: [0.0, 100.0] };
+const LAYOUT: ChunkLayout =
+    ChunkLayout { spacing: 1.0, overhang: 0.0, size: None, heights: [0.0, 100.0], fades_from: None };
 const VIEW_DISTANCE: f64 = 4000.0;
 const WORK: usize = 24;
 
@@ -39,9 +40,10 @@ impl Rig {
 
     fn frame(&mut self, view: &Viewpoint, is_planned: bool) -> ChunkTree {
         for request in self.pending.drain(..) {
-            self.streamer.report(&request, Summary { heights: [40.0, 50.0], items: 1 });
+            self.streamer.report(&request, Summary { heights: [40.0, 50.0], items: 1, waters: 0 });
         }
-        let (tree, requests) = self.streamer.update(view, WORK, &mut |_| is_planned);
+        let (tree, requests) =
+            self.streamer.update(view, WORK, &mut |_| if is_planned { Readiness::All } else { Readiness::Ground });
         for request in &requests {
             self.slots.insert(request.slot, request.key);
             let parent = self.slots[&request.parent_slot];
@@ -151,5 +153,5 @@ fn a_late_report_on_a_chunk_that_has_changed_since_is_ignored() {
     rig.frame(&home(), true);
     rig.pending = stale;
     let tree = rig.frame(&home(), true);
-    assert!(tree.leaves(DVec3::ZERO, f64::MAX, None, 0, 0.0).iter().all(|leaf| leaf.items.is_none()));
+    assert!(tree.leaves(DVec3::ZERO, f64::MAX, None, 0, 0.0).iter().all(|leaf| leaf.summary.is_none()));
 }

@@ -25,7 +25,8 @@ impl World {
         Some(self.drawn_level(self.water_level()?, style))
     }
 
-    fn drawn_level(&self, level: f64, style: Style) -> f64 {
+    /// The same for water at any level.
+    pub(crate) fn drawn_level(&self, level: f64, style: Style) -> f64 {
         const SMOOTH_LIP: f64 = 0.01;
         let rounding = 4.0 * f64::from(self.metres_per_unit());
         if style == Style::Smooth { level - SMOOTH_LIP - rounding } else { level.round() - f64::from(BLOCK_WATER_LIP) }

@@ -10,7 +10,7 @@ use farland::{Camera, DebugView, Format, Framing, HeightRange, Quality, Recipe, 
 
 const EXAMPLES: &str = "\
 Examples:
-  farland                                      fly over the default world
+  farland                                      fly over wilds
   farland city                                 drive through the endless city
   farland render mountains --seed 3 -o a.png   one frame, with no display
   farland map hills --step 16 -o map.png       16 km from above
@@ -65,7 +65,7 @@ pub enum Command {
 
 #[derive(Args, Clone, Default, PartialEq)]
 pub struct WorldArgs {
-    /// A preset's name or a world file's path [default: hills]
+    /// A preset's name or a world file's path [default: hills; with no command, wilds]
     pub world: Option<PathBuf>,
     /// Any 64-bit integer, or text; with Unity's noise, a decimal number
     #[arg(long, allow_hyphen_values = true, value_name = "S")]

@@ -42,7 +42,7 @@ fn run(cli: Cli, console: &Console) -> Result<()> {
     if cli.command.is_some() && cli.view != ViewArgs::default() {
         return Err(Error::Input("the command comes first, as in `farland render hills --seed 3`".into()).into());
     }
-    let Some(command) = cli.command else { return view_or_render(&cli.view, console) };
+    let Some(command) = cli.command else { return view_or_render(cli.view, console) };
     match command {
         Command::View(args) => viewer::run(&args, console),
         Command::Render(args) => pictures::render(&args, console),
@@ -62,8 +62,9 @@ fn run(cli: Cli, console: &Console) -> Result<()> {
 }
 
 /// With no command, the world is shown in whatever way it can be.
-fn view_or_render(args: &ViewArgs, console: &Console) -> Result<()> {
-    match viewer::run(args, console) {
+fn view_or_render(mut args: ViewArgs, console: &Console) -> Result<()> {
+    args.world.world.get_or_insert_with(|| "wilds".into());
+    match viewer::run(&args, console) {
         Err(error) if error.is::<viewer::NoDisplay>() => {
             console::note("there is no display to open a window on, so this draws one picture of the world");
             let output = std::path::absolute(viewer::screenshot_path())?;

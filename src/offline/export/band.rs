@@ -19,6 +19,8 @@ pub(super) struct Band {
     pub samples: Samples,
     /// In metres, and kept clear of the roads.
     pub heights: Vec<f32>,
+    /// The water's surface, or NaN. Empty where the export has no water.
+    pub waters: Vec<f32>,
     /// Empty where no roads are to be kept clear.
     clearances: Vec<Clearance>,
     /// Its first row's number in the tile.
@@ -57,10 +59,12 @@ impl CheckedExport<'_> {
             let clearances =
                 structures.map_or(Vec::new(), |roads| roads.clearances(&samples.region, self.world.workers()));
             let mut heights = samples.heights();
+            let has_water = self.world.is_drained() || self.export.format == Format::Npy;
+            let waters = if has_water { samples.water_over(&heights) } else { Vec::new() };
             for (height, clearance) in heights.iter_mut().zip(&clearances) {
                 *height = clearance.hold.apply(*height);
             }
-            take(Band { heights, clearances, samples, first_row })?;
+            take(Band { heights, waters, clearances, samples, first_row })?;
             first_row += pitch;
             Ok(())
         })
@@ -132,6 +136,11 @@ impl Band {
 
     pub fn layer(&self, at: usize) -> u8 {
         self.samples.layers[at]
+    }
+
+    /// The bytes of drainage's channels.
+    pub fn channels(&self, at: usize) -> [u8; 4] {
+        self.samples.channels[at].to_le_bytes()
     }
 
     pub fn clearance(&self, at: usize) -> Clearance {

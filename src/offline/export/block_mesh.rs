@@ -36,6 +36,9 @@ impl CheckedExport<'_> {
                     glb.add(material, piece).map_err(Error::writing(&folder.path))?;
                 }
             }
+            if self.world.is_drained() {
+                glb.add(&self.water_material(), self.block_water(&band)).map_err(Error::writing(&folder.path))?;
+            }
             advance(u64::from(band.rows() * width))
         });
         streamed.map_err(io::Error::other)

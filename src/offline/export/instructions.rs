@@ -1,6 +1,10 @@
 //! The steps to import an export, with the values to type.
 
-use super::{CheckedExport, Format, layouts::Landscape, rasters::Raster};
+use super::{
+    CheckedExport, Format,
+    layouts::Landscape,
+    rasters::{Raster, Surface},
+};
 
 /// A number as one would type it.
 pub(super) fn typed(number: f64) -> f64 {
@@ -23,7 +27,17 @@ impl CheckedExport<'_> {
         if self.export.format.has_objects() && self.world.structures().is_some() {
             steps.push(format!("Roads: {} is white on them", self.first_name(Raster::Roads)));
         }
-        if let Some(level) = self.world.water_level() {
+        if self.world.is_drained() && self.export.format != Format::Cells {
+            let surface = self.heightmap(Surface::Water).map(|raster| self.first_name(raster));
+            steps.extend(
+                surface.map(|name| format!("Lakes and rivers: {name} is their surface; import it as the heights are")),
+            );
+            steps.push(format!("Rivers: {} has their centre lines and widths", self.first_name(Raster::Rivers)));
+        }
+        // A drained world's mesh has its own sea.
+        if let Some(level) =
+            self.world.water_level().filter(|_| self.export.format != Format::Glb || !self.world.is_drained())
+        {
             match self.export.format {
                 Format::Unity | Format::Godot | Format::Glb => {
                     steps.push(format!("Water: a plane at Y = {}", typed(level)))
@@ -61,7 +75,7 @@ impl CheckedExport<'_> {
         let side = self.tiles[0].region.size[0];
         let span = typed(f64::from(side - 1) * self.spacing());
         let mut steps = vec![
-            format!("Unity: Terrain Settings > Import Raw, {}", self.first_name(Raster::RawHeights)),
+            format!("Unity: Terrain Settings > Import Raw, {}", self.first_name(Raster::RawHeights(Surface::Ground))),
             format!("  Depth: 16 bit; Resolution: {side}; Byte Order: Windows; Flip Vertically: off"),
             format!("  Terrain Size: X {span}, Y {}, Z {span}", typed(high - low)),
             if self.export.tile.is_some() {
@@ -93,7 +107,7 @@ impl CheckedExport<'_> {
         let mut steps = vec![
             format!(
                 "Unreal 5: Landscape mode > Import from File, {}{}",
-                self.first_name(Raster::PngHeights),
+                self.first_name(Raster::PngHeights(Surface::Ground)),
                 if self.export.tile.is_some() { ", as a tiled image" } else { "" }
             ),
             // 65,536 codes span 512 cm for each unit of the scale, and the middle one is at the location.
@@ -121,7 +135,7 @@ impl CheckedExport<'_> {
         let side = regions.side;
         let corner = regions.corner;
         let [heights, control, color] =
-            [Raster::ExrHeights, Raster::Control, Raster::Color].map(|raster| self.first_name(raster));
+            [Raster::ExrHeights(Surface::Ground), Raster::Control, Raster::Color].map(|raster| self.first_name(raster));
         let mut steps = vec![
             // The position is in metres in some releases and in samples in others. At a spacing of 1 they agree.
             format!("Godot 4, Terrain3D: importer.tscn, with Region Size {side} and Vertex Spacing 1"),

@@ -18,10 +18,12 @@ mod smooth_mesh;
 mod streaming;
 mod survey;
 mod voxels;
+mod water;
 
 use std::path::Path;
 
 use folder::{Claim, Folder};
+use glam::{DVec2, DVec3};
 use layouts::Regions;
 pub use survey::HeightRange;
 
@@ -38,7 +40,7 @@ use crate::{
 choice! {
     /// What an export is for.
     Format {
-        /// NumPy arrays of heights, block heights and layers.
+        /// NumPy arrays of heights, block heights, layers and water.
         Npy = "npy",
         /// A Unity terrain.
         Unity = "unity",
@@ -199,6 +201,7 @@ impl Export {
         let world = &sampler.world.clone();
         let mut checked = self.checked(world)?;
         sampler.weights = false;
+        sampler.water = true;
         let mut report = |share: f64| if progress(share) { Ok(()) } else { Err(Error::Cancelled) };
         checked.survey(&mut sampler, &mut |_| report(0.0))?;
         let meta = checked.meta();
@@ -211,7 +214,10 @@ impl Export {
         // Asking again for a finished export checks it.
         let due = if missing.is_empty() { &chosen } else { &missing };
 
-        let total: u64 = due.iter().map(|tile| tile.region.count()).sum();
+        let has_rasters = !checked.rasters().is_empty();
+        // A mesh or a scene goes over its samples once more for the masks beside it.
+        let passes = 1 + u64::from(has_rasters && matches!(self.format, Format::Glb | Format::Vox));
+        let total = passes * due.iter().map(|tile| tile.region.count()).sum::<u64>();
         let mut done = 0;
         let mut advance = |samples: u64| {
             done += samples;
@@ -224,8 +230,11 @@ impl Export {
                 Format::Glb => checked.write_glb(tile, writer),
                 Format::Vox => checked.write_vox(tile, writer),
                 Format::Cells => checked.write_cells(tile, writer),
-                _ => checked.write_rasters(tile, writer),
+                _ => Ok(()),
             }?;
+            if has_rasters {
+                checked.write_rasters(tile, writer)?;
+            }
         }
         writer.folder.finish()?;
         let files = chosen.iter().flat_map(|tile| checked.file_names(tile)).chain([folder::META.into()]).collect();
@@ -280,12 +289,13 @@ impl CheckedExport<'_> {
     }
 
     fn file_names(&self, tile: &ExportTile) -> Vec<String> {
-        match self.export.format {
-            Format::Glb => vec![self.name(tile, "world", "glb")],
-            Format::Vox => vec![self.name(tile, "world", "vox")],
-            Format::Cells => vec![self.name(tile, "cells", "json")],
-            _ => self.rasters().iter().map(|raster| self.raster_name(tile, *raster)).collect(),
-        }
+        let whole = match self.export.format {
+            Format::Glb => Some(self.name(tile, "world", "glb")),
+            Format::Vox => Some(self.name(tile, "world", "vox")),
+            Format::Cells => Some(self.name(tile, "cells", "json")),
+            _ => None,
+        };
+        whole.into_iter().chain(self.rasters().into_iter().map(|raster| self.raster_name(tile, raster))).collect()
     }
 
     /// Whether no tile follows this one along an axis.
@@ -301,6 +311,27 @@ impl CheckedExport<'_> {
     /// The level of drainage that its samples read.
     fn level(&self) -> u32 {
         self.world.stages().level_of_step(self.export.region.grid().step)
+    }
+
+    /// A point over a column, in the axes and units of the export's other files.
+    fn place(&self, column: DVec2, up: f64) -> DVec3 {
+        let spacing = self.world.recipe().blocks.spacing;
+        let [east, south] = match self.export.format {
+            Format::Npy | Format::Vox => column * spacing,
+            Format::Glb => column * spacing - self.local_origin().unwrap_or_default(),
+            _ => (column - DVec2::from(self.export.region.origin)) * spacing + self.corner(),
+        }
+        .to_array();
+        match self.export.format {
+            Format::Unity => DVec3::new(east, up, -south),
+            Format::Unreal => DVec3::new(east, south, up) * self.place_unit(),
+            _ => DVec3::new(east, up, south),
+        }
+    }
+
+    /// Those units to a metre.
+    fn place_unit(&self) -> f64 {
+        if self.export.format == Format::Unreal { 100.0 } else { 1.0 }
     }
 
     /// Terrain3D's regions, for a Godot export.

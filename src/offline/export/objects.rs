@@ -6,7 +6,7 @@ use std::{
     sync::Arc,
 };
 
-use glam::{DVec2, DVec3, I64Vec2};
+use glam::{DVec2, I64Vec2};
 
 use super::{CheckedExport, ExportTile, Format, band::Band};
 use crate::{
@@ -108,14 +108,9 @@ impl CheckedExport<'_> {
         if !self.world.covers(column.x * spacing, column.y * spacing) || self.is_left_out(band, corners) {
             return;
         }
-        let [east, south] = ((column - DVec2::from(self.export.region.origin)) * spacing + self.corner()).to_array();
-        let up = self.surface_height(band, corners, within);
+        let place = self.place(column, self.surface_height(band, corners, within));
         // Unity and Unreal are left-handed, so their yaw is clockwise from above, as ours is.
-        let (place, yaw) = match self.export.format {
-            Format::Unity => (DVec3::new(east, up, -south), object.yaw),
-            Format::Unreal => (DVec3::new(east, south, up) * 100.0, object.yaw),
-            _ => (DVec3::new(east, up, south), (360.0 - object.yaw) % 360.0),
-        };
+        let yaw = if self.export.format == Format::Godot { (360.0 - object.yaw) % 360.0 } else { object.yaw };
         let kind = match object.kind {
             ObjectKind::Conifer => "conifer",
             ObjectKind::Broadleaf => "broadleaf",

@@ -10,6 +10,7 @@ use npyz::WriterBuilder;
 
 use super::{CheckedExport, ExportTile, Format, band::Band, objects::GODOT_KEEP};
 use crate::{
+    field::Runoff,
     formats::{exr, png, png::Pixel},
     recipe::{Blocks, MAX_LAYERS},
 };
@@ -23,9 +24,16 @@ pub(super) enum Raster {
     NpyHeights,
     NpyBlocks,
     NpyLayers,
-    RawHeights,
-    PngHeights,
-    ExrHeights,
+    NpyWater,
+    /// One of drainage's channels, in its own units or as its bytes.
+    NpyChannel(usize),
+    Channel(usize),
+    RawHeights(Surface),
+    PngHeights(Surface),
+    ExrHeights(Surface),
+    /// White where there is water.
+    WaterMask,
+    Rivers,
     /// Four layers' weights, from this layer.
     Splat(usize),
     Weight(usize),
@@ -41,15 +49,61 @@ pub(super) enum Raster {
     ObjectsImport,
 }
 
+/// What a heightmap is of.
+#[derive(Clone, Copy)]
+pub(super) enum Surface {
+    Ground,
+    /// Away from water it lies at the bottom of the export's range.
+    Water,
+}
+
+impl Surface {
+    fn stem(self) -> &'static str {
+        match self {
+            Self::Ground => "heights",
+            Self::Water => "water_heights",
+        }
+    }
+}
+
 impl CheckedExport<'_> {
     pub(super) fn rasters(&self) -> Vec<Raster> {
-        let layers = 0..self.world.recipe().layers.len();
-        let own: Vec<Raster> = match self.export.format {
-            Format::Unity => [Raster::RawHeights].into_iter().chain(layers.step_by(4).map(Raster::Splat)).collect(),
-            Format::Unreal => [Raster::PngHeights].into_iter().chain(layers.map(Raster::Weight)).collect(),
-            Format::Godot => vec![Raster::ExrHeights, Raster::Control, Raster::Color],
-            _ => return vec![Raster::NpyHeights, Raster::NpyBlocks, Raster::NpyLayers],
+        [self.ground_rasters(), self.drainage_rasters()].concat()
+    }
+
+    /// An engine's heightmap of some surface.
+    pub(super) fn heightmap(&self, surface: Surface) -> Option<Raster> {
+        match self.export.format {
+            Format::Unity => Some(Raster::RawHeights(surface)),
+            Format::Unreal => Some(Raster::PngHeights(surface)),
+            Format::Godot => Some(Raster::ExrHeights(surface)),
+            _ => None,
+        }
+    }
+
+    fn drainage_rasters(&self) -> Vec<Raster> {
+        let channels = 0..Runoff::NAMES.len();
+        let masks: Vec<Raster> = match self.export.format {
+            _ if !self.world.is_drained() => return Vec::new(),
+            Format::Cells => return Vec::new(),
+            Format::Npy => channels.map(Raster::NpyChannel).collect(),
+            _ => {
+                channels.map(Raster::Channel).chain([Raster::WaterMask]).chain(self.heightmap(Surface::Water)).collect()
+            }
         };
+        [masks, vec![Raster::Rivers]].concat()
+    }
+
+    fn ground_rasters(&self) -> Vec<Raster> {
+        let layers = 0..self.world.recipe().layers.len();
+        let paint: Vec<Raster> = match self.export.format {
+            Format::Unity => layers.step_by(4).map(Raster::Splat).collect(),
+            Format::Unreal => layers.map(Raster::Weight).collect(),
+            Format::Godot => vec![Raster::Control, Raster::Color],
+            Format::Npy => return vec![Raster::NpyHeights, Raster::NpyBlocks, Raster::NpyLayers, Raster::NpyWater],
+            _ => return Vec::new(),
+        };
+        let own: Vec<Raster> = self.heightmap(Surface::Ground).into_iter().chain(paint).collect();
         let masks = if self.world.structures().is_some() { vec![Raster::Holes, Raster::Roads] } else { Vec::new() };
         let sidecar = if self.export.format == Format::Godot { vec![Raster::ObjectsImport] } else { Vec::new() };
         // The sidecar comes before its table, which an open editor would otherwise import at once.
@@ -61,9 +115,14 @@ impl CheckedExport<'_> {
             Raster::NpyHeights => ("heights".into(), "npy"),
             Raster::NpyBlocks => ("blocks".into(), "npy"),
             Raster::NpyLayers => ("layers".into(), "npy"),
-            Raster::RawHeights => ("heights".into(), "raw"),
-            Raster::PngHeights => ("heights".into(), "png"),
-            Raster::ExrHeights => ("heights".into(), "exr"),
+            Raster::NpyWater => ("water".into(), "npy"),
+            Raster::NpyChannel(channel) => (Runoff::NAMES[channel].into(), "npy"),
+            Raster::Channel(channel) => (Runoff::NAMES[channel].into(), "png"),
+            Raster::RawHeights(surface) => (surface.stem().into(), "raw"),
+            Raster::PngHeights(surface) => (surface.stem().into(), "png"),
+            Raster::ExrHeights(surface) => (surface.stem().into(), "exr"),
+            Raster::WaterMask => ("water".into(), "png"),
+            Raster::Rivers => ("rivers".into(), "json"),
             Raster::Splat(first) => (format!("splat_{}", first / 4), "png"),
             Raster::Weight(layer) => {
                 (format!("weight_{layer}_{}", file_safe(&self.world.recipe().layers[layer].name)), "png")
@@ -92,33 +151,59 @@ impl CheckedExport<'_> {
     ) -> io::Result<()> {
         let size = tile.region.size;
         // Unity's textures are a power of two, one smaller than its heightmap.
-        let painted = size.map(|side| side - self.export.overlap());
+        let painted = size.map(|side| side - u32::from(self.export.format == Format::Unity));
         let [low, high] = self.height_range;
         let code = |height: f32| ((f64::from(height) - low) * (65535.0 / (high - low)) + 0.5) as u16;
+        let height = |surface: Surface, band: &Band, at: usize| match surface {
+            Surface::Ground => band.heights[at],
+            Surface::Water => band.water_sheet(at).unwrap_or(low as f32),
+        };
         match raster {
+            Raster::NpyWater => npy(file, size, bands.map(|band| band.map(size, |at| band.waters[at]))),
+            Raster::NpyChannel(channel) => {
+                let numbers: [f32; 256] =
+                    std::array::from_fn(|byte| Runoff::from_bytes([byte as u8; 4]).to_array()[channel]);
+                npy(file, size, bands.map(|band| band.map(size, |at| numbers[usize::from(band.channels(at)[channel])])))
+            }
+            Raster::Channel(channel) => png::write(
+                file,
+                painted,
+                Pixel::Grey,
+                bands.map(|band| self.mask(&band, painted, |at| band.channels(at)[channel])),
+            ),
+            Raster::WaterMask => png::write(
+                file,
+                painted,
+                Pixel::Grey,
+                bands.map(|band| self.mask(&band, painted, |at| 255 * u8::from(band.is_wet(at)))),
+            ),
+            Raster::Rivers => {
+                bands.for_each(drop);
+                self.write_rivers(tile, file)
+            }
             Raster::NpyHeights => npy(file, size, bands.map(|band| band.map(size, |at| band.heights[at]))),
             Raster::NpyBlocks => {
                 npy(file, size, bands.map(|band| band.map(size, |at| Blocks::whole_metres(band.heights[at].into()))))
             }
             Raster::NpyLayers => npy(file, size, bands.map(|band| band.map(size, |at| band.layer(at)))),
-            Raster::RawHeights => { bands }.try_for_each(|band| {
+            Raster::RawHeights(surface) => { bands }.try_for_each(|band| {
                 // Unity's first row is the southernmost.
                 file.seek(SeekFrom::Start(u64::from(size[1] - band.first_row - band.rows()) * u64::from(size[0]) * 2))?;
-                band.map(size, |at| code(band.heights[at]).to_le_bytes())
+                band.map(size, |at| code(height(surface, &band, at)).to_le_bytes())
                     .rchunks(size[0] as usize)
                     .try_for_each(|row| file.write_all(row.as_flattened()))
             }),
-            Raster::PngHeights => png::write(
+            Raster::PngHeights(surface) => png::write(
                 file,
                 size,
                 Pixel::Grey16,
-                bands.map(|band| band.map(size, |at| code(band.heights[at]).to_be_bytes()).into_flattened()),
+                bands.map(|band| band.map(size, |at| code(height(surface, &band, at)).to_be_bytes()).into_flattened()),
             ),
-            Raster::ExrHeights => exr::write(
+            Raster::ExrHeights(surface) => exr::write(
                 file,
                 size,
                 &["B", "G", "R"],
-                bands.map(|band| band.map(size, |at| band.heights[at].to_bits())),
+                bands.map(|band| band.map(size, |at| height(surface, &band, at).to_bits())),
             ),
             Raster::Splat(first) => {
                 let four =
@@ -150,7 +235,12 @@ impl CheckedExport<'_> {
             }
             Raster::Normals => png::write(file, painted, Pixel::Rgb, self.normal_rows(bands)),
             Raster::Holes => png::write(file, painted, Pixel::Grey, bands.map(|band| self.hole_mask(&band, painted))),
-            Raster::Roads => png::write(file, painted, Pixel::Grey, bands.map(|band| self.road_mask(&band, painted))),
+            Raster::Roads => png::write(
+                file,
+                painted,
+                Pixel::Grey,
+                bands.map(|band| self.mask(&band, painted, |at| band.clearance(at).paved)),
+            ),
             Raster::Objects => self.write_objects(tile, file, bands),
             Raster::ObjectsImport => {
                 bands.for_each(drop);
@@ -174,12 +264,12 @@ impl CheckedExport<'_> {
         band.map(size, |at| if self.is_hole(band, at) { 255 } else { 0 })
     }
 
-    fn road_mask(&self, band: &Band, size: [u32; 2]) -> Vec<u8> {
-        let paved = |at: usize| band.clearance(at).paved;
+    /// A picture of a byte for each sample. Unity's texels lie between the samples.
+    fn mask(&self, band: &Band, size: [u32; 2], byte: impl Fn(usize) -> u8) -> Vec<u8> {
         if self.export.format == Format::Unity {
-            band.map_stretched(size[0], |at, shares| (shares.dot(at.map(paved).map(f32::from).into()) + 0.5) as u8)
+            band.map_stretched(size[0], |at, shares| (shares.dot(at.map(&byte).map(f32::from).into()) + 0.5) as u8)
         } else {
-            band.map(size, paved)
+            band.map(size, byte)
         }
     }
 }

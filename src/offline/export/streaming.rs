@@ -5,15 +5,16 @@ use std::{
     thread,
 };
 
-use super::{CheckedExport, ExportTile, Format, Writer};
+use super::{CheckedExport, ExportTile, Writer};
 use crate::error::{Error, Result};
 
 impl CheckedExport<'_> {
     pub(super) fn write_rasters(&self, tile: &ExportTile, writer: &mut Writer) -> Result<()> {
         let Writer { sampler, folder, advance, clipped } = writer;
-        sampler.weights = self.export.format != Format::Npy && self.world.recipe().terrain.blend > 0.0;
+        sampler.weights = self.export.format.has_objects() && self.world.recipe().terrain.blend > 0.0;
         let rasters = self.rasters();
-        let files = self.file_names(tile).iter().map(|name| folder.begin(name)).collect::<Result<Vec<_>>>()?;
+        let files =
+            rasters.iter().map(|&raster| folder.begin(&self.raster_name(tile, raster))).collect::<Result<Vec<_>>>()?;
         thread::scope(|scope| {
             let mut senders = Vec::new();
             let mut encoders = Vec::new();

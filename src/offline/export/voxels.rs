@@ -59,9 +59,15 @@ impl CheckedExport<'_> {
         self.stream(sampler, &tile.region, |band| {
             columns.extend(band.map(size, |at| {
                 let [bottom, top] = self.column(band.heights[at].into()).unwrap_or_default().map(|level| level as i32);
+                let ground = top.max(floor) - floor;
+                let water =
+                    band.waters.get(at).filter(|level| !level.is_nan()).and_then(|&level| self.column(level.into()));
+                let surface = water.map_or(ground, |[_, top]| (top as i32 - floor).min(VOX_HIGHEST).max(ground));
+                let layers = recipe.layers.len() as u8;
                 vox::Column {
-                    span: bottom.max(floor) - floor..top.max(floor) - floor,
-                    colors: [band.layer(at), band.layer(at) + recipe.layers.len() as u8],
+                    span: bottom.max(floor) - floor..surface,
+                    ground,
+                    colors: [band.layer(at), band.layer(at) + layers, 2 * layers],
                 }
             }));
             advance(u64::from(band.rows() * size[0]))
@@ -81,7 +87,7 @@ impl CheckedExport<'_> {
         let corner = [0, 1].map(|axis| from_south_west[axis] as i32 - whole[axis] as i32 / 2);
         let tops = recipe.layers.iter().map(|layer| layer.color);
         let sides = recipe.layers.iter().map(|layer| layer.side_color.unwrap_or(layer.color));
-        let colors: Vec<_> = tops.chain(sides).collect();
+        let colors: Vec<_> = tops.chain(sides).chain(self.world.is_drained().then_some(recipe.water.color)).collect();
         folder.write(&self.file_names(tile)[0], |file| vox::write(file, corner, size, &columns, &colors))
     }
 }

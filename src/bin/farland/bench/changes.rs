@@ -35,6 +35,12 @@ pub const HILL_CITY: Group = &[
     ("horizon-hill-city", |rig| horizon(rig.gpu()?, "hill-city")),
 ];
 
+pub const WILDS: Group = &[
+    ("still-wilds", |rig| still(rig.gpu()?, "wilds")),
+    ("turn-wilds", |rig| turns(rig.gpu()?, "wilds")),
+    ("drag-wilds", |rig| drag(rig.gpu()?, "wilds", "drainage.cut", 0.5)),
+];
+
 /// A change of gain measures the whole map again.
 pub const MAP: Group = &[
     ("still-unity", |rig| still(rig.gpu()?, "unity-terrain")),

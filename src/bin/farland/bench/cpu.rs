@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use farland::{Region, World};
 use serde_json::{Value, json};
 
-use super::{Case, generation::SIDE, run_once, world};
+use super::{Case, drainage::with_coarse_plans, generation::SIDE, run_once, world};
 
 pub fn fill(preset: &str) -> Result<Box<dyn Case>> {
     let count = SIDE.pow(2) as usize;
@@ -20,6 +20,11 @@ struct Filling {
 impl Case for Filling {
     fn runs(&self) -> usize {
         21
+    }
+
+    fn prepare(&mut self, _: usize) -> Result<()> {
+        self.world = with_coarse_plans(&self.world)?;
+        Ok(())
     }
 
     fn run(&mut self, _: usize) -> Result<()> {

@@ -1,7 +1,7 @@
-//! The cases that time frames: a still block map, and flights over `hills`.
+//! The cases that time frames: a still block map, and flights.
 
 use anyhow::Result;
-use farland::{Camera, Gpu, Quality, Style, glam::DVec3};
+use farland::{Camera, Gpu, Quality, Style, World, glam::DVec3};
 
 use super::{
     Case, Group,
@@ -18,19 +18,21 @@ pub const FRAME: Group = &[
 ];
 
 pub const FLIGHTS: Group = &[
-    ("fly-2km", |rig| flight(rig.gpu()?, Style::Blocks, FAR / 16.0, Quality::Low, size(rig.gpu()?))),
-    ("fly-32km", |rig| flight(rig.gpu()?, Style::Blocks, FAR, Quality::Low, size(rig.gpu()?))),
+    ("fly-2km", |rig| flight(rig.gpu()?, "hills", Style::Blocks, FAR / 16.0, Quality::Low, size(rig.gpu()?))),
+    ("fly-32km", |rig| flight(rig.gpu()?, "hills", Style::Blocks, FAR, Quality::Low, size(rig.gpu()?))),
 ];
 
 pub const SMOOTH_FLIGHTS: Group = &[
-    ("fly-smooth-2km", |rig| flight(rig.gpu()?, Style::Smooth, FAR / 16.0, Quality::Low, size(rig.gpu()?))),
-    ("fly-smooth-32km", |rig| flight(rig.gpu()?, Style::Smooth, FAR, Quality::Low, size(rig.gpu()?))),
+    ("fly-smooth-2km", |rig| flight(rig.gpu()?, "hills", Style::Smooth, FAR / 16.0, Quality::Low, size(rig.gpu()?))),
+    ("fly-smooth-32km", |rig| flight(rig.gpu()?, "hills", Style::Smooth, FAR, Quality::Low, size(rig.gpu()?))),
+    ("fly-wilds", |rig| flight(rig.gpu()?, "wilds", Style::Smooth, FAR, Quality::Low, size(rig.gpu()?))),
 ];
 
 pub const OTHER_FLIGHTS: Group = &[
-    ("fly-2km-360p", |rig| flight(rig.gpu()?, Style::Blocks, FAR / 16.0, Quality::Low, [640, 360])),
-    ("fly-32km-high", |rig| flight(rig.gpu()?, Style::Blocks, FAR, Quality::High, size(rig.gpu()?))),
-    ("fly-smooth-32km-high", |rig| flight(rig.gpu()?, Style::Smooth, FAR, Quality::High, size(rig.gpu()?))),
+    ("fly-2km-360p", |rig| flight(rig.gpu()?, "hills", Style::Blocks, FAR / 16.0, Quality::Low, [640, 360])),
+    ("fly-32km-high", |rig| flight(rig.gpu()?, "hills", Style::Blocks, FAR, Quality::High, size(rig.gpu()?))),
+    ("fly-smooth-32km-high", |rig| flight(rig.gpu()?, "hills", Style::Smooth, FAR, Quality::High, size(rig.gpu()?))),
+    ("fly-wilds-high", |rig| flight(rig.gpu()?, "wilds", Style::Smooth, FAR, Quality::High, size(rig.gpu()?))),
 ];
 
 fn block_map(gpu: &Gpu, style: Style) -> Result<Box<dyn Case>> {
@@ -42,15 +44,24 @@ fn block_map(gpu: &Gpu, style: Style) -> Result<Box<dyn Case>> {
 }
 
 /// 100 m/s, 30 m above the ground, looking level and turning through 180 degrees.
-fn flight(gpu: &Gpu, style: Style, view_distance: f64, quality: Quality, size: [u32; 2]) -> Result<Box<dyn Case>> {
-    let world = world("hills", &[])?;
+fn flight(
+    gpu: &Gpu,
+    preset: &str,
+    style: Style,
+    view_distance: f64,
+    quality: Quality,
+    size: [u32; 2],
+) -> Result<Box<dyn Case>> {
+    let world = world(preset, &[])?;
+    // Finding the path plans its land, which the flight must do for itself.
+    let flown = World::new(world.recipe().clone())?;
     let mut camera = Camera { pitch: 0.0, fov: 60.0, ..world.start_camera() };
     let path = (0..FLIGHT_FRAMES).map(|_| {
         camera.yaw += 180.0 / FLIGHT_FRAMES as f64;
         camera.position += camera.axes()[2] * 100.0 * FRAME_SECONDS;
-        let ground = f64::from(world.height_at(camera.position.x, camera.position.z));
-        camera.position.y = ground.max(world.water_level().unwrap_or(ground)) + 30.0;
-        (camera, world.clone())
+        let DVec3 { x, z, .. } = camera.position;
+        camera.position.y = f64::from(world.water_at(x, z).unwrap_or(world.height_at(x, z))) + 30.0;
+        (camera, flown.clone())
     });
     Frames::new(
         gpu,

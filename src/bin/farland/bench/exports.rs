@@ -12,6 +12,7 @@ use crate::adapter;
 pub const EXPORTS: Group = &[
     ("export-npy", |rig| export(rig, "hills", Format::Npy, 4096, Style::Blocks)),
     ("export-unity", |rig| export(rig, "hills", Format::Unity, 4097, Style::Blocks)),
+    ("export-unity-wilds", |rig| export(rig, "wilds", Format::Unity, 4097, Style::Smooth)),
     ("export-unreal", |rig| export(rig, "hills", Format::Unreal, 4033, Style::Blocks)),
     ("export-godot", |rig| export(rig, "hills", Format::Godot, 4096, Style::Blocks)),
     ("export-unity-city", |rig| export(rig, "hill-city", Format::Unity, 4097, Style::Smooth)),

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use farland::{Generator, Gpu, Mesher, Region, SampleBuffer, World};
 use serde_json::{Value, json};
 
-use super::{Case, Group, cpu, run_once, world};
+use super::{Case, Group, cpu, drainage, run_once, world};
 
 pub const SIDE: u32 = 4096;
 const MESH_CHUNKS: u16 = 1024 / Mesher::CHUNK as u16;
@@ -21,6 +21,10 @@ pub const NOISE: Group = &[
     ("noise-cpu", |_| cpu::fill("plain")),
     ("noise-mountains-cpu", |_| cpu::fill("mountains")),
     ("noise-hills-cpu", |_| cpu::fill("hills")),
+    ("noise-wilds", |rig| Fill::generated(rig.gpu()?, world("wilds", &[])?)),
+    ("noise-wilds-cpu", |_| cpu::fill("wilds")),
+    ("drainage", |_| drainage::nodes()),
+    ("horizon-wilds", |rig| drainage::horizon(rig.gpu()?)),
 ];
 
 /// Settings that the kernels were not tuned on. Their floor is `noise`, by the octave.
@@ -35,7 +39,7 @@ pub const UNTUNED: Group = &[
 pub const MESH: Group =
     &[("mesh", |rig| run_once(Meshing { mesher: Mesher::new(rig.gpu()?, &world("plain", &[])?)?, quads: 0 }))];
 
-type Record = Box<dyn FnMut(&mut wgpu::CommandEncoder, &SampleBuffer) -> farland::Result<()>>;
+type Record = Box<dyn FnMut(&mut wgpu::CommandEncoder, &SampleBuffer, Option<&World>) -> farland::Result<()>>;
 
 /// Fills a buffer with samples.
 struct Fill {
@@ -62,7 +66,10 @@ impl Fill {
         Self::warmed(
             gpu,
             Some((world, origin)),
-            Box::new(move |encoder, target| generator.generate(encoder, &Region::new(origin, [SIDE; 2]), target)),
+            Box::new(move |encoder, target, world| {
+                world.into_iter().for_each(|world| generator.set_world(world));
+                generator.generate(encoder, &Region::new(origin, [SIDE; 2]), target)
+            }),
         )
     }
 
@@ -76,7 +83,7 @@ impl Fill {
             compilation_options: Default::default(),
             cache: None,
         });
-        let record = move |encoder: &mut wgpu::CommandEncoder, target: &SampleBuffer| {
+        let record = move |encoder: &mut wgpu::CommandEncoder, target: &SampleBuffer, _: Option<&World>| {
             let entries = &[wgpu::BindGroupEntry { binding, resource: target.buffer.as_entire_binding() }];
             let bindings = device.create_bind_group(&wgpu::BindGroupDescriptor {
                 label: None,
@@ -98,8 +105,17 @@ impl Case for Fill {
         if self.gpu.is_software() { 21 } else { 301 }
     }
 
+    fn prepare(&mut self, _: usize) -> Result<()> {
+        // A real GPU is timed with every plan at hand.
+        if let Some((world, _)) = self.source.as_mut().filter(|_| self.gpu.is_software()) {
+            *world = drainage::with_coarse_plans(world)?;
+        }
+        Ok(())
+    }
+
     fn run(&mut self, _: usize) -> Result<()> {
-        Ok(self.gpu.run(|encoder| (self.record)(encoder, &self.target))?)
+        let world = self.source.as_ref().map(|(world, _)| world);
+        Ok(self.gpu.run(|encoder| (self.record)(encoder, &self.target, world))?)
     }
 
     fn finish(&mut self) -> Result<Value> {

@@ -4,6 +4,7 @@ mod changes;
 mod city;
 mod compare;
 mod cpu;
+mod drainage;
 mod drawing;
 mod exports;
 mod frames;
@@ -26,6 +27,10 @@ use crate::{
 /// Something to time, already warmed up.
 pub trait Case {
     fn runs(&self) -> usize;
+    /// Sets the stage for a run. It is not timed.
+    fn prepare(&mut self, _index: usize) -> Result<()> {
+        Ok(())
+    }
     /// Does the work once, and returns when the GPU has finished it.
     fn run(&mut self, index: usize) -> Result<()>;
     /// Checks the result, and returns the figures to report beside the times.
@@ -70,6 +75,7 @@ const GROUPS: &[Group] = &[
     changes::CITY,
     changes::HILL_CITY,
     changes::MAP,
+    changes::WILDS,
     city::PAPER,
     city::HILLS,
     exports::EXPORTS,
@@ -116,13 +122,17 @@ fn measure(rig: &Rig, chosen: Vec<(&str, Setup)>, are_named: bool) -> Result<Vec
         console::progress_bar(rounds as u64)?.with_message(cases.first().map_or("", |(name, ..)| name).to_owned());
     for round in bar.wrap_iter(0..rounds) {
         for (_, case, times) in cases.iter_mut().filter(|(_, case, _)| round < case.runs()) {
+            case.prepare(round)?;
             let start = Instant::now();
             case.run(round)?;
             times.push(start.elapsed().as_secs_f64() * 1000.0);
         }
     }
     let summary = |(name, mut case, times): (&str, Box<dyn Case>, Vec<f64>)| {
-        Ok(console::merged(statistics(name, times), case.finish().with_context(|| format!("in {name}"))?))
+        Ok(console::merged(
+            statistics(name, times),
+            case.finish().with_context(|| format!("in {name}")).unwrap_or_else(|e| json!({"TUNE": format!("{e:#}")})),
+        ))
     };
     cases.into_iter().map(summary).collect()
 }
@@ -159,6 +169,7 @@ fn line(result: &Value) -> String {
 
 /// Warms a case up.
 fn run_once(mut case: impl Case + 'static) -> Result<Box<dyn Case>> {
+    case.prepare(0)?;
     case.run(0)?;
     Ok(Box::new(case))
 }

@@ -17,6 +17,8 @@ const ARROW_DEGREES_PER_SECOND: f64 = 70.0;
 const FLYING_CLEARANCE: f64 = 0.5;
 const TUNNEL_HEADROOM: f64 = 5.5;
 
+/// How far under the surface a swimmer's feet are.
+const SWIMMING_DEPTH: f64 = 1.15;
 const EYE_HEIGHT: f64 = 1.7;
 const WALKING: f64 = 4.5;
 const GRAVITY: f64 = 22.0;
@@ -169,13 +171,16 @@ fn nearest_land(world: &World, style: Style, here: DVec3) -> Option<DVec2> {
         recipe.terrain.size.map(|size| DVec2::from(size.map(|side| f64::from(side - 1))) * recipe.blocks.spacing);
     let on_map = |at: DVec2| last.map_or(at, |last| at.clamp(DVec2::ZERO, last));
     let start = on_map(here.xz());
-    let Some(sea) = world.water_surface(style) else { return Some(start) };
+    if world.water_level().is_none() && !world.is_drained() {
+        return Some(start);
+    }
     let radii = std::iter::successors(Some(2.0), |radius| Some(radius * WIDENING));
     let rings = radii.take_while(|&radius| radius <= recipe.view.distance).flat_map(|radius| {
         (0..DIRECTIONS).map(move |turn| DVec2::from_angle(f64::from(turn) / f64::from(DIRECTIONS) * TAU) * radius)
     });
     let mut places = [start].into_iter().chain(rings.map(|offset| on_map((start + offset).round())));
-    places.find(|&at| floor(world, style, at, here.y).is_some_and(|floor| floor >= sea))
+    let is_dry = |at: DVec2, floor: f64| world.water_surface_at(at.x, at.y, style).is_none_or(|water| floor >= water);
+    places.find(|&at| floor(world, style, at, here.y).is_some_and(|floor| is_dry(at, floor)))
 }
 
 /// The lowest that a flying camera can be: just over the ground round it, or over the road of a tunnel that it is in.
@@ -191,9 +196,9 @@ fn lowest_flight(world: &World, style: Style, position: DVec3) -> f64 {
 
 /// What a walker at about height `near` stands on. One floats in deep water.
 fn floor(world: &World, style: Style, at: DVec2, near: f64) -> Option<f64> {
-    let ground = world
-        .ground_at(at.x, at.y, style)
-        .map(|ground| world.water_level().map_or(ground, |level| ground.max(level - 1.2)));
+    let ground = world.ground_at(at.x, at.y, style).map(|ground| {
+        world.water_surface_at(at.x, at.y, style).map_or(ground, |water| ground.max(water - SWIMMING_DEPTH))
+    });
     let deck = world.city().and_then(|city| city.road_height(at, near));
     deck.filter(|deck| ground.is_none_or(|ground| (deck - near).abs() < (ground - near).abs() + 1.5)).or(ground)
 }

@@ -158,7 +158,8 @@ impl Session {
             }
             Action::GoTo(place) => {
                 let ground = document.world().ground_at(place.x, place.y, settings.style).unwrap_or(0.0);
-                let y = ground.max(document.world().water_level().unwrap_or(ground))
+                let y = ground
+                    .max(document.world().water_surface_at(place.x, place.y, settings.style).unwrap_or(ground))
                     + if document.world().city().is_some() { 220.0 } else { 40.0 };
                 let mode = motion.mode;
                 let camera = Camera { position: DVec3::new(place.x, y, place.y), ..motion.camera };

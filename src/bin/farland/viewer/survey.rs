@@ -52,15 +52,17 @@ fn histogram(world: &World) -> Result<[f32; HISTOGRAM_BINS]> {
     let terrain = &recipe.terrain;
     // A city's cuts and fills would cost far more than they change.
     let bare = world.with_recipe(Recipe { city: Default::default(), ..recipe.clone() })?;
-    let reach = terrain.island.unwrap_or((20.3 / terrain.scale).min(1e8));
+    // Drained land has its true heights only on the finer levels, which a wider step would not read.
+    let widest = if world.is_drained() { 2048.0 } else { *Region::STEP.end() } * f64::from(ACROSS / 2);
+    let reach = terrain.island.unwrap_or((20.3 / terrain.scale).min(widest));
     let [first, span] = match terrain.size {
         Some(size) => [DVec2::ZERO, size.map(f64::from).into()],
         None => [DVec2::splat(-reach), DVec2::splat(2.0 * reach)],
     };
-    let column = |i: u32| first + span * DVec2::new((i % ACROSS).into(), (i / ACROSS).into()) / f64::from(ACROSS);
-    let points: Vec<[f64; 2]> = (0..ACROSS * ACROSS).map(|i| (column(i) * recipe.blocks.spacing).into()).collect();
+    let step = (span.max_element() / f64::from(ACROSS)).max(*Region::STEP.start());
+    let region = Region { origin: first.into(), size: (span / step).ceil().as_uvec2().into(), step };
     let mut counts = [0.0_f32; HISTOGRAM_BINS];
-    for height in if world.has_terrain() { &bare } else { world }.heights_at(&points) {
+    for height in Sampler::on_cpu(if world.has_terrain() { &bare } else { world }).sample(&region)?.heights() {
         let bin = (f64::from(height) / terrain.height * HISTOGRAM_BINS as f64) as usize;
         counts[bin.min(HISTOGRAM_BINS - 1)] += 1.0;
     }

@@ -28,6 +28,8 @@ impl Minimap {
         let (usual, most) = if world.city().is_some() {
             (4.0, 32.0)
         } else {
+            // A drained world's terrain may be as wide as a continent, and its rivers are what there is to see.
+            let span = if world.is_drained() { span.min(10_000.0) } else { span };
             ((span / SAMPLES).log2().round().exp2().max(1.0), 4096.0)
         };
         (usual * f64::from(self.zoom).exp2()).clamp(0.25, most)

@@ -15,13 +15,18 @@ pub fn world(ui: &mut Ui, recipe: &mut Recipe) {
     if ui.button("Random seed").on_hover_text("R").clicked() {
         reseed(recipe);
     }
-    let has_city = recipe.city.enabled;
+    let main = match (recipe.city.enabled, recipe.drainage.enabled) {
+        (true, _) => "city",
+        (false, true) => "drainage",
+        (false, false) => "terrain",
+    };
     for (name, settings) in recipe.tables().into_iter().filter(|(name, _)| *name != "view") {
         if name.is_empty() {
             table(ui, "top", settings);
         } else {
-            let is_main = name == if has_city { "city" } else { "terrain" };
-            egui::CollapsingHeader::new(name).default_open(is_main).show_unindented(ui, |ui| table(ui, name, settings));
+            egui::CollapsingHeader::new(name)
+                .default_open(name == main)
+                .show_unindented(ui, |ui| table(ui, name, settings));
         }
     }
 }
@@ -116,7 +121,9 @@ fn edit(ui: &mut Ui, Setting { slot, range, unit, .. }: Setting) -> Response {
         Slot::Number(value) => number(ui, value, &range, unit),
         Slot::Whole(value) => number(ui, value, &range, unit),
         Slot::MaybeNumber(value) => {
-            optional(ui, value, if *range.start() > 0.0 { 2000.0 } else { 0.3 }, |ui, value| {
+            // Halfway along its logarithmic slider.
+            let first = (range.start() * range.end()).sqrt();
+            optional(ui, value, if *range.start() > 0.0 { first } else { 0.3 }, |ui, value| {
                 drop(number(ui, value, &range, unit))
             })
         }
