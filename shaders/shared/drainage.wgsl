@@ -250,9 +250,9 @@ fn carved(carving: Carving, spline: Blend, still: vec4i, rivers: Rivers, noise: 
     let eased = Q15_ONE - held;
     let late = (((eased * eased) >> vec4(15u)) * eased) >> vec4(15u);
     let rise = uncarved - level;
-    let bank = min((max(edge, vec4(0)) * carving.unit_slope) >> vec4(6u), vec4(carving.lip));
+    let bank = min((max(edge, vec4(0)) * carving.unit_slope) >> vec4(4u), vec4(carving.lip));
     let dry = max(level + scaled(rise, select(late, eased, rise > vec4(0))) + scaled(bank, held), vec4(carving.sea));
-    let shallows = (clamp(-shore, vec4(0), vec4(REACH)) * carving.unit_slope) >> vec4(9u);
+    let shallows = ((max(-shore, vec4(0)) >> vec4(2u)) * carving.unit_slope) >> vec4(7u); // 1 in 32
     let bed = level - max(max(rivers.depth, shallows), scaled(-rise, eased));
     // The marks take the lowest bits, so dry ground is rounded up and a bed down.
     let ground = select(dry + MARKS + 1, bed - MARKS - 1, edge < vec4(0));

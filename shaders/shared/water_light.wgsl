@@ -36,16 +36,26 @@ fn whiteness(pace: f32) -> f32 {
     return saturate((pace - 2.5) / 4.5);
 }
 
+// Noise that is drawn out along the current, as its two taps blur it that way.
+fn streaks(position: vec3f, along: vec3f, size: f32, pixel: f32) -> vec3f {
+    let both = solid_noise(position, size) + solid_noise(position + along * (0.6 * size), size);
+    return both.xzw * saturate(0.4 * size / pixel - 0.2) * 0.7;
+}
+
 // Waves that the current carries. Each of two copies is let drift for a second and a half, while the other starts over.
 fn carried_waves(position: vec3f, velocity: vec2f, pixel: f32) -> vec3f {
     let phases = fract(frame.time / 1.5 + vec2(0.0, 0.5));
     let drift = vec3(velocity.x, 0.0, velocity.y) * 1.5;
-    let first = position - drift * (phases.x - 0.5);
-    let second = position - drift * (phases.y - 0.5) + 37.3;
+    let along = drift / max(length(drift), 0.1);
+    // Skewed, so that the noise's cells do not line up.
+    let skewed = position + vec3(0.0, 0.43 * position.x + 0.31 * position.z, 0.0);
+    let first = skewed - drift * (phases.x - 0.5);
+    let second = skewed - drift * (phases.y - 0.5) + 37.3;
     let share = abs(2.0 * phases.x - 1.0);
-    var waves = mix(solid_noise(first, 1.0), solid_noise(second, 1.0), share).xzw * saturate(0.5 / pixel - 0.3);
+    var waves = mix(streaks(first, along, 1.0, pixel), streaks(second, along, 1.0, pixel), share);
     if QUALITY > 0u {
-        waves += mix(solid_noise(first, 0.25), solid_noise(second, 0.25), share).xzw * saturate(0.1 / pixel - 0.3);
+        waves = 0.7 * waves + 0.8 * mix(streaks(first, along, 0.25, pixel), streaks(second, along, 0.25, pixel), share);
+        waves += 0.5 * solid_noise(mix(first, second, round(share)), 0.0625).xzw * saturate(0.03 / pixel - 0.3);
     }
     return waves;
 }
@@ -83,7 +93,7 @@ fn lit_inland_water(relative: vec3f, depth: f32, bed: vec3f, flow: vec3f) -> vec
     let carried = carried_waves(position, flow.xy, pixel);
     let waves = mix(wind_waves(position.xz, pixel) * 0.6, carried * (1.3 + 2.0 * flow.z), running);
     // Far off, the flecks of foam merge.
-    let flecks = saturate((flow.z * 1.3 - 0.55 + carried.z * 1.8) * 2.5) * saturate(flow.z * 6.0);
-    let foam = mix(flecks, flow.z * 0.75, saturate(pixel * 1.2 - 0.2)) * 0.9;
+    let flecks = smoothstep(0.0, 1.0, flow.z * 0.75 + carried.z * 1.5) * saturate(flow.z * 5.0);
+    let foam = mix(flecks, flow.z * 0.7, saturate(pixel * 1.2 - 0.2)) * 0.85;
     return lit_water(relative, depth * INLAND_MURK, bed * 0.7, waves, foam);
 }

@@ -31,6 +31,7 @@ const NO_WATER_NEAR: i32 = 64 << INDEX_BITS;
 
 /// The heights round a node, as values.
 struct Neighbourhood {
+    level: i32,
     own: i32,
     /// The rises across two cells, and southward across four.
     east: i32,
@@ -101,9 +102,11 @@ impl Drainage {
         let slope = twin::rough_length(slope_of(around.east >> 1), slope_of(around.south >> 1));
         let crest = slope_of(around.crest);
         // The topographic wetness index, log(catchment / (width x slope)), over about eight doublings.
-        let soaking = log(node.catchment) / 2 - log(slope + 4) + self.rules.rain / 2 + 7 * LOG_ONE;
+        // The width is the level's cell.
+        let soaking = log(node.catchment) / 2 - around.level * LOG_ONE - log(slope + 4) + self.rules.rain / 2 + 7 * LOG_ONE;
         // The detail is gentler than the slope that it lies on, and so digs no pit.
         let roughness = if node.is_wet() { 0 } else { slope * 9 / 16 };
+        let sediment = if node.is_wet() { 255 } else { node.flatness * 5 / 8 };
         let chill = 128 + slope_of(around.far_south) / 12 - crest;
         let bytes = |a: i32, b: i32, c: i32, d: i32| {
             (a.clamp(0, 255) | b.clamp(0, 255) << 8 | c.clamp(0, 255) << 16 | d.clamp(0, 255) << 24) as u32
@@ -119,7 +122,7 @@ impl Drainage {
             finish: bytes(roughness, 0, chill, 0),
             channels: bytes(
                 self.flow_byte(node.catchment),
-                node.flatness * 5 / 8,
+                sediment,
                 (soaking / 9).min(200),
                 128 + crest * 2,
             ),
@@ -177,6 +180,7 @@ fn tie_knots<S: Simd>(_: S, drainage: &Drainage, nodes: &Nodes, heights: &[i32],
             let mut tied = [bytemuck::Zeroable::zeroed(); BLOCK];
             for (column, knot) in tied.iter_mut().enumerate() {
                 let around = Neighbourhood {
+                    level: nodes.square.level as i32,
                     own: own[column],
                     east: east[column] - west[column],
                     south: south[column] - north[column],

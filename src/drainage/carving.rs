@@ -16,7 +16,7 @@ use crate::{
 /// The detail's broadest bumps are this many finest cells apart.
 pub(super) const DETAIL_CELLS: f64 = 1.3;
 /// In metres: how high a bank stands, how far its edge wanders, and how near to it anything grows.
-const LIP: f64 = 0.6;
+const LIP: f64 = 0.45;
 const WOBBLE: f64 = 0.9;
 const CLEARANCE: f64 = 1.5;
 /// A bed of rock holds about this many ledges.
@@ -78,7 +78,7 @@ impl Units {
         let is_finest = level == 0;
         Carving {
             unit_slope: (values_per_cell * 16.0 / f64::from(REACH)).clamp(1.0, STEEPEST) as i32,
-            lip: (LIP.min(self.cell / 16.0) * self.values_per_metre).min(f64::from(VALUE_ONE / 64)) as i32,
+            lip: (LIP.min(self.cell / 10.0) * self.values_per_metre).min(f64::from(VALUE_ONE / 64)) as i32,
             detail: if is_finest { (values_per_cell / 2.0).min(f64::from(VALUE_ONE)) as i32 } else { 0 },
             wobble: if is_finest { self.length(WOBBLE, 0).min(REACH / 4) } else { 0 },
             clearance: self.length(CLEARANCE, level).min(REACH),

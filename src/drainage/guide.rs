@@ -41,7 +41,7 @@ impl Guide {
         let ranges = Field::of_noise(recipe, 1, Terrain { warp: 0.3, ..shape })?;
         let lacking = |field: &Field, wanted: i32| (wanted - field.base_values(&[I64Vec2::ZERO])[0]).max(0);
         let homeland =
-            [lacking(&terrain, rules.base + (1 << VALUE_BITS) / 14), lacking(&ranges, (5 << VALUE_BITS) / 8)];
+            [lacking(&terrain, rules.base + (1 << VALUE_BITS) / 14), lacking(&ranges, (11 << VALUE_BITS) / 16)];
         Ok(Self { terrain, ranges: Some(ranges), homeland })
     }
 
@@ -52,11 +52,11 @@ impl Guide {
         values
     }
 
-    /// Each node's steepness, where ranges rise by themselves: from 20 on plains to 540 in mountains.
+    /// Each node's steepness, where ranges rise by themselves: from 30 on plains to 550 in mountains.
     pub fn steepnesses(&self, rules: &Rules, square: Square) -> Option<Vec<i32>> {
         let steepness = |value: i32| {
-            let share = smooth_step(84, 190, value >> (VALUE_BITS - 8));
-            log(share * share + WHOLE * WHOLE / 25) - 16 * LOG_ONE + log_of(520.0)
+            let share = smooth_step(60, 186, value >> (VALUE_BITS - 8));
+            log(share * share + WHOLE * WHOLE / 18) - 16 * LOG_ONE + log_of(520.0)
         };
         Some(values_of(self.ranges.as_ref()?, self.homeland[1], rules, square).into_iter().map(steepness).collect())
     }

@@ -9,8 +9,9 @@ use super::{
     rules::Rules,
 };
 
-/// A lake reaches at most this many nodes upstream.
+/// A lake reaches at most this many nodes upstream, or this many of the root's in a closed basin.
 const LONGEST: i32 = 10;
+const LONGEST_IN_BASIN: i32 = 4;
 /// Each block of nodes may have one, on the largest river in a small square of it.
 const BLOCK: i32 = 36;
 const SQUARE: i32 = 8;
@@ -32,7 +33,7 @@ pub(super) fn fill_sinks(nodes: &mut Nodes) {
     let sinks =
         nodes.square.within(2).filter(|&at| nodes.get(at).receiver == NOWHERE && nodes.get(at).cover != Cover::Sea);
     let fronts = sinks.map(|at| Front { at, depth: (METRE << level.min(5)) * 2 }).collect();
-    flood(nodes, fronts);
+    flood(nodes, fronts, LONGEST_IN_BASIN);
 }
 
 /// Makes lakes along rivers. Where the guide gives no heights, the sea also drowns its valleys.
@@ -64,10 +65,11 @@ pub(super) fn dam_rivers(rules: &Rules, nodes: &mut Nodes) {
         let sea = square.within(2).filter(|&at| nodes.get(at).cover == Cover::Sea);
         fronts.extend(sea.map(|at| Front { at, depth: depth(exp(nodes.get(at).steepness), 115) }));
     }
-    flood(nodes, fronts);
+    flood(nodes, fronts, LONGEST);
 }
 
-fn flood(nodes: &mut Nodes, mut fronts: Vec<Front>) {
+/// Grows lakes upstream by up to `longest` nodes.
+fn flood(nodes: &mut Nodes, mut fronts: Vec<Front>, longest: i32) {
     let square = nodes.square;
     let heights: Vec<i32> = square.within(0).map(|at| nodes.get(at).height).collect();
     for &Front { at, .. } in &fronts {
@@ -75,12 +77,12 @@ fn flood(nodes: &mut Nodes, mut fronts: Vec<Front>) {
             nodes.set(at, Node { cover: Cover::Lake, shore: SHORE_CELL / 3, ..nodes.get(at) });
         }
     }
-    for step in 1..=LONGEST {
+    for step in 1..=longest {
         let mut next = Vec::new();
         for Front { at, depth } in fronts {
             let level = nodes.get(at).height;
-            // It grows shallower upstream, by 1 - (step / LONGEST)^2.
-            let reach = depth - depth / (LONGEST * LONGEST) * step * step;
+            // It grows shallower upstream, by 1 - (step / longest)^2.
+            let reach = depth - depth / (longest * longest) * step * step;
             for neighbour in STEPS.map(|step| at + step) {
                 let node = nodes.get(neighbour);
                 if node.is_wet() {

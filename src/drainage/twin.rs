@@ -204,9 +204,9 @@ pub(super) fn carved(
     let eased = Q15_ONE - held;
     let late = (((eased * eased) >> 15) * eased) >> 15;
     let rise = uncarved - level;
-    let bank = ((edge.max(0) * carving.unit_slope) >> 6).min(carving.lip);
+    let bank = ((edge.max(0) * carving.unit_slope) >> 4).min(carving.lip);
     let dry = (level + scaled(rise, if rise > 0 { eased } else { late }) + scaled(bank, held)).max(carving.sea);
-    let shallows = (clamp(-shore, 0, REACH) * carving.unit_slope) >> 9;
+    let shallows = (((-shore).max(0) >> 2) * carving.unit_slope) >> 7;
     let bed = level - rivers.depth.max(shallows).max(scaled(-rise, eased));
     let ground = if edge < 0 { bed - MARKS - 1 } else { dry + MARKS + 1 };
     let marks = if edge < carving.clearance { CLEARED } else { 0 };

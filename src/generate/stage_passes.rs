@@ -399,9 +399,6 @@ impl StagePasses {
         bindings: &wgpu::BindGroup,
         [workgroups, jobs]: [u32; 2],
     ) {
-        if std::env::var("SKIP").is_ok_and(|s| s.contains(label)) {
-            return;
-        } // TUNE
         let mut pass = recorder.compute(label);
         pass.set_pipeline(self.pipelines.get(kernel));
         pass.set_bind_group(0, bindings, &[]);

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use glam::{DVec2, DVec3};
 
-use super::{ChunkKey, ChunkLayout, ChunkTree, Request, Summary, TerrainStreamer, Viewpoint};
+use super::{ChunkKey, ChunkLayout, ChunkTree, Readiness, Request, Summary, TerrainStreamer, Viewpoint};
 use crate::space::Camera;
 
 const LAYOUT: ChunkLayout =

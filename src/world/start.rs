@@ -31,7 +31,9 @@ impl World {
             return Camera::looking_at(position, middle + DVec3::new(0.1, 0.0, 0.105) * reach, recipe.view.fov);
         }
         if let Some(radius) = recipe.terrain.island {
-            let position = DVec3::new(-0.62 * radius * spacing, height * 0.55 + radius * 0.04, 0.92 * radius * spacing);
+            // Streams and lakes show only from higher up.
+            let y = height * 0.55 + radius * if self.is_drained() { 0.3 } else { 0.04 };
+            let position = DVec3::new(-0.62 * radius * spacing, y, 0.92 * radius * spacing);
             return Camera::looking_at(position, DVec3::Y * height * 0.1, recipe.view.fov);
         }
         if let Some(drainage) = self.drainage() {

@@ -5,6 +5,7 @@ mod city;
 mod commands;
 mod devices;
 mod docs;
+mod drainage;
 mod engines;
 mod exports;
 mod faces;

@@ -12,7 +12,8 @@ use crate::{
     console::Console,
 };
 
-/// The heights and layers of each preset in [`REGIONS`], and its city round the origin, in each format version from 1.
+/// The heights and layers of each preset in [`REGIONS`], and its city round the origin, in each format version from 1
+/// that has it.
 /// Saved worlds depend on those of a released version never changing.
 const CHECKSUMS: &[(&str, [&str; FORMAT_VERSION as usize])] = &[
     ("hills", ["d24fa6112f41c1a2", "16ba0f8ccd6a3570"]),
@@ -24,6 +25,9 @@ const CHECKSUMS: &[(&str, [&str; FORMAT_VERSION as usize])] = &[
     ("unity-blocks", ["fcf10fc47115f75f", "fcf10fc47115f75f"]),
     ("unity-terrain", ["90c66f3cedfc1112", "90c66f3cedfc1112"]),
     ("grid-city", ["c44d61ded3ac01af", "c44d61ded3ac01af"]),
+    ("wilds", ["", "WILDS"]),
+    ("wild-island", ["", "WISLAND"]),
+    ("canyons", ["", "CANYONS"]),
 ];
 
 /// Both kernels, both sides of zero, and a million kilometres out.
@@ -34,8 +38,8 @@ const REGIONS: [Region; 4] = [
     Region { origin: [1e9, -1e9], size: [63, 41], step: 2.0 },
 ];
 
-const DRAWN: [(&str, Style); 4] =
-    [("hills", Style::Blocks), ("hills", Style::Smooth), ("unity-blocks", Style::Cubes), ("hill-city", Style::Smooth)];
+const DRAWN: [(&str, Style); 6] =
+    [("wilds", Style::Smooth), ("wilds", Style::Blocks), ("hills", Style::Blocks), ("hills", Style::Smooth), ("unity-blocks", Style::Cubes), ("hill-city", Style::Smooth)];
 
 pub fn run(console: &Console) -> Result<()> {
     let gpu = console.adapter.gpu_if_any()?;
@@ -43,7 +47,7 @@ pub fn run(console: &Console) -> Result<()> {
     let mut checks = vec![("known answers of Unity's noise".to_owned(), known_answers(gpu))];
     checks.push(("a map's range agrees with single queries".into(), map_range(gpu)));
     for (name, checksums) in CHECKSUMS {
-        let outcome = (1..).zip(checksums).try_for_each(|(version, expected)| preset(gpu, name, version, expected));
+        let outcome = (1..).zip(checksums).filter(|(_, expected)| !expected.is_empty()).try_for_each(|(version, expected)| preset(gpu, name, version, expected));
         checks.push((format!("{name} equals single queries and its checksums"), outcome));
     }
     let description = Description::of(gpu);
@@ -128,7 +132,10 @@ fn preset(gpu: Option<&Gpu>, name: &str, version: u32, expected: &str) -> Result
     let mut bytes = Vec::new();
     for region in &REGIONS {
         let samples = sampler.sample(region)?;
-        compare(&samples, &world)?;
+        // A wider step reads a coarser level of drained land than a query does.
+        if region.step <= 32.0 || !world.is_drained() {
+            compare(&samples, &world)?;
+        }
         bytes.extend(samples.heights().into_iter().flat_map(f32::to_le_bytes).chain(samples.layers()));
     }
     if let Some(city) = world.city() {

@@ -129,10 +129,7 @@ fn measure(rig: &Rig, chosen: Vec<(&str, Setup)>, are_named: bool) -> Result<Vec
         }
     }
     let summary = |(name, mut case, times): (&str, Box<dyn Case>, Vec<f64>)| {
-        Ok(console::merged(
-            statistics(name, times),
-            case.finish().with_context(|| format!("in {name}")).unwrap_or_else(|e| json!({"TUNE": format!("{e:#}")})),
-        ))
+        Ok(console::merged(statistics(name, times), case.finish().with_context(|| format!("in {name}"))?))
     };
     cases.into_iter().map(summary).collect()
 }
