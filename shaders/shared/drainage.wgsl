@@ -21,6 +21,8 @@ const FURTHEST_OFFSET: i32 = 0x7fffi;
 const LIST_COUNT_BITS: u32 = 8u;
 // Water's motion is its heading in 32nds of a turn, above three bits of pace. A pace of 0 is still water.
 const PACE_BITS: u32 = 3u;
+// The fastest pace.
+const TORRENT: i32 = 7;
 const MOTION_BITS: u32 = 8u;
 
 // One control point of the spline.
@@ -250,7 +252,9 @@ fn carved(carving: Carving, spline: Blend, still: vec4i, rivers: Rivers, noise: 
     let eased = Q15_ONE - held;
     let late = (((eased * eased) >> vec4(15u)) * eased) >> vec4(15u);
     let rise = uncarved - level;
-    let bank = min((max(edge, vec4(0)) * carving.unit_slope) >> vec4(4u), vec4(carving.lip));
+    let ramp = min((max(edge, vec4(0)) * carving.unit_slope) >> vec4(4u), vec4(carving.lip));
+    // A torrent's bank is sheer, so that it stands above the water just upstream too.
+    let bank = select(ramp, vec4(carving.lip), (rivers.nearest & vec4(TORRENT)) == vec4(TORRENT));
     let dry = max(level + scaled(rise, select(late, eased, rise > vec4(0))) + scaled(bank, held), vec4(carving.sea));
     let shallows = ((max(-shore, vec4(0)) >> vec4(2u)) * carving.unit_slope) >> vec4(7u); // 1 in 32
     let bed = level - max(max(rivers.depth, shallows), scaled(-rise, eased));

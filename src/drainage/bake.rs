@@ -6,7 +6,7 @@ use glam::IVec2;
 
 use super::{
     Drainage,
-    nodes::{Cover, Node, Nodes, OFFSET_CELL, SHORE_CELL},
+    nodes::{Cover, Node, Nodes, OFFSET_CELL, SHORE_CELL, STEPS},
     numbers::{BLOCK, LOG_ONE, columns_at, log, log_of},
     pyramid::{MARGIN, TILE},
     rules::FINEST_CELL,
@@ -25,6 +25,8 @@ use crate::{
 const FIRST_KNOT: IVec2 = IVec2::splat(MARGIN - KNOTS_BEFORE);
 /// The furthest from a shore that a knot says it is.
 const FURTHEST_SHORE: i32 = 3 * REACH;
+/// And the nearest that a wet one does.
+const LEAST_AFLOAT: i32 = REACH / 4;
 /// A node's nearest water is the square of its distance in cells, above the index of that wet node.
 const INDEX_BITS: u32 = 16;
 const NO_WATER_NEAR: i32 = 64 << INDEX_BITS;
@@ -77,6 +79,9 @@ impl Drainage {
             }
         }
         dispatch!(level(), simd => tie_knots(simd, self, nodes, &heights, &nearest, &mut sheet));
+        if has_water {
+            self.keep_shores_off_rivers(nodes, &nearest, &mut sheet);
+        }
 
         let mut reaches = self.reaches(nodes, FIRST_KNOT, &carving);
         sheet.segments = reaches.iter().flat_map(|reach| self.segments(reach, square.level, &carving)).collect();
@@ -85,6 +90,24 @@ impl Drainage {
         reaches.retain(|reach| reach.has_water() && is_own(reach.through));
         reaches.shrink_to_fit();
         Sheet { reaches, ..sheet }
+    }
+
+    /// A river that passes a shore is higher than the water there, so the shore must not cut into it.
+    fn keep_shores_off_rivers(&self, nodes: &Nodes, nearest: &[i32], sheet: &mut Sheet) {
+        let mut raise_shore = |at: IVec2, least: i32| {
+            let knot = at - FIRST_KNOT;
+            if knot.min_element() >= 0 && knot.cmplt(sheet.size).all() {
+                let shore = &mut sheet.knots[(knot.y * sheet.size.x + knot.x) as usize].shore;
+                *shore = least.max(*shore);
+            }
+        };
+        for at in nodes.find_all(2, |node| !node.is_wet() & (node.catchment >= self.rules.stream_catchment)) {
+            let is_by_water = nearest[nodes.square.index(at)] >> INDEX_BITS <= 2;
+            if is_by_water && nodes.get(at).outflow().is_some_and(|step| !nodes.get(at + step).is_wet()) {
+                raise_shore(at, REACH);
+                STEPS.into_iter().for_each(|step| raise_shore(at + step, -LEAST_AFLOAT));
+            }
+        }
     }
 
     /// The sea's floor is the guide's. A lake's bed falls by 1 in 8 from its shore, for up to eight finest cells.
@@ -118,7 +141,7 @@ impl Drainage {
         Knot {
             // The spline would round every crest off. Raising only them digs no pit.
             height: around.own + if node.is_wet() { 0 } else { (around.crest.max(0) >> 3) * 5 },
-            shore: if distance == 0 { ashore.clamp(-FURTHEST_SHORE, -REACH / 4) } else { dry_shore },
+            shore: if distance == 0 { ashore.clamp(-FURTHEST_SHORE, -LEAST_AFLOAT) } else { dry_shore },
             finish: bytes(roughness, 0, chill, 0),
             channels: bytes(
                 self.flow_byte(node.catchment),

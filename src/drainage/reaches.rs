@@ -11,7 +11,7 @@ use super::{
     numbers::{LOG_ONE, exp, log},
     twin,
 };
-use crate::shaders::shared::drainage::{CELL_BITS, Carving, DIRECTION_BITS, MOTION_BITS, PACE_BITS, REACH, Segment};
+use crate::shaders::shared::drainage::{CELL_BITS, Carving, DIRECTION_BITS, MOTION_BITS, PACE_BITS, REACH, Segment, TORRENT};
 
 /// A gully is carved where this many finest cells drain, or as many cells of its own level.
 const GULLY_CATCHMENT: i32 = 300;
@@ -86,7 +86,7 @@ impl Reach {
 /// How fast water runs that falls by `drop` values over `length`: from 1 on the level to 7 at a fall of 1 in 2.
 pub(super) fn pace(carving: &Carving, drop: i32, length: i32) -> i32 {
     let fall = log(drop) - log(length) - log(carving.unit_slope) + 4 * LOG_ONE;
-    (fall / LOG_ONE + 7).clamp(1, (1 << PACE_BITS) - 1)
+    (fall / LOG_ONE + 7).clamp(1, TORRENT)
 }
 
 /// The nearest 32nd of a turn, clockwise on the map from the east. The turn is taken along a diamond.

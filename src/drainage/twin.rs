@@ -204,7 +204,8 @@ pub(super) fn carved(
     let eased = Q15_ONE - held;
     let late = (((eased * eased) >> 15) * eased) >> 15;
     let rise = uncarved - level;
-    let bank = ((edge.max(0) * carving.unit_slope) >> 4).min(carving.lip);
+    let ramp = ((edge.max(0) * carving.unit_slope) >> 4).min(carving.lip);
+    let bank = if rivers.nearest & TORRENT == TORRENT { carving.lip } else { ramp };
     let dry = (level + scaled(rise, if rise > 0 { eased } else { late }) + scaled(bank, held)).max(carving.sea);
     let shallows = (((-shore).max(0) >> 2) * carving.unit_slope) >> 7;
     let bed = level - rivers.depth.max(shallows).max(scaled(-rise, eased));

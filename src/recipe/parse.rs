@@ -76,7 +76,8 @@ fn split_override(assignment: &str) -> Result<(String, &str)> {
 fn unknown_preset(name: &str, version: u32) -> String {
     let names: Vec<&str> = presets::of_version(version).iter().map(|(name, _)| *name).collect();
     let guess = near(&name.to_lowercase(), &names).map_or(".".into(), |near| format!("; did you mean `{near}`?"));
-    format!("`{name}` is not a preset{guess} The presets are {}", names.join(", "))
+    let of = if version == FORMAT_VERSION { String::new() } else { format!(" of version {version}") };
+    format!("`{name}` is not a preset{of}{guess} The presets are {}", names.join(", "))
 }
 
 fn read_text(path: &Path, read: impl Fn(&Path) -> io::Result<Vec<u8>>) -> Result<String> {

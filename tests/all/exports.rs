@@ -258,7 +258,7 @@ fn sizes_default_to_valid_ones_and_others_are_refused_with_the_nearest() {
                 Format::Cells => world.city().is_some(),
                 _ => format == Format::Glb || world.has_terrain(),
             };
-            let tile = Some(if format == Format::Godot { 128 } else { 129 });
+            let tile = Some(if format == Format::Godot { 256 } else { 129 });
             for export in [export, export.with_tile(tile).framed(&world, Framing::default())] {
                 assert_eq!(export.check(&world).is_ok(), has_something, "{preset} {:?}", export.check(&world));
             }

@@ -29,7 +29,7 @@ fn a_different_export_is_refused_and_with_force_wholly_replaced() {
     run(here, &format!("{SMALL} --force"));
     assert_eq!(
         contents(&out).keys().collect::<Vec<_>>(),
-        ["blocks.npy", "heights.npy", "layers.npy", "meta.json", "notes.txt"]
+        ["blocks.npy", "heights.npy", "layers.npy", "meta.json", "notes.txt", "water.npy"]
     );
 }
 

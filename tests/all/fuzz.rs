@@ -99,7 +99,8 @@ fn ten_thousand_world_files_are_refused_or_equal_the_twin() {
                 let region = Region {
                     origin: [(); 2].map(|()| (random.f64() * 2.0 - 1.0) * reach),
                     size: [5, 3],
-                    step: [1.0, 37.5][case / 2 % 2],
+                    // Longer steps than 32 m read coarser drainage than queries do.
+                    step: [1.0, 31.5][case / 2 % 2],
                 };
                 sampler.set_world(&world).unwrap();
                 let samples = sampler.sample(&region).unwrap_or_else(|error| panic!("{error} for {text}"));

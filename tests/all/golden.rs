@@ -102,6 +102,21 @@ fn terrain() {
 }
 
 #[test]
+fn drained_land() {
+    let bank = |style: &str| {
+        let world = world("wild-island", &["seed=1", style]);
+        picture(&world, camera([780.9, 52.6, -616.4], -153.0, -3.0), Quality::Medium, None)
+    };
+    check(vec![
+        ("wilds", from_start("wilds", &[], Quality::Medium)),
+        ("wild-island", from_start("wild-island", &[], Quality::Low)),
+        ("canyons", from_start("canyons", &[], Quality::Medium)),
+        ("river-bank", bank("view.style=smooth")),
+        ("river-blocks", bank("view.style=blocks")),
+    ]);
+}
+
+#[test]
 fn maps() {
     let map = |preset: &str, step: f64| {
         Sampler::new(&GPU, &world(preset, &[]))
@@ -111,6 +126,7 @@ fn maps() {
     };
     check(vec![
         ("map-hills", map("hills", 32.0)),
+        ("map-wilds", map("wilds", 128.0)),
         ("map-city", map("city", 2.0)),
         ("map-hill-city", map("hill-city", 6.0)),
     ]);

@@ -27,5 +27,6 @@ mod streaming;
 mod structure;
 mod support;
 mod twin;
+mod water_exports;
 mod window;
 mod world_files;

@@ -129,8 +129,16 @@ fn culling_changes_no_pixel_and_leaves_out_most_quads() {
 
 #[test]
 fn memory_levels_off_and_the_picture_returns_after_a_long_flight() {
-    alone("streaming::memory_levels_off_and_the_picture_returns_after_a_long_flight", || {
-        let world = world("hills", &[]);
+    alone("streaming::memory_levels_off_and_the_picture_returns_after_a_long_flight", || fly_100_km("hills"));
+}
+
+#[test]
+fn memory_levels_off_over_drained_land() {
+    alone("streaming::memory_levels_off_over_drained_land", || fly_100_km("wilds"));
+}
+
+fn fly_100_km(preset: &str) {
+        let world = world(preset, &[]);
         let mut random = fastrand::Rng::with_seed(7);
         let settings = low(&world).with_detail(3.0);
         let mut photographer = Photographer::new(&GPU);
@@ -156,7 +164,6 @@ fn memory_levels_off_and_the_picture_returns_after_a_long_flight() {
         let late = peak(&marks[5..]);
         assert!(late.0 <= early.0 + 2 && late.1 <= early.1 + 24, "{marks:?}");
         assert_eq!(differing_pixels(&photographer.take(&start).unwrap(), &first, 0), 0);
-    });
 }
 
 #[test]

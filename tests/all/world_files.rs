@@ -176,7 +176,12 @@ fn version_1_keeps_its_presets_and_its_choices_when_written_as_version_2() {
     let forest = &old.layers[2];
     assert!(forest.max_slope == 42.0 && forest.conifer_line == 0.33 * 0.8 && old.layers[6].stoniness == 1.0);
     for (name, _) in PRESETS {
-        let old = Recipe::open(name, &["version=1"]).unwrap();
+        let old = Recipe::open(name, &["version=1"]);
+        if ["wilds", "wild-island", "canyons"].contains(&name) {
+            assert!(old.unwrap_err().to_string().contains("is not a preset of version 1"));
+            continue;
+        }
+        let old = old.unwrap();
         assert!(old.to_toml().contains("version = 2") && Recipe::parse(&old.to_toml()).unwrap() == old, "{name}");
     }
 }

@@ -237,6 +237,24 @@ mod tests {
     }
 
     #[test]
+    fn a_walker_starts_on_a_lakes_shore_and_swims_at_its_level() {
+        let world = World::new(Recipe::preset("wild-island").unwrap()).unwrap();
+        let places = (0..10_000).map(|index| DVec2::new(f64::from(index % 100), f64::from(index / 100)) * 20.0 - 1000.0);
+        let sea = world.water_level().unwrap() as f32;
+        let depth = |at: &DVec2| world.water_at(at.x, at.y).filter(|&level| level > sea + 5.0).map_or(0.0, |level| level - world.height_at(at.x, at.y));
+        let deepest = places.max_by(|a, b| depth(a).total_cmp(&depth(b))).unwrap();
+        assert!(depth(&deepest) > 3.0);
+        let surface = world.water_surface_at(deepest.x, deepest.y, Style::Blocks).unwrap();
+
+        let (world, mut motion) = walker("wild-island", &[], [deepest.x, 700.0, deepest.y], 0.0);
+        assert!(motion.mode == Mode::Walk && motion.camera.position.xz().distance(deepest) > 5.0);
+        motion.camera.position = DVec3::new(deepest.x, surface + 5.0, deepest.y);
+        motion.feet = surface + 5.0 - EYE_HEIGHT;
+        walk(&world, &mut motion, 0.0, 3.0);
+        assert!((0.1..1.0).contains(&(motion.camera.position.y - surface)), "{}", motion.camera.position);
+    }
+
+    #[test]
     fn cliffs_buildings_and_the_edge_of_the_map_stop_a_walker() {
         let (world, mut motion) = walker("unity-blocks", &["terrain.height=100"], [0.0, 500.0, 3.0], 90.0);
         walk(&world, &mut motion, 1.0, 2.0);

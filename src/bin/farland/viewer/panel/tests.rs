@@ -121,6 +121,7 @@ fn operate(harness: &mut Harness<Bench>, label: &str) {
                 ("style", "smooth"),
                 ("slope", "estimated"),
                 ("species", "conifer"),
+                ("follow", "coasts"),
             ];
             harness.get_by_label(choice.iter().find(|(name, _)| *name == label).unwrap().1).click();
         }
