@@ -126,7 +126,8 @@ impl Drainage {
         let crest = slope_of(around.crest);
         // The topographic wetness index, log(catchment / (width x slope)), over about eight doublings.
         // The width is the level's cell.
-        let soaking = log(node.catchment) / 2 - around.level * LOG_ONE - log(slope + 4) + self.rules.rain / 2 + 7 * LOG_ONE;
+        let soaking =
+            log(node.catchment) / 2 - around.level * LOG_ONE - log(slope + 4) + self.rules.rain / 2 + 7 * LOG_ONE;
         // The detail is gentler than the slope that it lies on, and so digs no pit.
         let roughness = if node.is_wet() { 0 } else { slope * 9 / 16 };
         let sediment = if node.is_wet() { 255 } else { node.flatness * 5 / 8 };
@@ -143,12 +144,7 @@ impl Drainage {
             height: around.own + if node.is_wet() { 0 } else { (around.crest.max(0) >> 3) * 5 },
             shore: if distance == 0 { ashore.clamp(-FURTHEST_SHORE, -LEAST_AFLOAT) } else { dry_shore },
             finish: bytes(roughness, 0, chill, 0),
-            channels: bytes(
-                self.flow_byte(node.catchment),
-                sediment,
-                (soaking / 9).min(200),
-                128 + crest * 2,
-            ),
+            channels: bytes(self.flow_byte(node.catchment), sediment, (soaking / 9).min(200), 128 + crest * 2),
         }
     }
 }

@@ -11,7 +11,9 @@ use super::{
     numbers::{LOG_ONE, exp, log},
     twin,
 };
-use crate::shaders::shared::drainage::{CELL_BITS, Carving, DIRECTION_BITS, MOTION_BITS, PACE_BITS, REACH, Segment, TORRENT};
+use crate::shaders::shared::drainage::{
+    CELL_BITS, Carving, DIRECTION_BITS, MOTION_BITS, PACE_BITS, REACH, Segment, TORRENT,
+};
 
 /// A gully is carved where this many finest cells drain, or as many cells of its own level.
 const GULLY_CATCHMENT: i32 = 300;

@@ -42,7 +42,10 @@ fn on_every_level_land_drains_downhill_into_more_water_and_neighbouring_tiles_ag
                 if let Some(receiver) = node.outflow().map(|step| own.get(at + step)) {
                     assert!(receiver.height <= node.height, "uphill on level {level} at {at}: {node:?} {receiver:?}");
                     let ends = receiver.receiver == NOWHERE;
-                    assert!(ends || receiver.catchment >= node.catchment, "level {level} at {at}: {node:?} {receiver:?}");
+                    assert!(
+                        ends || receiver.catchment >= node.catchment,
+                        "level {level} at {at}: {node:?} {receiver:?}"
+                    );
                 }
                 assert!(node.cover != Cover::Sea || node.height == 0);
             }
@@ -58,7 +61,9 @@ fn a_river_that_has_not_moved_lies_on_the_line_of_the_level_above() {
     let distance_to_parents = |point: DVec2| {
         let to_piece = |piece: &Stretch| {
             let [start, end] = piece.ends.map(|end| DVec2::from(end.column));
-            point.distance(start.lerp(end, ((point - start).dot(end - start) / start.distance_squared(end)).clamp(0.0, 1.0)))
+            point.distance(
+                start.lerp(end, ((point - start).dot(end - start) / start.distance_squared(end)).clamp(0.0, 1.0)),
+            )
         };
         parents.iter().map(to_piece).fold(f64::MAX, f64::min)
     };
@@ -86,7 +91,8 @@ fn samples_follow_a_float_model_of_the_spline_and_the_carving() {
         let near = sheet.segments[random.usize(..sheet.segments.len())].start.as_dvec2() / cell;
         let anywhere = DVec2::new(random.f64(), random.f64());
         let wanted = if index % 2 == 0 { near + (anywhere - 0.5) * 0.5 } else { anywhere * 128.0 };
-        let position = ((wanted.clamp(DVec2::ONE, DVec2::splat(128.9)) + sheet.first.as_dvec2() + 0.5) * 8192.0).as_i64vec2();
+        let position =
+            ((wanted.clamp(DVec2::ONE, DVec2::splat(128.9)) + sheet.first.as_dvec2() + 0.5) * 8192.0).as_i64vec2();
         let place = position.as_dvec2() / 8192.0 - 0.5 - sheet.first.as_dvec2();
         let noise = f64::from(drainage.detail.base_values(&[position])[0]) / f64::from(1 << 21) - 1.0;
         let basis = |distance: f64| match distance.abs() {
@@ -95,10 +101,13 @@ fn samples_follow_a_float_model_of_the_spline_and_the_carving() {
         };
         let spline = |number: &dyn Fn(usize) -> f64| -> f64 {
             let knots = (0..16).map(|i| place.as_ivec2() + IVec2::new(i % 4 - 1, i / 4 - 1));
-            knots.map(|at| number(sheet.index(at)) * basis(place.x - f64::from(at.x)) * basis(place.y - f64::from(at.y))).sum()
+            knots
+                .map(|at| number(sheet.index(at)) * basis(place.x - f64::from(at.x)) * basis(place.y - f64::from(at.y)))
+                .sum()
         };
         let roughness = spline(&|at| f64::from(sheet.knots[at].finish & 255)) / 256.0;
-        let uncarved = (spline(&|at| sheet.knots[at].height.into()) + f64::from(carving.detail) * roughness * noise) / metre;
+        let uncarved =
+            (spline(&|at| sheet.knots[at].height.into()) + f64::from(carving.detail) * roughness * noise) / metre;
         if sheet.waters[sheet.index(place.as_ivec2())].still != NO_WATER {
             continue;
         }
@@ -107,12 +116,14 @@ fn samples_follow_a_float_model_of_the_spline_and_the_carving() {
             let direction = segment.direction.as_dvec2().normalize();
             let offset = place * cell - segment.start.as_dvec2();
             let along = offset.dot(direction).clamp(0.0, segment.length.into());
-            let edge = (offset - direction * along).length() - f64::from(segment.half_width) + noise * f64::from(carving.wobble);
+            let edge = (offset - direction * along).length() - f64::from(segment.half_width)
+                + noise * f64::from(carving.wobble);
             (edge * 32.0 / cell, (f64::from(segment.level) - along * f64::from(segment.fall) / 256.0) / metre)
         });
         let waters: Vec<(f64, f64)> = waters.filter(|&(edge, _)| edge < 32.0).collect();
         let edge = waters.iter().fold(32.0, |least, water| water.0.min(least));
-        let level = waters.iter().fold(f64::MAX, |least, (edge, level)| (level + 2.0 * edge.max(0.0)).min(least)) - 2.0 * edge.max(0.0);
+        let level = waters.iter().fold(f64::MAX, |least, (edge, level)| (level + 2.0 * edge.max(0.0)).min(least))
+            - 2.0 * edge.max(0.0);
 
         let [value, water] = drainage.ground_at(&[position], 0).map(|numbers| numbers[0]);
         let ground = f64::from(value) / metre;
@@ -140,7 +151,8 @@ fn strata_never_change_the_order_of_two_heights_and_make_benches_and_cliffs() {
     let carving = drainage.units.carving(0);
     let stepped: Vec<i32> = (0..1 << 22).step_by(7).map(|value| twin::with_any_strata(&carving, value)).collect();
     assert!(stepped.is_sorted());
-    let gains: Vec<f64> = stepped.iter().zip(&stepped[500..]).map(|(low, high)| f64::from(high - low) / 3500.0).collect();
+    let gains: Vec<f64> =
+        stepped.iter().zip(&stepped[500..]).map(|(low, high)| f64::from(high - low) / 3500.0).collect();
     let share = |is: fn(f64) -> bool| gains.iter().filter(|&&gain| is(gain)).count() as f64 / gains.len() as f64;
     assert!(share(|gain| gain < 0.4) > 0.3 && share(|gain| gain > 3.0) > 0.05);
 }

@@ -194,7 +194,9 @@ fn grids_and_points_give_the_same_bits_on_every_kind_of_lanes() {
     let grid = Grid { origin: I64Vec2::new(-300_001, -90_007), size: [83, 19], step: 9_999 };
     let positions: Vec<I64Vec2> = grid.positions().collect();
     // Version 1 has the estimated slope, and so uses every step.
-    for (preset, recipe) in PRESETS.iter().filter_map(|(name, _)| Some((name, Recipe::open(name, &["version=1"]).ok()?))) {
+    for (preset, recipe) in
+        PRESETS.iter().filter_map(|(name, _)| Some((name, Recipe::open(name, &["version=1"]).ok()?)))
+    {
         let field = compile(&recipe).unwrap();
         FORCED_LEVEL.set(None);
         let expected = everything(&field, &positions, None);

@@ -28,6 +28,8 @@ struct Overview {
     heights: Vec<f64>,
     /// From 0 on dry land to 1 on a large river, and more on a lake.
     waters: Vec<f64>,
+    /// That of `terrain.height`.
+    highest: f64,
 }
 
 impl Overview {
@@ -44,7 +46,8 @@ impl Overview {
         let needed =
             |back: f64| water + (self.heights[Self::index(subject - ahead * back)] + 0.25 - water) * BACK / back;
         let eye = (2..=BACK as u32).map(|back| needed(back.into())).fold(water + 0.8, f64::max);
-        let mut score = -4.0 * (eye - water);
+        // Low valleys are green, and have the large rivers.
+        let mut score = -4.0 * (eye - water) - 120.0 * water / self.highest;
         for turn in [-0.55, -0.25, 0.0, 0.25, 0.55] {
             let ray = ahead.rotate(DVec2::new(1.0, turn).normalize());
             let mut horizon = -0.5;
@@ -124,6 +127,6 @@ impl World {
             (f64::from(height.max(surface)) / width, water)
         };
         let (heights, waters) = heights.into_iter().zip(planned).zip(channels).map(sample).unzip();
-        Overview { heights, waters }
+        Overview { heights, waters, highest: self.recipe().terrain.height / width }
     }
 }

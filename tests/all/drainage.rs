@@ -46,7 +46,9 @@ fn hollows(heights: &[f32], side: usize, is_outlet: impl Fn(usize) -> bool, dept
 /// The means of blocks of `block` x `block`.
 fn coarsened(heights: &[f32], side: usize, block: usize) -> Vec<f32> {
     let across = side / block;
-    let rows = |at: usize| (0..block).flat_map(move |z| &heights[(at / across * block + z) * side + at % across * block..][..block]);
+    let rows = |at: usize| {
+        (0..block).flat_map(move |z| &heights[(at / across * block + z) * side + at % across * block..][..block])
+    };
     (0..across * across).map(|at| rows(at).sum::<f32>() / (block * block) as f32).collect()
 }
 
@@ -99,7 +101,8 @@ fn followed_downstream_rivers_never_rise_and_never_end_on_dry_land() {
             let levels: Vec<Option<f32>> = waters.by_ref().take(river.points.len()).collect();
             assert!(river.points.is_sorted_by(|a, b| a.height >= b.height && a.flow <= b.flow), "{river:?}");
             // A spring is narrower than its banks wander.
-            dry_points += river.points.iter().zip(&levels).filter(|(point, level)| point.width > 2.0 && level.is_none()).count();
+            dry_points +=
+                river.points.iter().zip(&levels).filter(|(point, level)| point.width > 2.0 && level.is_none()).count();
             let wet: Vec<f32> = levels.into_iter().flatten().collect();
             // Where a stream touches lower water, its surface dips to that.
             dipping += usize::from(!wet.is_sorted_by(|a, b| *b < a + 0.25));
@@ -112,8 +115,15 @@ fn followed_downstream_rivers_never_rise_and_never_end_on_dry_land() {
             };
             // Still water is level, and wider than the river.
             let is_in_still_water = || {
-                let around = (0..16).map(|turn| DVec2::from(end.column) + DVec2::from_angle(f64::from(turn) * 0.393) * (end.width / 2.0 + 1.5));
-                around.filter(|at| world.water_at(at.x, at.y).is_some_and(|level| (f64::from(level) - end.height).abs() < 0.01)).count() > 4
+                let around = (0..16).map(|turn| {
+                    DVec2::from(end.column) + DVec2::from_angle(f64::from(turn) * 0.393) * (end.width / 2.0 + 1.5)
+                });
+                around
+                    .filter(|at| {
+                        world.water_at(at.x, at.y).is_some_and(|level| (f64::from(level) - end.height).abs() < 0.01)
+                    })
+                    .count()
+                    > 4
             };
             assert!(is_cut_off || goes_on() || is_in_still_water(), "{end:?}");
         }
@@ -133,9 +143,14 @@ fn water_never_stands_over_its_banks() {
         let mut banks = 0;
         let mut low_banks = 0;
         for river in all.iter().step_by(all.len().div_ceil(8)) {
-            let (ground, water) = sampled(&world, &square(river.points.last().unwrap().column.map(f64::round), SIDE as u32, 1.0));
-            for at in (SIDE..SIDE * (SIDE - 1)).filter(|&at| water[at].is_nan() && (1..SIDE - 1).contains(&(at % SIDE))) {
-                let beside = [at - 1, at + 1, at - SIDE, at + SIDE].map(|other| water[other]).into_iter().fold(f32::NAN, f32::max);
+            let (ground, water) =
+                sampled(&world, &square(river.points.last().unwrap().column.map(f64::round), SIDE as u32, 1.0));
+            for at in (SIDE..SIDE * (SIDE - 1)).filter(|&at| water[at].is_nan() && (1..SIDE - 1).contains(&(at % SIDE)))
+            {
+                let beside = [at - 1, at + 1, at - SIDE, at + SIDE]
+                    .map(|other| water[other])
+                    .into_iter()
+                    .fold(f32::NAN, f32::max);
                 banks += usize::from(!beside.is_nan());
                 low_banks += usize::from(ground[at] < beside - 0.5);
             }
@@ -150,12 +165,15 @@ fn water_never_stands_over_its_banks() {
 fn no_trunk_river_runs_along_a_grid_axis_for_kilometres() {
     for seed in ["seed=1", "seed=2", "seed=3"] {
         let all = rivers(&world("wilds", &[seed]), &square([0.0; 2], 500, 128.0));
-        let trunks: Vec<Vec<[f64; 2]>> =
-            all.iter().map(|river| river.points.iter().filter(|point| point.flow > 50.0).map(|point| point.column).collect()).collect();
+        let trunks: Vec<Vec<[f64; 2]>> = all
+            .iter()
+            .map(|river| river.points.iter().filter(|point| point.flow > 50.0).map(|point| point.column).collect())
+            .collect();
         assert!(trunks.concat().len() > 2000);
         for (trunk, axis) in trunks.iter().flat_map(|trunk| [(trunk, 0), (trunk, 1)]) {
             for (index, start) in trunk.iter().enumerate() {
-                let last = trunk[index..].iter().take_while(|point| (point[axis] - start[axis]).abs() < 75.0).last().unwrap();
+                let last =
+                    trunk[index..].iter().take_while(|point| (point[axis] - start[axis]).abs() < 75.0).last().unwrap();
                 assert!((last[1 - axis] - start[1 - axis]).abs() < 2000.0, "{seed}: from {start:?} to {last:?}");
             }
         }
@@ -175,7 +193,8 @@ fn drainage_keeps_the_ranges_the_heights_and_the_coast_of_the_world_that_guides_
     });
     let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
     assert!(dot(&a, &b) / (dot(&a, &a) * dot(&b, &b)).sqrt() > 0.85);
-    let [high_plain, high_drained] = [plain, drained].map(|mut heights| *heights.select_nth_unstable_by(512 * 512 * 99 / 100, f32::total_cmp).1);
+    let [high_plain, high_drained] =
+        [plain, drained].map(|mut heights| *heights.select_nth_unstable_by(512 * 512 * 99 / 100, f32::total_cmp).1);
     assert!((high_drained / high_plain - 1.0).abs() < 0.15);
 
     let sea = world("island", &[]).water_level().unwrap() as f32;
@@ -201,7 +220,8 @@ fn regions_tilings_threads_caches_and_both_processors_agree_bit_for_bit() {
         cpu.weights = true;
         driver.weights = true;
         let all = rivers(&warm, &square([0.0; 2], 2000, 2.0));
-        let wet = all.iter().max_by_key(|river| river.points.len()).unwrap().points.last().unwrap().column.map(f64::round);
+        let wet =
+            all.iter().max_by_key(|river| river.points.len()).unwrap().points.last().unwrap().column.map(f64::round);
         let far = if warm.city().is_some() || preset != "wilds" { [0.0; 2] } else { [1e9, -1e9] };
         for region in [square(wet, 131, 1.0), square(wet, 70, 0.375), square(wet, 90, 7.0), square(far, 60, 61.0)] {
             let [ours, theirs] = [&mut cpu, &mut driver].map(|sampler| sampler.sample(&region).unwrap());
@@ -210,11 +230,19 @@ fn regions_tilings_threads_caches_and_both_processors_agree_bit_for_bit() {
             assert!(ours.weights() == theirs.weights(), "{preset} {region:?}");
             if region.step <= 32.0 {
                 let point = |at: u32| [at % region.size[0], at / region.size[0]];
-                let points = (0..region.count() as u32).map(|at| [0, 1].map(|axis| region.origin[axis] + f64::from(point(at)[axis]) * region.step));
+                let points = (0..region.count() as u32)
+                    .map(|at| [0, 1].map(|axis| region.origin[axis] + f64::from(point(at)[axis]) * region.step));
                 let points: Vec<[f64; 2]> = points.collect();
-                assert!(heights == warm.heights_at(&points) && ours.layers() == warm.layers_at(&points), "{preset} {region:?}");
+                assert!(
+                    heights == warm.heights_at(&points) && ours.layers() == warm.layers_at(&points),
+                    "{preset} {region:?}"
+                );
                 let water = sampled(&warm, &region).1;
-                assert!(warm.waters_at(&points).into_iter().eq(water.into_iter().map(|level| (!level.is_nan()).then_some(level))));
+                assert!(
+                    warm.waters_at(&points)
+                        .into_iter()
+                        .eq(water.into_iter().map(|level| (!level.is_nan()).then_some(level)))
+                );
             }
         }
         // Tile by tile from the far corner, on threads that race to plan a world that has nothing at hand.
@@ -253,7 +281,8 @@ fn layers_go_by_the_channels_and_by_their_neutral_values_without_drainage() {
     assert_eq!(drained.runoff_at(-1650.0, -1650.0), samples.runoff()[0]);
     assert_eq!(world("wilds", &[layers, "drainage.enabled=false"]).layer_at(5.0, 5.0), 2);
 
-    for (setting, problem) in [("drainage.cut=2", "out of range"), ("layers.0.wetness=[0.8, 0.2]", "least comes first")] {
+    for (setting, problem) in [("drainage.cut=2", "out of range"), ("layers.0.wetness=[0.8, 0.2]", "least comes first")]
+    {
         let error = Recipe::open("wilds", &[setting]).and_then(World::new).err().unwrap().to_string();
         assert!(error.contains(setting.split('=').next().unwrap()) && error.contains(problem), "{error}");
     }
@@ -264,7 +293,8 @@ fn no_tree_or_rock_stands_in_water() {
     let world = world("wilds", &["layers=[{trees=1}]"]);
     let middle = rivers(&world, &square([0.0; 2], 2000, 2.0))[0].points.last().unwrap().column;
     let first = middle.map(|along| along as i32 - 150);
-    let places: Vec<[f64; 2]> = world.objects(first, [300; 2]).map(|object| object.column.map(|along| along as f64)).collect();
+    let places: Vec<[f64; 2]> =
+        world.objects(first, [300; 2]).map(|object| object.column.map(|along| along as f64)).collect();
     assert!((4000..75 * 75).contains(&places.len()) && world.waters_at(&places).iter().all(Option::is_none));
 }
 
@@ -273,15 +303,29 @@ fn rivers_are_drawn_near_and_from_ten_kilometres_and_they_flow() {
     let red = ["water.color='#ff0000'", "layers=[{color='#008000'}]"];
     let world = world("wilds", &red);
     let all = rivers(&world, &square([0.0; 2], 400, 32.0));
-    let gentle = all.iter().flat_map(|river| river.points.windows(9)).filter(|run| run[0].height - run[8].height < 1.0 && run[0].height > run[8].height);
+    let gentle = all
+        .iter()
+        .flat_map(|river| river.points.windows(9))
+        .filter(|run| run[0].height - run[8].height < 1.0 && run[0].height > run[8].height);
     let point = gentle.max_by(|a, b| a[4].width.total_cmp(&b[4].width)).unwrap()[4];
     let mut photographer = farland::Photographer::new(&GPU);
     let mut look = |style: Style, height: f64, time: f64| {
-        let camera = farland::Camera { position: [point.column[0], point.height + height, point.column[1]].into(), yaw: 0.0, pitch: -89.9, fov: 20.0 };
-        let settings = Settings::new(world.recipe()).with_style(style).with_quality(Quality::Low).with_detail(12.0).with_view_distance(4000.0);
+        let camera = farland::Camera {
+            position: [point.column[0], point.height + height, point.column[1]].into(),
+            yaw: 0.0,
+            pitch: -89.9,
+            fov: 20.0,
+        };
+        let settings = Settings::new(world.recipe())
+            .with_style(style)
+            .with_quality(Quality::Low)
+            .with_detail(12.0)
+            .with_view_distance(4000.0);
         photographer.take(&Shot::new(&world, camera, [160, 160], &settings).with_time(time)).unwrap().pixels
     };
-    for (style, height) in [(Style::Smooth, 60.0), (Style::Blocks, 60.0), (Style::Smooth, 10_000.0), (Style::Blocks, 10_000.0)] {
+    for (style, height) in
+        [(Style::Smooth, 60.0), (Style::Blocks, 60.0), (Style::Smooth, 10_000.0), (Style::Blocks, 10_000.0)]
+    {
         let pixels = look(style, height, 0.0);
         // From afar a coarse level has it a little to one side.
         let middle = (65..95).flat_map(|row| &pixels[row * 160 + 65..][..30]);

@@ -138,32 +138,31 @@ fn memory_levels_off_over_drained_land() {
 }
 
 fn fly_100_km(preset: &str) {
-        let world = world(preset, &[]);
-        let mut random = fastrand::Rng::with_seed(7);
-        let settings = low(&world).with_detail(3.0);
-        let mut photographer = Photographer::new(&GPU);
-        let start = Shot::new(&world, world.start_camera(), SIZE, &settings);
-        let first = photographer.take(&start).unwrap();
-        let mut marks = Vec::new();
-        for leg in 0..10 {
-            for step in 0..50 {
-                let x = f64::from(leg * 50 + step) * 200.0;
-                photographer
-                    .frame(&start.with_camera(camera([x, f64::from(world.height_at(x, 0.0)) + 30.0, 0.0], 90.0, 0.0)))
-                    .unwrap();
-            }
-            for case in 0..10 {
-                photographer.take(&start.with_camera(random_camera(&world, &mut random, case))).unwrap();
-            }
-            marks.push((photographer.stats().unwrap().gpu_bytes_reserved >> 20, resident_mib(std::process::id())));
+    let world = world(preset, &[]);
+    let mut random = fastrand::Rng::with_seed(7);
+    let settings = low(&world).with_detail(3.0);
+    let mut photographer = Photographer::new(&GPU);
+    let start = Shot::new(&world, world.start_camera(), SIZE, &settings);
+    let first = photographer.take(&start).unwrap();
+    let mut marks = Vec::new();
+    for leg in 0..10 {
+        for step in 0..50 {
+            let x = f64::from(leg * 50 + step) * 200.0;
+            photographer
+                .frame(&start.with_camera(camera([x, f64::from(world.height_at(x, 0.0)) + 30.0, 0.0], 90.0, 0.0)))
+                .unwrap();
         }
-        println!("MiB reserved on the GPU, and resident: {marks:?}");
-        let peak =
-            |marks: &[(u64, u64)]| marks.iter().fold((0, 0), |peak, mark| (mark.0.max(peak.0), mark.1.max(peak.1)));
-        let early = peak(&marks[..5]);
-        let late = peak(&marks[5..]);
-        assert!(late.0 <= early.0 + 2 && late.1 <= early.1 + 24, "{marks:?}");
-        assert_eq!(differing_pixels(&photographer.take(&start).unwrap(), &first, 0), 0);
+        for case in 0..10 {
+            photographer.take(&start.with_camera(random_camera(&world, &mut random, case))).unwrap();
+        }
+        marks.push((photographer.stats().unwrap().gpu_bytes_reserved >> 20, resident_mib(std::process::id())));
+    }
+    println!("MiB reserved on the GPU, and resident: {marks:?}");
+    let peak = |marks: &[(u64, u64)]| marks.iter().fold((0, 0), |peak, mark| (mark.0.max(peak.0), mark.1.max(peak.1)));
+    let early = peak(&marks[..5]);
+    let late = peak(&marks[5..]);
+    assert!(late.0 <= early.0 + 2 && late.1 <= early.1 + 24, "{marks:?}");
+    assert_eq!(differing_pixels(&photographer.take(&start).unwrap(), &first, 0), 0);
 }
 
 #[test]

@@ -25,9 +25,9 @@ const CHECKSUMS: &[(&str, [&str; FORMAT_VERSION as usize])] = &[
     ("unity-blocks", ["fcf10fc47115f75f", "fcf10fc47115f75f"]),
     ("unity-terrain", ["90c66f3cedfc1112", "90c66f3cedfc1112"]),
     ("grid-city", ["c44d61ded3ac01af", "c44d61ded3ac01af"]),
-    ("wilds", ["", "WILDS"]),
-    ("wild-island", ["", "WISLAND"]),
-    ("canyons", ["", "CANYONS"]),
+    ("wilds", ["", "9d79fd6e64cb4548"]),
+    ("wild-island", ["", "501864f63e3939bd"]),
+    ("canyons", ["", "49061748397a6231"]),
 ];
 
 /// Both kernels, both sides of zero, and a million kilometres out.
@@ -38,8 +38,14 @@ const REGIONS: [Region; 4] = [
     Region { origin: [1e9, -1e9], size: [63, 41], step: 2.0 },
 ];
 
-const DRAWN: [(&str, Style); 6] =
-    [("wilds", Style::Smooth), ("wilds", Style::Blocks), ("hills", Style::Blocks), ("hills", Style::Smooth), ("unity-blocks", Style::Cubes), ("hill-city", Style::Smooth)];
+const DRAWN: [(&str, Style); 6] = [
+    ("wilds", Style::Smooth),
+    ("wilds", Style::Blocks),
+    ("hills", Style::Blocks),
+    ("hills", Style::Smooth),
+    ("unity-blocks", Style::Cubes),
+    ("hill-city", Style::Smooth),
+];
 
 pub fn run(console: &Console) -> Result<()> {
     let gpu = console.adapter.gpu_if_any()?;
@@ -47,7 +53,10 @@ pub fn run(console: &Console) -> Result<()> {
     let mut checks = vec![("known answers of Unity's noise".to_owned(), known_answers(gpu))];
     checks.push(("a map's range agrees with single queries".into(), map_range(gpu)));
     for (name, checksums) in CHECKSUMS {
-        let outcome = (1..).zip(checksums).filter(|(_, expected)| !expected.is_empty()).try_for_each(|(version, expected)| preset(gpu, name, version, expected));
+        let outcome = (1..)
+            .zip(checksums)
+            .filter(|(_, expected)| !expected.is_empty())
+            .try_for_each(|(version, expected)| preset(gpu, name, version, expected));
         checks.push((format!("{name} equals single queries and its checksums"), outcome));
     }
     let description = Description::of(gpu);
