@@ -24,6 +24,8 @@ import package::shared::water_light::{current, lit_inland_water};
 
 // The water is drawn this share of the way to the eye, so that its shallows never flicker with their bed.
 const NEARER: f32 = 0.001f;
+// In metres.
+const LEAST_OVER_SEA: f32 = 0.03f;
 
 struct InlandWater {
     @builtin(position) clip: vec4f,
@@ -83,7 +85,8 @@ fn vertex(@builtin(instance_index) batch: u32, @builtin(vertex_index) vertex: u3
 @fragment
 fn fragment(water: InlandWater) -> @location(0) vec4f {
     let color = lit_inland_water(water.relative, water.bed.w, water.bed.rgb, water.flow);
-    if water.bed.w <= 0.0 {
+    // At its own level the sea is drawn instead.
+    if water.bed.w <= 0.0 || water.relative.y + frame.eye.y < terrain.water_level + LEAST_OVER_SEA {
         discard;
     }
     return to_target(color);

@@ -24,6 +24,7 @@ struct Ribbon {
 
 @group(1) @binding(2) var<storage> ribbons: array<Ribbon>;
 
+const RIBBON_VERTICES: u32 = 6u;
 // Coarse ground lacks the bottom of a narrow valley, so a ribbon is drawn this many cells nearer than it is.
 const CELLS_NEARER: f32 = 2.5f;
 // A river of this many pixels' width is as strong as one of any.
@@ -38,7 +39,10 @@ struct RibbonFragment {
 }
 
 @vertex
-fn vertex(@builtin(instance_index) index: u32, @builtin(vertex_index) corner: u32) -> RibbonFragment {
+fn vertex(@builtin(vertex_index) vertex: u32) -> RibbonFragment {
+    // Two triangles each, all in one instance: a software driver pays dearly for each of those.
+    let index = vertex / RIBBON_VERTICES;
+    let corner = vertex % 3u + vertex % RIBBON_VERTICES / 3u;
     let end = ribbons[index].ends[corner / 2u];
     let draw = draws[ribbons[index].draw];
     let y = end.y - terrain.eye.y;

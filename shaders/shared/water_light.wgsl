@@ -84,6 +84,8 @@ fn lit_water(relative: vec3f, depth: f32, bed: vec3f, waves: vec3f, foam: f32) -
 
 // Lakes and rivers are less clear than the sea: a metre of them hides as much as this many of it.
 const INLAND_MURK: f32 = 4.0f;
+// In metres above the sea.
+const ESTUARY_HEIGHT: f32 = 3.0f;
 
 // `flow` is what `current` gives.
 fn lit_inland_water(relative: vec3f, depth: f32, bed: vec3f, flow: vec3f) -> vec3f {
@@ -95,5 +97,7 @@ fn lit_inland_water(relative: vec3f, depth: f32, bed: vec3f, flow: vec3f) -> vec
     // Far off, the flecks of foam merge.
     let flecks = smoothstep(0.0, 1.0, flow.z * 0.75 + carried.z * 1.5) * saturate(flow.z * 5.0);
     let foam = mix(flecks, flow.z * 0.7, saturate(pixel * 1.2 - 0.2)) * 0.85;
-    return lit_water(relative, depth * INLAND_MURK, bed * 0.7, waves, foam);
+    // A river clears as it comes down to the sea, so that its mouth has no edge.
+    let inland = saturate((position.y - terrain.water_level) / ESTUARY_HEIGHT);
+    return lit_water(relative, depth * mix(1.0, INLAND_MURK, inland), bed * mix(1.0, 0.7, inland), waves, foam);
 }

@@ -39,7 +39,7 @@ impl WaterPass {
         Self {
             sea: Pipelines::new(device, Shader { primitive: strip, depth_bias, ..sea }),
             inland: Pipelines::new(device, Shader { primitive: Default::default(), ..inland }),
-            ribbons: Pipelines::new(device, Shader { primitive: strip, is_overlay: true, ..ribbons }),
+            ribbons: Pipelines::new(device, Shader { primitive: Default::default(), is_overlay: true, ..ribbons }),
             sea_chunks: Scratch::new(device, "water: the sea's chunks"),
             ribbon_chunks: Scratch::new(device, "water: the ribbons' chunks"),
             ribbon_list: Scratch::new(device, "water: ribbons"),
@@ -114,7 +114,7 @@ impl WaterPass {
             let layout = ribbons::bind_groups::BindGroupLayout1 { terrain, draws, ribbons };
             ribbons::bind_groups::BindGroup1::from_bindings(device, layout).inner().clone()
         });
-        let work = Work::Direct { vertices: 4, instances: list.len() as u32 };
+        let work = Work::Direct { vertices: ribbons::RIBBON_VERTICES * list.len() as u32, instances: 1 };
         Call { pipeline: self.ribbons.get(effects), bindings: Some(bindings), work }
     }
 }

@@ -130,8 +130,8 @@ fn followed_downstream_rivers_never_rise_and_never_end_on_dry_land() {
         assert_eq!(dry_points, 0);
         followed += all.len();
     }
+    println!("{dipping} of {followed} dip");
     assert!(followed >= 1000 && dipping * 50 < followed, "{dipping} of {followed}");
-    eprintln!("DIP {dipping} of {followed}");
 }
 
 #[test]
@@ -290,12 +290,13 @@ fn layers_go_by_the_channels_and_by_their_neutral_values_without_drainage() {
 
 #[test]
 fn no_tree_or_rock_stands_in_water() {
-    let world = world("wilds", &["layers=[{trees=1}]"]);
+    let world = world("wilds", &["seed=1", "layers=[{trees=1}]"]);
     let middle = rivers(&world, &square([0.0; 2], 2000, 2.0))[0].points.last().unwrap().column;
     let first = middle.map(|along| along as i32 - 150);
     let places: Vec<[f64; 2]> =
         world.objects(first, [300; 2]).map(|object| object.column.map(|along| along as f64)).collect();
-    assert!((4000..75 * 75).contains(&places.len()) && world.waters_at(&places).iter().all(Option::is_none));
+    assert!((4000..75 * 75).contains(&places.len()), "{}", places.len());
+    assert!(world.waters_at(&places).iter().all(Option::is_none));
 }
 
 #[test]

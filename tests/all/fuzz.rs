@@ -90,8 +90,11 @@ fn ten_thousand_world_files_are_refused_or_equal_the_twin() {
     let mut random = fastrand::Rng::with_seed(12);
     let mut valid = 0;
     let mut sampler = Sampler::new(&GPU, &world("plain", &[])).unwrap();
+    // Drained land takes far longer to plan, so it has fewer turns.
+    let turns = |name: &'static str| vec![name; if world(name, &[]).is_drained() { 1 } else { 7 }];
+    let presets: Vec<&str> = PRESETS.iter().flat_map(|(name, _)| turns(name)).collect();
     for case in 0..10_000 {
-        let text = random_file(&mut random, PRESETS[case % PRESETS.len()].0);
+        let text = random_file(&mut random, presets[case / 4 % presets.len()]);
         match Recipe::parse(&text).and_then(World::new) {
             Err(error) => assert!(error.is_input(), "{error}"),
             Ok(world) => {
