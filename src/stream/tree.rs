@@ -144,7 +144,7 @@ impl ChunkTree {
                     Bounds { min: bounds.min - DVec3::new(headroom, 0.0, headroom) / 2.0, max: bounds.max + headroom };
                 let seen =
                     bounds.ground_distance(eye) <= reach && frustum.is_none_or(|frustum| frustum.may_meet(&with_cover));
-                (seen && low <= high).then(|| Leaf {
+                (seen && low <= high).then_some(Leaf {
                     key: node.key,
                     slot: node.slot,
                     bounds,

@@ -177,7 +177,7 @@ fn version_1_keeps_its_presets_and_its_choices_when_written_as_version_2() {
     assert!(forest.max_slope == 42.0 && forest.conifer_line == 0.33 * 0.8 && old.layers[6].stoniness == 1.0);
     for (name, _) in PRESETS {
         let old = Recipe::open(name, &["version=1"]);
-        if ["wilds", "wild-island", "canyons"].contains(&name) {
+        if ["wilds", "wild-island", "canyons"].contains(name) {
             assert!(old.unwrap_err().to_string().contains("is not a preset of version 1"));
             continue;
         }
