@@ -111,13 +111,10 @@ fn cells_at(job: DrainJob, x: vec4i, cell_row: i32) -> Cells {
     return Cells(lines, four_words(job.first_cell + cell * 2u), starts, before, before.w + counts.w);
 }
 
-// With no list it gives one that reaches nowhere. A loop that tests at its start would cost lavapipe one more turn.
 fn listed_segment(job: DrainJob, cells: Cells, turn: u32) -> Segment {
     let early = select(cells.starts.x, cells.starts.y, turn >= cells.before.y);
     let start = select(early, select(cells.starts.z, cells.starts.w, turn >= cells.before.w), turn >= cells.before.z);
-    var segment = segments[job.first_segment + select(0u, u32(words[start + turn]), cells.count > 0u)];
-    segment.half_width = select(-2 * REACH, segment.half_width, cells.count > 0u);
-    return segment;
+    return segments[job.first_segment + u32(words[start + turn])];
 }
 
 // Four samples in a row, on their way through the segments.
@@ -175,18 +172,14 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             third = start_row(at.z, z.z);
             fourth = start_row(at.w, z.w);
         }
-        var turn = 0u;
-        loop {
+        // It must test at its start: SwiftShader spoils the results of lanes that leave early by a test at the end.
+        for (var turn = 0u; turn < cells.count; turn++) {
             let segment = listed_segment(job, cells, turn);
             first = row_with(first, job, x, segment);
             if FOUR_ROWS {
                 second = row_with(second, job, x, segment);
                 third = row_with(third, job, x, segment);
                 fourth = row_with(fourth, job, x, segment);
-            }
-            continuing {
-                turn++;
-                break if turn >= cells.count;
             }
         }
         finish_row(job, cells, first);
