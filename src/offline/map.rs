@@ -17,8 +17,6 @@ const ROWS_PER_TASK: usize = 64;
 /// Maps are lit from the north-west, or the eye reads hills as hollows.
 const LIGHT: Vec3 = Vec3::new(-0.5, 0.707, -0.5);
 
-/// So few that the plans of a band are still in the store when its rivers are drawn.
-const DRAINED_BAND_SAMPLES: u64 = 1 << 18;
 /// A river that is drawn as a line is lighter than deep water.
 const RIVER: Vec3 = Vec3::new(40.0, 110.0, 200.0);
 /// The depth in metres at which half of a lake's bed is hidden.
@@ -40,8 +38,7 @@ impl Sampler {
             )));
         }
         let mut pixels = Vec::with_capacity(region.count() as usize);
-        let band_samples = if world.is_drained() { DRAINED_BAND_SAMPLES } else { BAND_SAMPLES };
-        let rows = (band_samples / u64::from(region.size[0])).max(1) as u32;
+        let rows = (BAND_SAMPLES / u64::from(region.size[0])).max(1) as u32;
         let with_margin = |(_, band): (_, Region)| band.part([-1; 2], band.size.map(|side| side + 2));
         let had_water = std::mem::replace(&mut self.water, true);
         let streamed = self.stream(region.tiles([region.size[0], rows]).map(with_margin), |band| {
