@@ -85,7 +85,7 @@ impl DrainPass {
             segments.extend(sheet.segments);
             threads = threads.max(grid.size[0].div_ceil(GROUP) * runs);
         }
-        // A thread with no segment of its own loads the job's first, and there must be one.
+        // A bound array must have an element, even where there is no river.
         segments.push(Zeroable::zeroed());
         recorder.write(&self.jobs, &jobs);
         let water_bytes = if purpose == Purpose::Chunks { grounds.size() } else { 0 };
