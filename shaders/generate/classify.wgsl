@@ -1,10 +1,12 @@
-// The classify stage: chooses layers from the finished ground and its slope. A thread does four samples in a row.
+// The classify stage: chooses layers from the finished ground and its slope. A thread does four columns of a few rows.
 
 import package::shared::drainage::{NO_WATER, pack_water};
-import package::shared::field::{HEIGHT_THREADS, JOBS_PER_DISPATCH, field};
-import package::shared::layers::{ALL_FIT, measured_slope, packed_fits};
-import package::shared::paint::{BY_SLOPE, paint_border, write_samples};
-import package::shared::sample::{DUG, sample_values};
+import package::shared::field::{HEIGHT_THREADS, JOBS_PER_DISPATCH, field, samples};
+import package::shared::layers::{ALL_FIT, first_layers_left, measured_slope, packed_fits};
+import package::shared::paint::{BY_SLOPE, LAYERS, paint_border, write_samples};
+import package::shared::sample::{DUG, made_whole, pack_samples, sample_values};
+
+const CLASSIFY_ROWS: u32 = 12u;
 
 // Places and strides count groups of four samples.
 struct ClassifyJob {
@@ -28,6 +30,8 @@ override APART: bool;
 override BY_CHANNELS: bool;
 // Whether the samples are a drained chunk's, which is drawn with its water.
 override WATERS: bool;
+// Whether the drainage stage has judged all but the slope.
+override PREJUDGED: bool;
 
 @group(0) @binding(5) var<uniform> classify_jobs: array<ClassifyJob, JOBS_PER_DISPATCH>;
 @group(0) @binding(6) var<storage> finished: array<vec4u>;
@@ -37,48 +41,96 @@ override WATERS: bool;
 @group(0) @binding(9) var<storage> base_waters: array<vec4u>;
 // For each sample: its water, and how far inside each layer's limits its channels lie.
 @group(0) @binding(10) var<storage, read_write> waters: array<vec4u>;
+@group(0) @binding(11) var<storage> mismatches: array<u32>;
+
+// The ground at four samples, and at those to their north and south.
+struct Column {
+    north: vec4u,
+    own: vec4u,
+    south: vec4u,
+}
+
+// `offset` is the samples' from the job's first. Where there is no neighbour they stand in for it.
+fn neighbour(job: ClassifyJob, start: u32, offset: u32, is_at_edge: bool) -> u32 {
+    return select(start, job.source, is_at_edge && job.is_bare != 0u) + offset;
+}
+
+fn slope_at(job: ClassifyJob, column: Column, offset: u32, at_sides: vec2<bool>) -> vec4i {
+    let west = neighbour(job, job.neighbours.x, offset, at_sides.x);
+    let east = neighbour(job, job.neighbours.y, offset, at_sides.y);
+    var rise_x: vec4i;
+    if APART {
+        rise_x = sample_values(finished[east]) - sample_values(finished[west]);
+    } else {
+        let value = sample_values(column.own);
+        let outer = sample_values(vec2(finished[west].w, finished[east].x).xyxy);
+        let beside = select(outer.xy, value.xw, at_sides & vec2(job.is_bare != 0u));
+        rise_x = vec4(value.yzw, beside.y) - vec4(beside.x, value.xyz);
+    }
+    let rise_z = sample_values(column.south) - sample_values(column.north);
+    return measured_slope(field.slope_scale, rise_x >> vec4(job.level & 31u), rise_z >> vec4(job.level & 31u));
+}
+
+// `source` is the samples' place in `finished`, and `at` in the output.
+fn classify(ground: vec4u, slope: vec4i, source: u32, at: u32) {
+    if PREJUDGED {
+        let layers = first_layers_left(field.layers, mismatches[source], slope, LAYERS, BY_SLOPE);
+        samples[at] = made_whole(pack_samples(sample_values(ground), layers));
+        return;
+    }
+    var border = vec4(0);
+    if GRAIN {
+        border = paint_border(base_paint[source]);
+    }
+    var channels = vec4(0u);
+    if BY_CHANNELS {
+        channels = base_channels[source];
+    }
+    write_samples(at, sample_values(ground), border, slope, channels, BY_CHANNELS);
+    if WATERS {
+        let is_dug = (ground & vec4(DUG)) != vec4(0u);
+        let water = select(base_waters[source], pack_water(vec4(NO_WATER), vec4(0)), is_dug);
+        let fits = select(vec4(ALL_FIT), made_whole(packed_fits(field.layers, channels)), BY_CHANNELS);
+        waters[at * 2u] = vec4(water.x, fits.x, water.y, fits.y);
+        waters[at * 2u + 1u] = vec4(water.z, fits.z, water.w, fits.w);
+    }
+}
 
 @compute @workgroup_size(HEIGHT_THREADS)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let job = classify_jobs[id.y];
     let across = (job.size.x + 3u) / 4u;
-    let place = vec2(id.x % across, id.x / across);
-    if place.y >= job.size.y {
+    let x = id.x % across;
+    var row = id.x / across * CLASSIFY_ROWS;
+    let end = min(row + CLASSIFY_ROWS, job.size.y);
+    if row >= end {
         return;
     }
-    let offset = place.y * job.source_stride + place.x;
-    let value = sample_values(finished[job.source + offset]);
-    var slope = vec4(0);
-    if BY_SLOPE {
-        let at_edge = vec4(place.x == 0u, place.x + 1u == across, place.y == 0u, place.y + 1u == job.size.y);
-        let missing = at_edge & vec4(job.is_bare != 0u);
-        let at = select(job.neighbours, vec4(job.source), missing) + offset;
-        var rise_x: vec4i;
-        if APART {
-            rise_x = sample_values(finished[at.y]) - sample_values(finished[at.x]);
+    // Rows that follow each other hand on what they have read.
+    let is_rolling = BY_SLOPE && !APART;
+    var offset = row * job.source_stride + x;
+    var column: Column;
+    if is_rolling {
+        column.own = finished[neighbour(job, job.neighbours.z, offset, row == 0u)];
+        column.south = finished[job.source + offset];
+    }
+    loop {
+        if is_rolling {
+            column = Column(column.own, column.south, finished[neighbour(job, job.neighbours.w, offset, row + 1u == job.size.y)]);
+        } else if BY_SLOPE {
+            column = Column(finished[job.neighbours.z + offset], finished[job.source + offset], finished[job.neighbours.w + offset]);
         } else {
-            let outer = sample_values(vec2(finished[at.x].w, finished[at.y].x).xyxy);
-            let beside = select(outer.xy, value.xw, missing.xy);
-            rise_x = vec4(value.yzw, beside.y) - vec4(beside.x, value.xyz);
+            column.own = finished[job.source + offset];
         }
-        let rise_z = sample_values(finished[at.w]) - sample_values(finished[at.z]);
-        slope = measured_slope(field.slope_scale, rise_x >> vec4(job.level & 31u), rise_z >> vec4(job.level & 31u));
-    }
-    var border = vec4(0);
-    if GRAIN {
-        border = paint_border(base_paint[job.source + offset]);
-    }
-    var channels = vec4(0u);
-    if BY_CHANNELS {
-        channels = base_channels[job.source + offset];
-    }
-    let at = job.first + place.y * job.stride + place.x;
-    write_samples(at, value, border, slope, channels, BY_CHANNELS);
-    if WATERS {
-        let is_dug = (finished[job.source + offset] & vec4(DUG)) != vec4(0u);
-        let water = select(base_waters[job.source + offset], pack_water(vec4(NO_WATER), vec4(0)), is_dug);
-        let fits = select(vec4(ALL_FIT), packed_fits(field.layers, channels), BY_CHANNELS);
-        waters[at * 2u] = vec4(water.x, fits.x, water.y, fits.y);
-        waters[at * 2u + 1u] = vec4(water.z, fits.z, water.w, fits.w);
+        var slope = vec4(0);
+        if BY_SLOPE {
+            slope = slope_at(job, column, offset, vec2(x == 0u, x + 1u == across));
+        }
+        classify(column.own, slope, job.source + offset, job.first + row * job.stride + x);
+        continuing {
+            row++;
+            offset += job.source_stride;
+            break if row >= end;
+        }
     }
 }

@@ -1,53 +1,61 @@
-// The drainage stage: turns the base's noise into drained land, in place. A thread makes four columns of a run of rows,
-// which share the spline's work along x.
+// The drainage stage: turns the base's noise into drained land, in place. A thread makes a strip: four columns of some rows
+// in one row of cells, which share the spline's work along x. Strips with no water near have a kernel of their own.
 
 import package::shared::drainage::{
     Blend, Carving, EVEN_BYTES, Knot, LIST_COUNT_BITS, Land, MOTION_BITS, NO_WATER, PLACE_BITS, REACH,
     Rivers, Segment, Taps, blended, carved, centred_noise, no_rivers, pack_water, taps, with_segment,
 };
-import package::shared::field::JOBS_PER_DISPATCH;
-import package::shared::sample::{HeightScale, fixed_heights, pack_samples, sample_values};
+import package::shared::field::{FieldConstants, JOBS_PER_DISPATCH};
+import package::shared::layers::{Judged, packed_mismatches, ragged_value};
+import package::shared::sample::{HeightScale, fixed_heights, made_whole, pack_samples, sample_values};
 
 const DRAIN_THREADS: u32 = 32u;
+// A strip is a word: its group of columns, its first row, and its count of rows, this many bits apart.
+const STRIP_BITS: u32 = 12u;
 
 // Places and strides in the outputs count groups of four samples.
 struct DrainJob {
     carving: Carving,
     scale: HeightScale,
-    size: vec2u,
     first: u32,
     stride: u32,
+    padding: vec2u,
     // Where its sheet starts in `knots`, `words` and `segments`, and the knots in a row.
     first_knot: u32,
     first_list: u32,
     first_segment: u32,
     knots_across: u32,
-    // Where in `words` its cells start, two words each, and its columns' places, which the rows' follow.
+    // Where in `words` its cells start, two words each, and its columns' places and its rows'.
     first_cell: u32,
-    first_place: u32,
-    // Where the first row of each run of rows is listed, and then the end. A run lies in one row of cells.
-    first_run: u32,
-    runs: u32,
+    first_column: u32,
+    first_row: u32,
     // How far under ground with no water near the water is kept, in fixed-point metres.
     buried: i32,
-    padding_0: u32,
-    padding_1: vec2u,
+    // Where in `words` the dry strips start and end, and then those near water.
+    strips: vec4u,
 }
 
 override STRATA: bool;
-// Whether four rows go through each segment together, which repays loading it where the runs are long.
+override NEAR_WATER: bool;
+// Whether four rows go through each segment together, which repays loading it where the strips are long.
 override FOUR_ROWS: bool;
 // Whether the samples are a chunk's, which is drawn with its water.
 override WATERS: bool;
+// Where only the layer is wanted of the border and the channels, this many layers are judged by them here, which saves
+// writing and reading both. Otherwise it is 0.
+override JUDGED_LAYERS: u32;
+override GRAIN: bool;
 
 @group(0) @binding(0) var<uniform> drain_jobs: array<DrainJob, JOBS_PER_DISPATCH>;
 @group(0) @binding(1) var<storage> knots: array<Knot>;
 @group(0) @binding(2) var<storage> words: array<i32>;
 @group(0) @binding(3) var<storage> segments: array<Segment>;
 @group(0) @binding(4) var<storage, read_write> grounds: array<vec4u>;
-@group(0) @binding(5) var<storage, read_write> borders: array<vec4i>;
+@group(0) @binding(5) var<storage, read_write> borders: array<vec4u>;
 @group(0) @binding(6) var<storage, read_write> channels: array<vec4u>;
 @group(0) @binding(7) var<storage, read_write> waters: array<vec4u>;
+@group(0) @binding(8) var<storage, read_write> mismatches: array<u32>;
+@group(0) @binding(9) var<uniform> painted: FieldConstants;
 
 fn four_words(at: vec4u) -> vec4i {
     return vec4(words[at.x], words[at.y], words[at.z], words[at.w]);
@@ -103,6 +111,9 @@ fn cells_at(job: DrainJob, x: vec4i, cell_row: i32) -> Cells {
         line(at + job.knots_across, along_x),
         line(at + 2u * job.knots_across, along_x),
     );
+    if !NEAR_WATER {
+        return Cells(lines, vec4(NO_WATER), vec4(0u), vec4(0u), 0u);
+    }
     let lists = bitcast<vec4u>(four_words(job.first_cell + cell * 2u + 1u));
     // A cell that repeats the one before is left out.
     let counts = select(vec4(0u), lists & vec4((1u << LIST_COUNT_BITS) - 1u), vec4(true, cell.yzw != cell.xyz));
@@ -137,31 +148,37 @@ fn row_with(row: Row, job: DrainJob, x: vec4i, segment: Segment) -> Row {
 fn finish_row(job: DrainJob, cells: Cells, row: Row) {
     let spline = blended(cells.lines[0], cells.lines[1], cells.lines[2], cells.lines[3], taps(vec4(row.z)));
     let land = carved(job.carving, spline, cells.still, row.rivers, row.noise, STRATA);
-    grounds[row.at] = pack_samples(land.value, vec4(0u));
-    borders[row.at] = land.border;
-    channels[row.at] = land.channels;
+    grounds[row.at] = made_whole(pack_samples(land.value, vec4(0u)));
+    if JUDGED_LAYERS > 0u {
+        let ragged = ragged_value(land.value, select(vec4(0), land.border, GRAIN));
+        let judged = Judged(ragged, vec4(0), land.channels, vec4(0u), JUDGED_LAYERS, false, true);
+        mismatches[row.at] = made_whole(vec4(packed_mismatches(painted.layers, judged))).x;
+    } else {
+        borders[row.at] = made_whole(bitcast<vec4u>(land.border));
+        channels[row.at] = made_whole(land.channels);
+    }
     if WATERS {
-        waters[row.at] = water_words(job, land, cells.still);
+        waters[row.at] = made_whole(water_words(job, land, cells.still));
     }
 }
 
 @compute @workgroup_size(DRAIN_THREADS)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let job = drain_jobs[id.y];
-    let across = (job.size.x + 3u) / 4u;
-    let column = id.x % across;
-    if id.x / across >= job.runs {
+    let strips = select(job.strips.xy, job.strips.zw, NEAR_WATER);
+    if strips.x + id.x >= strips.y {
         return;
     }
-    let x = four_words(job.first_place + column * 4u + vec4(0u, 1u, 2u, 3u));
-    let first_row = job.first_place + across * 4u;
-    var row = u32(words[job.first_run + id.x / across]);
-    let end = u32(words[job.first_run + id.x / across + 1u]);
-    let cells = cells_at(job, x, words[first_row + row] >> PLACE_BITS);
+    let strip = (vec3(u32(words[strips.x + id.x])) >> vec3(0u, STRIP_BITS, 2u * STRIP_BITS)) & vec3((1u << STRIP_BITS) - 1u);
+    let column = strip.x;
+    var row = strip.y;
+    let end = strip.y + strip.z;
+    let x = four_words(job.first_column + column * 4u + vec4(0u, 1u, 2u, 3u));
+    let cells = cells_at(job, x, words[job.first_row + row] >> PLACE_BITS);
     loop {
         // Rows past the end repeat the last, and write what it does.
         let rows = min(row + vec4(0u, 1u, 2u, 3u), vec4(end - 1u));
-        let z = four_words(first_row + rows);
+        let z = four_words(job.first_row + rows);
         let at = job.first + rows * job.stride + column;
         var first = start_row(at.x, z.x);
         var second: Row;
@@ -173,7 +190,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             fourth = start_row(at.w, z.w);
         }
         // It must test at its start: SwiftShader spoils the results of lanes that leave early by a test at the end.
-        for (var turn = 0u; turn < cells.count; turn++) {
+        for (var turn = 0u; NEAR_WATER && turn < cells.count; turn++) {
             let segment = listed_segment(job, cells, turn);
             first = row_with(first, job, x, segment);
             if FOUR_ROWS {

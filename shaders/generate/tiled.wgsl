@@ -9,7 +9,7 @@ import package::shared::layers::{Judged, first_layers};
 import package::shared::perlin::{
     FRACTION_MASK, Gradient, Lattice, Line, Octave, Weights, blend, carried, fold, lattice, weights,
 };
-import package::shared::sample::pack_samples;
+import package::shared::sample::{made_whole, pack_samples};
 
 const MAX_TILE: u32 = 8u;
 
@@ -100,9 +100,8 @@ fn add_fine_octaves(start: Square, job: GridJob, position_x: vec2u, position_z: 
 
 fn finish_row(sums: vec4i) -> vec4u {
     let value = normalized(sums, NORMALIZE).value;
-    let layer = first_layers(field.layers, Judged(value, vec4(0), vec4(0u), LAYERS, false, false));
-    // `max` changes nothing, but stops LLVM from moving the sum into lavapipe's lane-by-lane store.
-    return max(pack_samples(value, layer), pack_samples(value, vec4(0u)));
+    let layer = first_layers(field.layers, Judged(value, vec4(0), vec4(0u), vec4(0u), LAYERS, false, false));
+    return made_whole(pack_samples(value, layer));
 }
 
 fn finish(sums: Square, job: GridJob, corner: vec2u) {

@@ -107,21 +107,54 @@ struct Judged {
     value: vec4i,
     slope: vec4i,
     channels: vec4u,
+    // A bit for each layer that an earlier look has ruled out.
+    ruled_out: vec4u,
     // The caller's overrides, so that the tests for other layers, for slopes and for channels are compiled out.
     layers: u32,
     by_slope: bool,
     by_channels: bool,
 }
 
-// `layer` where the samples match it, and `later` elsewhere.
-fn preferred(four: LayerLimits, channels: ChannelLimits, layer: u32, judged: Judged, later: vec4u) -> vec4u {
+// Below 0 where the samples do not match `layer`.
+fn match_sign(four: LayerLimits, channels: ChannelLimits, layer: u32, judged: Judged) -> vec4i {
     let lane = layer % 4u;
     let limits = LayerLimits(vec4(four.up_to[lane]), vec4(four.min_slope[lane]), vec4(four.max_slope[lane]));
     let found = margins(limits, judged.value, judged.slope);
     let by_channels = channel_signs(channels.least[lane], channels.most[lane], judged.channels);
-    let margin = found.by_value | select(vec4(0), found.by_slope, judged.by_slope)
+    let by_earlier_look = bitcast<vec4i>(judged.ruled_out << vec4((31u - layer) & 31u));
+    let sign = found.by_value | by_earlier_look | select(vec4(0), found.by_slope, judged.by_slope)
         | select(vec4(0), by_channels, judged.by_channels);
-    return select(later, vec4(layer), vec4(layer + 1u < judged.layers) & (margin >= vec4(0)));
+    return select(vec4(-1), sign, layer + 1u < judged.layers);
+}
+
+// `layer` where the samples match it, and `later` elsewhere.
+fn preferred(four: LayerLimits, channels: ChannelLimits, layer: u32, judged: Judged, later: vec4u) -> vec4u {
+    return select(later, vec4(layer), match_sign(four, channels, layer, judged) >= vec4(0));
+}
+
+fn mismatch_bit(rules: LayerRules, layer: u32, judged: Judged) -> vec4u {
+    let sign = match_sign(rules.limits[layer / 4u], rules.channels[layer / 4u], layer, judged);
+    return (bitcast<vec4u>(sign) >> vec4(31u)) << vec4(layer & 31u);
+}
+
+// `Judged.ruled_out` for a later look, as one word with a byte for each sample.
+fn packed_mismatches(rules: LayerRules, judged: Judged) -> u32 {
+    let bits = mismatch_bit(rules, 0u, judged) | mismatch_bit(rules, 1u, judged) | mismatch_bit(rules, 2u, judged)
+        | mismatch_bit(rules, 3u, judged) | mismatch_bit(rules, 4u, judged) | mismatch_bit(rules, 5u, judged)
+        | mismatch_bit(rules, 6u, judged);
+    return bits.x | (bits.y << 8u) | (bits.z << 16u) | (bits.w << 24u);
+}
+
+// The layers of samples whose values and channels have been looked at already.
+fn first_layers_left(rules: LayerRules, mismatches: u32, slope: vec4i, layers: u32, by_slope: bool) -> vec4u {
+    const UNDER_EVERY_TOP = -(1i << 30u);
+    let ruled_out = vec4(mismatches) >> vec4(0u, 8u, 16u, 24u);
+    return first_layers(rules, Judged(vec4(UNDER_EVERY_TOP), slope, vec4(0u), ruled_out, layers, by_slope, false));
+}
+
+// The value that the layers go by.
+fn ragged_value(value: vec4i, border: vec4i) -> vec4i {
+    return value + (border << vec4(PAINT_SHIFT));
 }
 
 // The first layer that each sample matches. The last takes the rest.

@@ -1,7 +1,7 @@
 // The last step for four samples: choosing their layers, and writing them out.
 
 import package::shared::field::{field, samples};
-import package::shared::layers::{Judged, PAINT_SHIFT, first_layers, layer_weights};
+import package::shared::layers::{Judged, PAINT_SHIFT, first_layers, layer_weights, ragged_value};
 import package::shared::sample::pack_samples;
 
 // What goes into `extras` for each sample: nothing, a word of paint, or two words of layer weights.
@@ -28,8 +28,9 @@ fn paint_border(paint: vec4u) -> vec4i {
 // `at` counts groups of four samples. Only drained land has channels.
 fn write_samples(at: u32, value: vec4i, border: vec4i, slope: vec4i, channels: vec4u, by_channels: bool) {
     let rules = field.layers;
-    let ragged = value + (border << vec4(PAINT_SHIFT));
-    samples[at] = pack_samples(value, first_layers(rules, Judged(ragged, slope, channels, LAYERS, BY_SLOPE, by_channels)));
+    let ragged = ragged_value(value, border);
+    let judged = Judged(ragged, slope, channels, vec4(0u), LAYERS, BY_SLOPE, by_channels);
+    samples[at] = pack_samples(value, first_layers(rules, judged));
     if EXTRA == EXTRA_PAINT {
         extras[at] = pack_paint(border, slope);
     }

@@ -48,3 +48,9 @@ fn whole_metres(scale: HeightScale, heights: vec4i) -> vec4i {
     let bits = scale.bits & 31u;
     return (heights + ((1i << bits) >> 1u) - 1 + ((heights >> vec4(bits)) & vec4(1))) >> vec4(bits);
 }
+
+// The words as they are, for storing. Lavapipe stores lane by lane, and LLVM would move all that makes the words into
+// that loop, to be done once for each lane. It does not move a `max`.
+fn made_whole(words: vec4u) -> vec4u {
+    return max(words, words & vec4(255u));
+}

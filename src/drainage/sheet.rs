@@ -106,6 +106,13 @@ impl Sheet {
         &self.lists[(waters.list >> LIST_COUNT_BITS) as usize..][..(waters.list % (1 << LIST_COUNT_BITS)) as usize]
     }
 
+    /// How many segments may reach a cell, or `None` if no water of any kind is near it.
+    pub fn segments_near_water(&self, cell: IVec2) -> Option<usize> {
+        let waters = self.waters[self.index(cell)];
+        let count = self.listed(waters).len();
+        (count > 0 || waters.still != NO_WATER).then_some(count)
+    }
+
     /// Takes the cells that both have, with their knots and their segments.
     pub(super) fn copy_from(&mut self, tile: &Self) {
         const NOT_TAKEN: u32 = u32::MAX;

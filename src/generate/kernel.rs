@@ -42,8 +42,11 @@ pub(super) enum Kernel {
     /// `waters`, here and below, says that the samples are a drained chunk's.
     Drain {
         strata: bool,
+        near_water: bool,
         four_rows: bool,
         waters: bool,
+        judged_layers: u32,
+        grain: bool,
     },
     Modify {
         drained: bool,
@@ -54,6 +57,7 @@ pub(super) enum Kernel {
         by_channels: bool,
         grain: bool,
         apart: bool,
+        prejudged: bool,
         waters: bool,
         extra: Extra,
     },
@@ -104,7 +108,11 @@ impl Base {
 impl Kernel {
     /// The columns and rows that one thread makes.
     pub fn thread_size(self) -> [u32; 2] {
-        if let Self::Tiled { side, .. } = self { [side; 2] } else { [SMALLEST_TILE, 1] }
+        match self {
+            Self::Tiled { side, .. } => [side; 2],
+            Self::Classify { .. } => [SMALLEST_TILE, classify::CLASSIFY_ROWS],
+            _ => [SMALLEST_TILE, 1],
+        }
     }
 }
 
@@ -143,21 +151,29 @@ impl PipelineKey for Kernel {
                 };
                 (pointwise::SOURCE, pointwise::create_pipeline_layout(device), constants.constants())
             }
-            Self::Drain { strata, four_rows, waters } => {
-                let constants = drain::OverrideConstants { STRATA: strata, FOUR_ROWS: four_rows, WATERS: waters };
+            Self::Drain { strata, near_water, four_rows, waters, judged_layers, grain } => {
+                let constants = drain::OverrideConstants {
+                    STRATA: strata,
+                    NEAR_WATER: near_water,
+                    FOUR_ROWS: four_rows,
+                    WATERS: waters,
+                    JUDGED_LAYERS: judged_layers,
+                    GRAIN: grain,
+                };
                 (drain::SOURCE, drain::create_pipeline_layout(device), constants.constants())
             }
             Self::Modify { drained } => {
                 let constants = modify::OverrideConstants { DRAINED: drained };
                 (modify::SOURCE, modify::create_pipeline_layout(device), constants.constants())
             }
-            Self::Classify { layers, by_slope, by_channels, grain, apart, waters, extra } => {
+            Self::Classify { layers, by_slope, by_channels, grain, apart, prejudged, waters, extra } => {
                 let constants = classify::OverrideConstants {
                     LAYERS: layers,
                     BY_SLOPE: by_slope,
                     GRAIN: grain,
                     BY_CHANNELS: by_channels,
                     APART: apart,
+                    PREJUDGED: prejudged,
                     WATERS: waters,
                     EXTRA: extra as u32,
                 };

@@ -28,8 +28,6 @@ use crate::{
 
 /// The samples that the kernels read and write as one.
 pub(super) const GROUP: u32 = 4;
-/// The most samples in scratch at once.
-const MAX_SCRATCH_SAMPLES: u64 = 1 << 22;
 /// A job's limits are padded to whole workgroups, by up to this many samples.
 const LIMITS_PADDING: u32 = HEIGHT_THREADS * GROUP;
 
@@ -107,8 +105,8 @@ impl StagePasses {
             base_paint: Scratch::new(device, "stages: base paint"),
             limits: Scratch::new(device, "stages: limits"),
             unused: [(); 2].map(|()| gpu::buffer(device, "stages: unused", 16, BufferUsages::STORAGE)),
-            scratch_samples: (gpu::max_storage_bytes(device) / size_of::<Limits>() as u64).min(MAX_SCRATCH_SAMPLES)
-                as u32,
+            scratch_samples: (gpu::max_storage_bytes(device) / size_of::<Limits>() as u64)
+                .min(most_scratch_samples(device)) as u32,
         };
         passes.set_world(device, world);
         passes
@@ -137,7 +135,8 @@ impl StagePasses {
     pub(super) fn compile_for_chunks(&mut self, extra: Extra) -> bool {
         let stages = self.world.stages();
         let mut kernels = self.base(Purpose::Chunks, extra).all_kernels();
-        kernels.extend(self.drain_kernel(Purpose::Chunks, COLUMN));
+        kernels
+            .extend(self.drain_kernels(Purpose::Chunks, COLUMN, extra).into_iter().filter(|_| self.world.is_drained()));
         kernels.extend(stages.has_modifiers().then_some(self.modify_kernel()));
         kernels.extend(stages.classifies_last().then(|| self.classify_kernel(Purpose::Chunks, Stencil::Alone, extra)));
         self.pipelines.start(kernels)
@@ -207,10 +206,30 @@ impl StagePasses {
         Base { features: Features { layers: 1, slope: None, ..features }, extra, largest_tile }
     }
 
-    fn drain_kernel(&self, purpose: Purpose, step: u32) -> Option<Kernel> {
+    /// For dry strips, and for those near water.
+    fn drain_kernels(&self, purpose: Purpose, step: u32, extra: Extra) -> [Kernel; 2] {
         let strata = self.world.recipe().drainage.strata.is_some();
-        let four_rows = purpose == Purpose::Region && self.cells_per_sample(step) <= 0.25;
-        self.world.is_drained().then_some(Kernel::Drain { strata, four_rows, waters: purpose == Purpose::Chunks })
+        let has_long_strips = purpose == Purpose::Region && self.cells_per_sample(step) <= 0.25;
+        let waters = purpose == Purpose::Chunks;
+        let Features { layers, grain, .. } = self.world.field().features;
+        let judged_layers = if self.drainage_judges(purpose, extra) { layers } else { 0 };
+        [false, true].map(|near_water| Kernel::Drain {
+            strata,
+            near_water,
+            four_rows: near_water && has_long_strips,
+            waters,
+            judged_layers,
+            grain,
+        })
+    }
+
+    /// Whether the drainage stage can judge the layers by all but the slope: its ground is final, and nothing else needs
+    /// its border and channels.
+    fn drainage_judges(&self, purpose: Purpose, extra: Extra) -> bool {
+        self.world.is_drained()
+            && !self.world.stages().has_modifiers()
+            && purpose == Purpose::Region
+            && extra == Extra::None
     }
 
     fn modify_kernel(&self) -> Kernel {
@@ -226,6 +245,7 @@ impl StagePasses {
             by_channels: channels,
             grain,
             apart: stencil == Stencil::Apart,
+            prejudged: self.drainage_judges(purpose, extra),
             waters,
             extra,
         }
@@ -280,10 +300,21 @@ impl StagePasses {
             &self.drain.channels.buffer,
             &self.drain.waters.buffer,
             output.waters.unwrap_or(&self.unused[1]),
+            &self.drain.mismatches.buffer,
         ];
         let bindings = recorder.bind("classify", buffers, |device, bindings| {
-            let [field, samples, extras, classify_jobs, finished, base_paint, base_channels, base_waters, waters] =
-                bindings;
+            let [
+                field,
+                samples,
+                extras,
+                classify_jobs,
+                finished,
+                base_paint,
+                base_channels,
+                base_waters,
+                waters,
+                mismatches,
+            ] = bindings;
             let layout = classify::bind_groups::BindGroupLayout0 {
                 field,
                 samples,
@@ -294,6 +325,7 @@ impl StagePasses {
                 base_channels,
                 base_waters,
                 waters,
+                mismatches,
             };
             classify::bind_groups::BindGroup0::from_bindings(device, layout).inner().clone()
         });
@@ -353,14 +385,21 @@ impl StagePasses {
         });
         let jobs = grids.len() as u32;
         self.dispatch(recorder, "base", kernel, &bindings, [workgroups(kernel, grids), jobs]);
-        if let (Some(drainage), Some(kernel), Some(borders)) =
-            (world.drainage(), self.drain_kernel(output.purpose, grids[0].grid.step), output.extras)
-        {
+        if let (Some(drainage), Some(borders)) = (world.drainage(), output.extras) {
             let cuttings = (planner.cuttings)(drainage, &grids.iter().map(|placed| placed.grid).collect::<Vec<_>>());
             let cut = grids.iter().copied().zip(cuttings);
-            let (bindings, workgroups) =
-                self.drain.prepare(recorder, world.field(), output.purpose, cut, [output.samples, borders]);
-            self.dispatch(recorder, "drain", kernel, &bindings, [workgroups, jobs]);
+            let (bindings, workgroups) = self.drain.prepare(
+                recorder,
+                world.field(),
+                output.purpose,
+                cut,
+                [output.samples, borders, &self.constants],
+            );
+            for (kernel, workgroups) in
+                self.drain_kernels(output.purpose, grids[0].grid.step, output.extra).into_iter().zip(workgroups)
+            {
+                self.dispatch(recorder, "drain", kernel, &bindings, [workgroups, jobs]);
+            }
         }
         if self.world.stages().has_modifiers() {
             self.record_modifiers(recorder, grids, output.samples, planner);
@@ -421,4 +460,9 @@ fn workgroups(kernel: Kernel, grids: &[Placed]) -> u32 {
     let [columns, rows] = kernel.thread_size();
     let threads = grids.iter().map(|placed| placed.grid.size[0].div_ceil(columns) * placed.grid.size[1].div_ceil(rows));
     threads.fold(0, u32::max).div_ceil(HEIGHT_THREADS)
+}
+
+/// The most samples in scratch at once. A software driver's should stay in the processor's cache from stage to stage.
+fn most_scratch_samples(device: &wgpu::Device) -> u64 {
+    if device.adapter_info().device_type == wgpu::DeviceType::Cpu { 1 << 19 } else { 1 << 22 }
 }
