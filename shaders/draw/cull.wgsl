@@ -5,7 +5,8 @@
 
 import package::shared::chunk::{
     BOX, CHUNK_CELLS, ChunkHeader, DOWN, EAST, EMPTY, Item, MAX_DRAWS, NORTH, PATCHES, PATCHES_ACROSS, PATCH_CELLS,
-    SHAPE_CUBES, SHAPE_PATCHES, SOUTH, UP, WEST, column_top, pack_item, sample_index, step_bits, unpack_item, wall_step,
+    SHAPE_CUBES, SHAPE_PATCHES, SOUTH, STILL_BOX, UP, WEST, column_top, pack_item, sample_index, step_bits, unpack_item,
+    wall_step,
 };
 import package::shared::culling::culling;
 import package::shared::horizon::{MAX_DIRECTIONS, RINGS, footprint, horizon, is_behind_horizon, ring, slope_code};
@@ -18,10 +19,11 @@ import package::shared::terrain::{
 const CULL_THREADS: u32 = PATCHES;
 const_assert MAX_DIRECTIONS % CULL_THREADS == 0u;
 
-// What the items are: the ground, its trees and rocks, or its lakes and rivers.
+// What the items are: the ground, its trees and rocks, its lakes and rivers, or the patches of those that are still.
 const LIST_GROUND: u32 = 0u;
 const LIST_PROPS: u32 = 1u;
 const LIST_WATERS: u32 = 2u;
+const LIST_STILL_WATERS: u32 = 3u;
 override LIST: u32;
 
 // Which of a thread's candidates are visible, and how many items earlier threads of its chunk found.
@@ -110,12 +112,25 @@ fn is_visible(item: Item, draw: Draw) -> bool {
     let walls = faces_viewer(vec4(bounds.high.xz, bounds.low.xz)) & (vec4(EAST, SOUTH, WEST, NORTH) == vec4(item.kind));
     let facing = any(walls) || item.kind >= DOWN || (item.kind == UP && culling.viewer.y >= bounds.low.y);
     // Water is seen from below too.
-    var visible = (facing || LIST == LIST_WATERS) && all(depth >= vec4(0.0));
+    var visible = (facing || LIST >= LIST_WATERS) && all(depth >= vec4(0.0));
     if visible && culling.directions > 0u {
         visible = !is_behind_horizon(bounds);
     }
     // The bed is never drawn under water, where the overlap of its faces could reach through the surface.
-    return (visible || culling.enabled == 0u) && bounds.high.y >= culling.surface;
+    return (visible || culling.enabled == 0u) && bounds.high.y >= culling.surface && is_listed(item, draw);
+}
+
+// Whether an item belongs in this list, wherever it lies in the picture.
+fn is_listed(item: Item, draw: Draw) -> bool {
+    if LIST == LIST_GROUND && SHAPE == SHAPE_PATCHES {
+        let lake = headers[draw.slot].lakes[patch_index(item.cell)];
+        return f32(lake) > culling.above_lakes;
+    }
+    return LIST < LIST_WATERS || (item.kind == STILL_BOX) == (LIST == LIST_STILL_WATERS);
+}
+
+fn patch_index(cell: vec2u) -> u32 {
+    return cell.y / PATCH_CELLS * PATCHES_ACROSS + cell.x / PATCH_CELLS;
 }
 
 // A chunk's candidates: its items, less whole groups that face away, and then its skirts.
@@ -134,7 +149,7 @@ fn skirt_length() -> u32 {
 
 fn candidates(draw: Draw) -> Candidates {
     if LIST != LIST_GROUND {
-        let count = select(headers[draw.slot].props, headers[draw.slot].waters, LIST == LIST_WATERS);
+        let count = select(headers[draw.slot].props, headers[draw.slot].waters, LIST >= LIST_WATERS);
         return Candidates(vec4(0u), vec4(0u), count, count, (count + CULL_THREADS - 1u) / CULL_THREADS);
     }
     let ends = headers[draw.slot].ends;
@@ -165,7 +180,7 @@ fn candidate(draw: Draw, found: Candidates, index: u32) -> Item {
     let cell = select(vec2(along, edge), vec2(edge, along), kind == EAST || kind == WEST);
     let east_or_south = select(draw.skirts.x, draw.skirts.y, kind == SOUTH);
     var foot = select(east_or_south, select(draw.skirts.z, draw.skirts.w, kind == NORTH), kind >= WEST);
-    let span = headers[draw.slot].spans[cell.y / PATCH_CELLS * PATCHES_ACROSS + cell.x / PATCH_CELLS];
+    let span = headers[draw.slot].spans[patch_index(cell)];
     var top = span.y;
     if SHAPE != SHAPE_PATCHES {
         // From where the chunk's own wall ends.

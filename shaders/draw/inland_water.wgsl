@@ -2,7 +2,7 @@
 // ground's own triangles, so it ends exactly where its depth is 0.
 
 import package::shared::chunk::{
-    BLOCK_WATER_LIP, CORNERS_ACROSS, Corner, Item, PATCH_CELLS, PATCH_CORNERS, SHAPE_PATCHES, UP, WaterCorner,
+    BLOCK_WATER_LIP, CHUNK_CELLS, CORNERS_ACROSS, Corner, Item, PATCH_CELLS, PATCH_CORNERS, SHAPE_PATCHES, UP, WaterCorner,
     sample_index, unpack_item,
 };
 import package::shared::drainage::water_height;
@@ -13,7 +13,10 @@ import package::shared::terrain::{
     Draw, FACES_PER_INSTANCE, PATCHES_PER_INSTANCE, SHAPE, Visible, cell_size, column_position, draws, face_normal,
     far_sides, item_box, morph_at, overlap, terrain, within_map,
 };
-import package::shared::water_light::{current, lit_inland_water};
+import package::shared::water_light::{current, lake_waves, lit_fresh_water, lit_running_water};
+
+// Whether nothing flows, which spares most of the noise.
+override STILL: bool;
 
 @group(1) @binding(2) var<storage> list: array<vec2u>;
 @group(1) @binding(3) var<uniform> visible: Visible;
@@ -49,7 +52,11 @@ fn patch_corner(item: Item, draw: Draw, number: u32) -> InlandWater {
     let morph = max(morph_at(vec3(place.x, grounds.x, place.y), draw.level), draw.lateness);
     let level = mix(levels.x, levels.y, morph);
     let bed = vec4(bed_color(draw, at), level - mix(grounds.x, grounds.y, morph));
-    return InlandWater(vec4(0.0), vec3(place.x, level, place.y), bed, current(words.x));
+    var relative = vec3(place.x, level, place.y);
+    // Where two levels of chunks meet on a lake, no bed lies behind the gaps.
+    let outward = select(vec2(0.0), vec2(1.0), at == vec2(CHUNK_CELLS)) - select(vec2(0.0), vec2(1.0), at == vec2(0u));
+    relative += vec3(outward.x, 0.0, outward.y) * select(0.0, overlap(relative, abs(level), frame.pixel_angle), STILL);
+    return InlandWater(vec4(0.0), relative, bed, current(words.x));
 }
 
 fn face_corner(item: Item, draw: Draw, number: u32) -> InlandWater {
@@ -84,7 +91,12 @@ fn vertex(@builtin(instance_index) batch: u32, @builtin(vertex_index) vertex: u3
 
 @fragment
 fn fragment(water: InlandWater) -> @location(0) vec4f {
-    let color = lit_inland_water(water.relative, water.bed.w, water.bed.rgb, water.flow);
+    var color: vec3f;
+    if STILL {
+        color = lit_fresh_water(water.relative, water.bed.w, water.bed.rgb, lake_waves(water.relative), 0.0);
+    } else {
+        color = lit_running_water(water.relative, water.bed.w, water.bed.rgb, water.flow);
+    }
     // At its own level the sea is drawn instead.
     if water.bed.w <= 0.0 || water.relative.y + frame.eye.y < terrain.water_level + LEAST_OVER_SEA {
         discard;

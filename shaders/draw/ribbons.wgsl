@@ -4,7 +4,7 @@
 import package::shared::frame::frame;
 import package::shared::light::{to_target, unpack_color};
 import package::shared::terrain::{column_position, draws, morph_at, terrain, within_map};
-import package::shared::water_light::{lit_inland_water, whiteness};
+import package::shared::water_light::{lit_running_water, whiteness};
 
 struct RibbonEnd {
     // In columns from its chunk's corner.
@@ -75,7 +75,7 @@ fn vertex(@builtin(vertex_index) vertex: u32) -> RibbonFragment {
 
 @fragment
 fn fragment(ribbon: RibbonFragment) -> @location(0) vec4f {
-    let color = lit_inland_water(ribbon.relative, 2.0, unpack_color(terrain.water_color) * 2.0, ribbon.flow);
+    let color = lit_running_water(ribbon.relative, 2.0, unpack_color(terrain.water_color) * 2.0, ribbon.flow);
     let cover = saturate(max(ribbon.across.y, 0.4) + 0.5 - abs(ribbon.across.x));
     return vec4(to_target(color).rgb, cover * ribbon.across.z);
 }

@@ -2,7 +2,7 @@
 // the parent chunk has at that spot, so that the surface can morph between levels. A thread makes one patch.
 
 import package::shared::chunk::{
-    BOX, CHUNK_CELLS, CORNERS_ACROSS, ChunkHeader, ChunkJob, ChunkReport, Corner, EAST, EMPTY, Ground, Item, NORTH,
+    BOX, CHUNK_CELLS, CORNERS_ACROSS, ChunkHeader, ChunkJob, ChunkReport, Corner, EAST, EMPTY, Ground, Item, NORTH, NO_LAKE,
     PATCHES, PATCHES_ACROSS, PATCH_CELLS, PATCH_CORNERS, SLOPE_ONE, SOUTH, has_mark, pack_item, parent_corners, sample_index,
 };
 import package::shared::sample::{HOLE, TUNNEL_BELOW, fixed_height};
@@ -110,6 +110,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) in
         }
     }
     headers[job.slot].spans[index] = vec2(select(EMPTY, span.x, is_solid), span.y);
+    headers[job.slot].lakes[index] = NO_LAKE;
     if index == 0u {
         for (var other = 1u; other < PATCHES; other++) {
             span = vec2(min(span.x, spans[other].x), max(span.y, spans[other].y));

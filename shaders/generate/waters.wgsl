@@ -3,10 +3,10 @@
 
 import package::shared::chunk::{
     BOX, CHUNK_CELLS, CORNERS_ACROSS, ChunkHeader, ChunkJob, ChunkReport, EAST, EMPTY, Ground, Item, MAX_FACES,
-    PATCHES, PATCHES_ACROSS, PATCH_CELLS, PATCH_CORNERS, UP, WaterCorner, column_tops, pack_item, parent_corners, sample_index,
-    wall_step,
+    PATCHES, PATCHES_ACROSS, PATCH_CELLS, PATCH_CORNERS, STILL_BOX, UP, WaterCorner, column_tops, pack_item,
+    parent_corners, sample_index, wall_step,
 };
-import package::shared::drainage::{MOTION_BITS, water_height};
+import package::shared::drainage::{MOTION_BITS, PACE_BITS, water_height};
 import package::shared::sample::fixed_height;
 
 override SMOOTH: bool;
@@ -27,10 +27,21 @@ fn is_inland(water: i32, height: i32) -> bool {
     return water > height && water > ground.sea;
 }
 
-// Writes a patch's corners, and returns the lowest and highest metre of its water. The first is greater if it has none.
-fn patch_water(job: ChunkJob, first: vec2u) -> vec2i {
+struct PatchWater {
+    shows: bool,
+    // Its lowest and highest metre.
+    span: vec2i,
+    is_still: bool,
+    // Whether it is level, and lies over all of the patch.
+    hides_bed: bool,
+}
+
+// Writes a patch's corners.
+fn patch_water(job: ChunkJob, first: vec2u) -> PatchWater {
     var span = vec2(0x7fffffff, -0x7fffffff);
     var has_water = false;
+    var has_land = false;
+    var motions = 0u;
     for (var i = 0u; i < PATCH_CORNERS; i++) {
         let within = vec2(i % (PATCH_CELLS + 1u), i / (PATCH_CELLS + 1u));
         let at = first + within;
@@ -52,11 +63,17 @@ fn patch_water(job: ChunkJob, first: vec2u) -> vec2i {
             water_corners[(job.slot * CORNERS_ACROSS + at.y) * CORNERS_ACROSS + at.x] = corner;
         }
         let parent_height = fixed_height(ground.scale, samples[indices.y]) + fixed_height(ground.scale, samples[indices.z]);
-        has_water |= is_inland(level, fixed_height(ground.scale, samples[indices.x])) || is_inland(parent_level, parent_height >> 1u);
+        let are_wet = vec2(is_inland(level, fixed_height(ground.scale, samples[indices.x])), is_inland(parent_level, parent_height >> 1u));
+        has_water |= any(are_wet);
+        has_land |= !all(are_wet);
+        motions |= own.x;
         span = vec2(min(span.x, min(level, parent_level)), max(span.y, max(level, parent_level)));
     }
     let is_on_map = all(vec2i(first) < job.inside.zw);
-    return select(vec2(1, 0), (span >> vec2(ground.scale.bits & 31u)) + vec2(0, 1), has_water && is_on_map);
+    let is_still = (motions & ((1u << PACE_BITS) - 1u)) == 0u;
+    // Just above the sea, that is drawn instead.
+    let is_lake = is_still && !has_land && span.x == span.y && span.x > ground.sea + (1i << (ground.scale.bits & 31u));
+    return PatchWater(has_water && is_on_map, (span >> vec2(ground.scale.bits & 31u)) + vec2(0, 1), is_still, is_lake);
 }
 
 // The y of a column's water, or EMPTY, and that of whatever its top is.
@@ -96,11 +113,14 @@ fn half_row_water(job: ChunkJob, thread: u32, first: u32, writes: bool) -> vec2i
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
     let job = jobs[group.x];
     let first = vec2(thread % PATCHES_ACROSS, thread / PATCHES_ACROSS) * PATCH_CELLS;
-    var span: vec2i;
+    var water: PatchWater;
     var found: vec2i;
     if SMOOTH {
-        span = patch_water(job, first);
-        found = select(vec2(0, EMPTY), vec2(1, span.y), span.x <= span.y);
+        water = patch_water(job, first);
+        found = select(vec2(0, EMPTY), vec2(1, water.span.y), water.shows);
+        if water.hides_bed {
+            headers[job.slot].lakes[thread] = water.span.y;
+        }
     } else {
         found = half_row_water(job, thread, 0u, false);
     }
@@ -114,7 +134,9 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     }
     if found.x > 0 {
         if SMOOTH {
-            items[job.slot * PATCHES + before] = pack_item(Item(first, BOX, PATCH_CELLS, span.x, u32(span.y - span.x), 0u));
+            let kind = select(BOX, STILL_BOX, water.is_still);
+            let item = Item(first, kind, PATCH_CELLS, water.span.x, u32(water.span.y - water.span.x), 0u);
+            items[job.slot * PATCHES + before] = pack_item(item);
         } else {
             _ = half_row_water(job, thread, before, true);
         }

@@ -35,6 +35,8 @@ const NORTH: u32 = 3u;
 const UP: u32 = 4u;
 const DOWN: u32 = 5u;
 const BOX: u32 = 6u;
+// The box round a patch of water in which nothing flows.
+const STILL_BOX: u32 = 7u;
 
 // How samples become blocks.
 struct Ground {
@@ -69,6 +71,8 @@ struct ChunkJob {
     padding_1: vec2u,
 }
 
+const NO_LAKE: i32 = 0x7fffffffi;
+
 struct ChunkHeader {
     // Where the items of each of the six kinds of face end. Boxes count as facing up.
     ends: array<u32, 6>,
@@ -77,6 +81,8 @@ struct ChunkHeader {
     waters: u32,
     // The lowest top in each patch and, for the smooth surface, the highest.
     spans: array<vec2i, PATCHES>,
+    // For the smooth surface: the metre from above which a lake hides each patch, or NO_LAKE.
+    lakes: array<i32, PATCHES>,
 }
 
 // What the CPU learns of a chunk some frames later. Heights are in metres.

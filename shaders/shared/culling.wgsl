@@ -20,7 +20,8 @@ struct Culling {
     margin: f32,
     enabled: u32,
     items_per_slot: u32,
-    padding: u32,
+    // Lakes whose y is below this hide their beds.
+    above_lakes: f32,
 }
 
 @group(0) @binding(0) var<uniform> culling: Culling;

@@ -152,6 +152,8 @@ fn blended(a: Blend, b: Blend, c: Blend, d: Blend, taps: Taps) -> Blend {
 struct Rivers {
     // The least of each segment's level plus `cone` of the distance from its edge.
     lowest: vec4i,
+    // The same with `sheer_cone`.
+    own: vec4i,
     // The distance from the nearest edge, above that segment's motion.
     nearest: vec4i,
     depth: vec4i,
@@ -163,13 +165,22 @@ struct Rivers {
 const NO_CONE: i32 = 1i << 30u;
 
 fn no_rivers() -> Rivers {
-    return Rivers(vec4(NO_CONE), vec4(REACH << MOTION_BITS), vec4(0), vec4(0), vec4(REACH / 2));
+    return Rivers(vec4(NO_CONE), vec4(NO_CONE), vec4(REACH << MOTION_BITS), vec4(0), vec4(0), vec4(REACH / 2));
 }
 
 // A rise of 2 in 1 from the water's edge. It is steeper than any bank, so the nearest water decides the level, and
 // yet the level never jumps where two waters meet.
 fn cone(carving: Carving, edge: vec4i) -> vec4i {
     return (clamp(edge, vec4(0), vec4(REACH)) * carving.unit_slope) >> vec4(3u);
+}
+
+// At and in the water, the rise is 16 in 1 instead, so that a stream keeps its level as it passes lower water. Over this
+// width of bank the one gives way to the other.
+const SHEER_BITS: u32 = CELL_BITS - 2u;
+const SHEER_REACH: i32 = 1i << SHEER_BITS;
+
+fn sheer_cone(carving: Carving, edge: vec4i) -> vec4i {
+    return clamp(edge, vec4(0), vec4(SHEER_REACH)) * carving.unit_slope;
 }
 
 // `x` and `z` are the samples' places, as the spline takes them.
@@ -186,6 +197,7 @@ fn with_segment(rivers: Rivers, carving: Carving, segment: Segment, x: vec4i, z:
     let inside_bend = clamp((across * segment.bend) >> vec4(8u), vec4(-REACH / 4), vec4(REACH / 4));
     return Rivers(
         min(rivers.lowest, select(vec4(NO_CONE), level + cone(carving, edge), edge < vec4(REACH))),
+        min(rivers.own, select(vec4(NO_CONE), level + sheer_cone(carving, edge), edge < vec4(SHEER_REACH))),
         min(rivers.nearest, (edge << vec4(MOTION_BITS)) | vec4(segment.traits & 255)),
         max(rivers.depth, min((max(-edge, vec4(0)) * segment.bed_slope) >> vec4(4u), vec4(segment.depth))),
         max(rivers.flow, (segment.traits >> MOTION_BITS) - (max(edge, vec4(0)) >> vec4(4u))),
@@ -243,7 +255,10 @@ fn carved(carving: Carving, spline: Blend, still: vec4i, rivers: Rivers, noise: 
     let edge = nearest >> vec4(MOTION_BITS);
     let is_near = edge < vec4(REACH);
     let lowest = min(rivers.lowest, select(vec4(NO_CONE), still + cone(carving, shore), shore < vec4(REACH)));
-    let level = select(uncarved, lowest - cone(carving, edge), is_near);
+    let own = min(rivers.own, select(vec4(NO_CONE), still + sheer_cone(carving, shore), shore < vec4(SHEER_REACH)));
+    let blended_level = lowest - cone(carving, edge);
+    let own_share = Q15_ONE - (clamp(edge, vec4(0), vec4(SHEER_REACH)) << vec4(PLACE_BITS - SHEER_BITS));
+    let level = select(uncarved, blended_level + scaled(own - sheer_cone(carving, edge) - blended_level, own_share), is_near);
 
     // The ground leaves the water's edge at its level, and eases into the spline: by 1 - near^2 where that is higher,
     // and by the cube of that where it is lower, which leaves a levee.

@@ -72,7 +72,7 @@ fn within_map(position: vec2f) -> vec2f {
 fn item_cells(item: Item) -> vec2u {
     let along_z = item.kind == EAST || item.kind == WEST;
     let wall = select(vec2(item.length, 1u), vec2(1u, item.length), along_z);
-    return select(wall, vec2(item.length, select(item.extent, item.length, item.kind == BOX)), item.kind >= UP);
+    return select(wall, vec2(item.length, select(item.extent, item.length, item.kind >= BOX)), item.kind >= UP);
 }
 
 struct Box {
@@ -91,7 +91,7 @@ fn item_box(item: Item, origin: vec2f, level: u32) -> Box {
     }
     first = within_map(first);
     last = within_map(last);
-    let height = select(i32(item.extent), 0, item.kind >= UP && item.kind != BOX);
+    let height = select(i32(item.extent), 0, item.kind >= UP && item.kind < BOX);
     let low_corner = vec3(first.x, f32(item.y) - terrain.eye.y, first.y);
     return Box(low_corner, vec3(last.x, f32(item.y + height) - terrain.eye.y, last.y));
 }

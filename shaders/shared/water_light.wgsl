@@ -87,17 +87,24 @@ const INLAND_MURK: f32 = 4.0f;
 // In metres above the sea.
 const ESTUARY_HEIGHT: f32 = 3.0f;
 
+fn lit_fresh_water(relative: vec3f, depth: f32, bed: vec3f, waves: vec3f, foam: f32) -> vec3f {
+    // A river clears as it comes down to the sea, so that its mouth has no edge.
+    let inland = saturate((relative.y + frame.eye.y - terrain.water_level) / ESTUARY_HEIGHT);
+    return lit_water(relative, depth * mix(1.0, INLAND_MURK, inland), bed * mix(1.0, 0.7, inland), waves, foam);
+}
+
+fn lake_waves(relative: vec3f) -> vec3f {
+    return wind_waves(relative.xz + frame.eye.xz, length(relative) * frame.pixel_angle) * 0.6;
+}
+
 // `flow` is what `current` gives.
-fn lit_inland_water(relative: vec3f, depth: f32, bed: vec3f, flow: vec3f) -> vec3f {
+fn lit_running_water(relative: vec3f, depth: f32, bed: vec3f, flow: vec3f) -> vec3f {
     let pixel = length(relative) * frame.pixel_angle;
-    let position = relative + frame.eye;
     let running = saturate(length(flow.xy) * 1.5);
-    let carried = carried_waves(position, flow.xy, pixel);
-    let waves = mix(wind_waves(position.xz, pixel) * 0.6, carried * (1.3 + 2.0 * flow.z), running);
+    let carried = carried_waves(relative + frame.eye, flow.xy, pixel);
+    let waves = mix(lake_waves(relative), carried * (1.3 + 2.0 * flow.z), running);
     // Far off, the flecks of foam merge.
     let flecks = smoothstep(0.0, 1.0, flow.z * 0.75 + carried.z * 1.5) * saturate(flow.z * 5.0);
     let foam = mix(flecks, flow.z * 0.7, saturate(pixel * 1.2 - 0.2)) * 0.85;
-    // A river clears as it comes down to the sea, so that its mouth has no edge.
-    let inland = saturate((position.y - terrain.water_level) / ESTUARY_HEIGHT);
-    return lit_water(relative, depth * mix(1.0, INLAND_MURK, inland), bed * mix(1.0, 0.7, inland), waves, foam);
+    return lit_fresh_water(relative, depth, bed, waves, foam);
 }

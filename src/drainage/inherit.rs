@@ -132,7 +132,14 @@ impl Inheritance<'_> {
         if lean.abs() > OFFSET_CELL * 3 / 10 {
             let aside = if lean > 0 { step.with_y(0) } else { step.with_x(0) };
             let neighbour = self.parents.get(at + aside);
-            if !self.has_river(&neighbour) && !neighbour.is_wet() {
+            // Two rivers could cross in a neighbour that both borrow from: the receiver's, or one from its other side.
+            let beyond = at + 2 * aside;
+            let has_beyond = beyond.min_element() >= 0 && beyond.max_element() < self.parents.square.side;
+            let is_shared = receiver.outflow() == Some(2 * aside - step)
+                || has_beyond
+                    && self.has_river(&self.parents.get(beyond))
+                    && self.parents.get(beyond).outflow() == Some(step - 2 * aside);
+            if !self.has_river(&neighbour) && !neighbour.is_wet() && !is_shared {
                 leaving = aside;
                 arriving = step - aside;
                 via = Some(child(at + aside, arriving - leaving, IVec2::ZERO));

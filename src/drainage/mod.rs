@@ -26,6 +26,7 @@ mod rules;
 mod sampling;
 mod sheet;
 mod slopes;
+mod spacing;
 mod sweeps;
 #[cfg(test)]
 mod tests;

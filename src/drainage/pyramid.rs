@@ -121,7 +121,7 @@ impl Drainage {
     pub(super) fn sheet(&self, key: TileKey) -> Arc<Sheet> {
         self.tiles.get_once(key, || match key.level {
             // They are nobody's parents, and so are not kept.
-            0 => self.bake(&self.make_nodes(key)),
+            0 => self.bake(&self.with_channels_spaced(self.make_nodes(key))),
             _ => self.bake(&self.nodes(key)),
         })
     }

@@ -110,10 +110,15 @@ impl Drainage {
         (growth - REACH * 7 / 8).min(-carving.wobble - 1)
     }
 
+    /// The least catchment that a level carves.
+    pub(super) fn least_carved(&self, level: u32) -> i32 {
+        GULLY_CATCHMENT.min(self.rules.stream_catchment).max(GULLY_CELLS * cell_area(level))
+    }
+
     /// The reaches of a tile and its margin. `first_knot` is the node that the tile's sheet starts at.
     pub(super) fn reaches(&self, nodes: &Nodes, first_knot: IVec2, carving: &Carving) -> Vec<Reach> {
         let level = nodes.square.level;
-        let least = GULLY_CATCHMENT.min(self.rules.stream_catchment).max(GULLY_CELLS * cell_area(level));
+        let least = self.least_carved(level);
         let is_carved = |node: &Node| (node.catchment >= least) & (node.receiver != NOWHERE);
         let point = |at: IVec2, half_width: i32| {
             let node = &nodes.get(at);

@@ -67,6 +67,7 @@ impl Line {
 #[repr(align(64))]
 struct BlockRivers {
     lowest: Columns<i32>,
+    own: Columns<i32>,
     nearest: Columns<i32>,
     depth: Columns<i32>,
     flow: Columns<i32>,
@@ -75,14 +76,22 @@ struct BlockRivers {
 
 impl BlockRivers {
     const NONE: Self = {
-        let Rivers { lowest, nearest, depth, flow, bar } = Rivers::NONE;
-        Self { lowest: [lowest; _], nearest: [nearest; _], depth: [depth; _], flow: [flow; _], bar: [bar; _] }
+        let Rivers { lowest, own, nearest, depth, flow, bar } = Rivers::NONE;
+        Self {
+            lowest: [lowest; _],
+            own: [own; _],
+            nearest: [nearest; _],
+            depth: [depth; _],
+            flow: [flow; _],
+            bar: [bar; _],
+        }
     };
 
     #[inline(always)]
     fn at(&self, column: usize) -> Rivers {
         Rivers {
             lowest: self.lowest[column],
+            own: self.own[column],
             nearest: self.nearest[column],
             depth: self.depth[column],
             flow: self.flow[column],
@@ -93,6 +102,7 @@ impl BlockRivers {
     #[inline(always)]
     fn set(&mut self, column: usize, rivers: Rivers) {
         self.lowest[column] = rivers.lowest;
+        self.own[column] = rivers.own;
         self.nearest[column] = rivers.nearest;
         self.depth[column] = rivers.depth;
         self.flow[column] = rivers.flow;

@@ -47,6 +47,16 @@ fn on_every_level_land_drains_downhill_into_more_water_and_neighbouring_tiles_ag
                         "level {level} at {at}: {node:?} {receiver:?}"
                     );
                 }
+                if let Some(step) = node.outflow().filter(|step| step.x * step.y != 0) {
+                    let [a, b] = [at + step.with_y(0), at + step.with_x(0)];
+                    let crosses = own.get(a).outflow() == Some(b - a) || own.get(b).outflow() == Some(a - b);
+                    assert!(
+                        !crosses,
+                        "a crossing on level {level} at {at}: {node:?} {:?} {:?}",
+                        own.get(a),
+                        own.get(b)
+                    );
+                }
                 assert!(node.cover != Cover::Sea || node.height == 0);
             }
         }
@@ -122,8 +132,12 @@ fn samples_follow_a_float_model_of_the_spline_and_the_carving() {
         });
         let waters: Vec<(f64, f64)> = waters.filter(|&(edge, _)| edge < 32.0).collect();
         let edge = waters.iter().fold(32.0, |least, water| water.0.min(least));
-        let level = waters.iter().fold(f64::MAX, |least, (edge, level)| (level + 2.0 * edge.max(0.0)).min(least))
-            - 2.0 * edge.max(0.0);
+        let coned = |rise: f64, reach: f64| {
+            let near = waters.iter().filter(|water| water.0 < reach);
+            near.fold(1e9, |least, (edge, level)| (level + rise * edge.max(0.0)).min(least)) - rise * edge.max(0.0)
+        };
+        let own_share = 1.0 - (edge / 8.0).clamp(0.0, 1.0);
+        let level = coned(16.0, 8.0) * own_share + coned(2.0, 32.0) * (1.0 - own_share);
 
         let [value, water] = drainage.ground_at(&[position], 0).map(|numbers| numbers[0]);
         let ground = f64::from(value) / metre;

@@ -101,6 +101,7 @@ impl From<&Knot> for Blend {
 #[derive(Clone, Copy)]
 pub(super) struct Rivers {
     pub lowest: i32,
+    pub own: i32,
     pub nearest: i32,
     pub depth: i32,
     pub flow: i32,
@@ -112,8 +113,14 @@ fn cone(carving: &Carving, edge: i32) -> i32 {
     (clamp(edge, 0, REACH) * carving.unit_slope) >> 3
 }
 
+#[inline(always)]
+fn sheer_cone(carving: &Carving, edge: i32) -> i32 {
+    clamp(edge, 0, SHEER_REACH) * carving.unit_slope
+}
+
 impl Rivers {
-    pub const NONE: Self = Self { lowest: NO_CONE, nearest: REACH << MOTION_BITS, depth: 0, flow: 0, bar: REACH / 2 };
+    pub const NONE: Self =
+        Self { lowest: NO_CONE, own: NO_CONE, nearest: REACH << MOTION_BITS, depth: 0, flow: 0, bar: REACH / 2 };
 
     /// `place` is the sample's on the sheet, as the spline takes it.
     #[inline(always)]
@@ -129,6 +136,7 @@ impl Rivers {
         let inside_bend = clamp((across * segment.bend) >> 8, -REACH / 4, REACH / 4);
         Self {
             lowest: self.lowest.min(if edge < REACH { level + cone(carving, edge) } else { NO_CONE }),
+            own: self.own.min(if edge < SHEER_REACH { level + sheer_cone(carving, edge) } else { NO_CONE }),
             nearest: self.nearest.min(edge << MOTION_BITS | segment.traits & 255),
             depth: self.depth.max((((-edge).max(0) * segment.bed_slope) >> 4).min(segment.depth)),
             flow: self.flow.max((segment.traits >> MOTION_BITS) - (edge.max(0) >> 4)),
@@ -197,7 +205,14 @@ pub(super) fn carved(
     let shore = if still == NO_WATER { REACH } else { (spline.shore + (noise >> 5)).min(REACH) };
     let edge = (rivers.nearest >> MOTION_BITS).min(shore);
     let lowest = rivers.lowest.min(if shore < REACH { still + cone(carving, shore) } else { NO_CONE });
-    let level = if edge < REACH { lowest - cone(carving, edge) } else { uncarved };
+    let own = rivers.own.min(if shore < SHEER_REACH { still + sheer_cone(carving, shore) } else { NO_CONE });
+    let blended_level = lowest - cone(carving, edge);
+    let own_share = Q15_ONE - (clamp(edge, 0, SHEER_REACH) << (PLACE_BITS - SHEER_BITS));
+    let level = if edge < REACH {
+        blended_level + scaled(own - sheer_cone(carving, edge) - blended_level, own_share)
+    } else {
+        uncarved
+    };
 
     let near = Q15_ONE - (edge.abs().min(REACH) << (PLACE_BITS - CELL_BITS));
     let held = (near * near) >> 15;

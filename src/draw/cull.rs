@@ -6,7 +6,9 @@ use crate::{
     generate::{ChunkPool, Shape},
     gpu::{self, PipelineCache, PipelineKey, Recorder, Scratch},
     shaders::{
-        draw::cull::{self, CULL_THREADS, LIST_GROUND, LIST_PROPS, LIST_WATERS, Marks, Totals, bind_groups},
+        draw::cull::{
+            self, CULL_THREADS, LIST_GROUND, LIST_PROPS, LIST_STILL_WATERS, LIST_WATERS, Marks, Totals, bind_groups,
+        },
         shared::{
             culling::Culling,
             horizon::{MAX_DIRECTIONS, RINGS},
@@ -66,6 +68,18 @@ pub(super) enum Items {
     Ground = LIST_GROUND as isize,
     Props = LIST_PROPS as isize,
     Waters = LIST_WATERS as isize,
+    StillWaters = LIST_STILL_WATERS as isize,
+}
+
+impl Items {
+    /// The lists that a pool's lakes and rivers are drawn from.
+    pub fn of_water(pool: &ChunkPool) -> &'static [Self] {
+        match (pool.room().waters, pool.shape) {
+            (false, _) => &[],
+            (true, Shape::Patches) => &[Self::Waters, Self::StillWaters],
+            (true, _) => &[Self::Waters],
+        }
+    }
 }
 
 /// What a list is chosen from.
@@ -118,9 +132,8 @@ impl Culler {
     pub fn compile(&mut self, pool: &ChunkPool) -> bool {
         let kernel = |items: Items| move |entry| CullKernel { shape: pool.shape, items, entry };
         let of_ground = HORIZON_STEPS.into_iter().chain(LIST_STEPS).map(kernel(Items::Ground));
-        let others = [pool.props.then_some(Items::Props), pool.room().waters.then_some(Items::Waters)];
-        self.pipelines
-            .start(of_ground.chain(others.into_iter().flatten().flat_map(|items| LIST_STEPS.map(kernel(items)))))
+        let others = pool.props.then_some(&Items::Props).into_iter().chain(Items::of_water(pool));
+        self.pipelines.start(of_ground.chain(others.flat_map(|&items| LIST_STEPS.map(kernel(items)))))
     }
 
     pub fn bytes(&self) -> u64 {
@@ -140,7 +153,7 @@ impl Culler {
         (items, culling.items_per_slot) = match from.items {
             Items::Ground => (&slots.items, shape.items_per_slot()),
             Items::Props => (&slots.props, PROPS_PER_SLOT),
-            Items::Waters => (&slots.water_items, shape.water_items_per_slot()),
+            Items::Waters | Items::StillWaters => (&slots.water_items, shape.water_items_per_slot()),
         };
         culling.draws = from.draws.len() as u32;
         culling.items_per_instance = from.batch.items;

@@ -62,6 +62,8 @@ pub(crate) struct Shader {
     pub depth_bias: wgpu::DepthBiasState,
     /// Whether it is laid over what is drawn, by its alpha, and writes no depth.
     pub is_overlay: bool,
+    /// Overrides that are the same for all effects.
+    pub constants: &'static [(&'static str, f64)],
 }
 
 impl Shader {
@@ -77,6 +79,7 @@ impl Shader {
             depth_compare: wgpu::CompareFunction::Greater,
             depth_bias: Default::default(),
             is_overlay: false,
+            constants: &[],
         }
     }
 }
@@ -140,7 +143,8 @@ impl PipelineKey for Variant {
     fn compile(&self, device: &wgpu::Device) -> Self::Pipeline {
         let Self { shader, target, overrides } = self;
         let module = &gpu::shader_module(device, shader.label, shader.source);
-        let constants: Vec<_> = overrides.iter().flatten().map(|&(name, value)| (name, value.into())).collect();
+        let mut constants = shader.constants.to_vec();
+        constants.extend(overrides.iter().flatten().map(|&(name, value)| (name, value.into())));
         let options = wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
         let buffers: Vec<_> = shader.buffers.iter().cloned().map(Some).collect();
         let blend = shader.is_overlay.then_some(wgpu::BlendState::ALPHA_BLENDING);

@@ -42,7 +42,7 @@ const FAINTEST_RIVER: f64 = 0.04;
 enum ListKind {
     Ground,
     Props { far: bool },
-    Waters,
+    Waters(Items),
 }
 
 pub(crate) struct TerrainPass {
@@ -172,21 +172,21 @@ impl TerrainPass {
             }
         }
         if vantage.is_camera() && pool.room().waters {
-            calls.extend(self.inland_water(context, &leaves));
+            calls.extend(Items::of_water(pool).iter().filter_map(|&kind| self.inland_water(context, &leaves, kind)));
             calls.extend(self.ribbons(context, &leaves));
         }
         Ok(calls)
     }
 
-    fn inland_water(&mut self, context: &mut Context, leaves: &[Leaf]) -> Option<Call> {
+    fn inland_water(&mut self, context: &mut Context, leaves: &[Leaf], kind: Items) -> Option<Call> {
         let pool = context.frame.pool;
         let items = |leaf: &Leaf| leaf.summary.map_or(pool.shape.water_items_per_slot(), |summary| summary.waters);
         let wet: Vec<Leaf> = leaves.iter().filter(|leaf| items(leaf) > 0).copied().collect();
         let count = wet.iter().map(|leaf| u64::from(items(leaf))).reduce(|a, b| a + b)?;
         let batch = self.batch(if pool.shape == Shape::Patches { Shape::Patches } else { Shape::Faces });
-        self.cull(context, ListKind::Waters, &wet, &batch, count, true);
-        let list = &self.lists[&(context.vantage.index(), ListKind::Waters)];
-        Some(self.water.inland(context.recorder, context.vantage.effects, (list, batch), &self.uniform, pool))
+        self.cull(context, ListKind::Waters(kind), &wet, &batch, count, true);
+        let list = &self.lists[&(context.vantage.index(), ListKind::Waters(kind))];
+        Some(self.water.inland(context.recorder, context.vantage.effects, (kind, list, batch), &self.uniform, pool))
     }
 
     fn ribbons(&mut self, Context { recorder, frame, vantage }: &mut Context, leaves: &[Leaf]) -> Option<Call> {
@@ -224,7 +224,7 @@ impl TerrainPass {
         let items = match part {
             ListKind::Ground => Items::Ground,
             ListKind::Props { .. } => Items::Props,
-            ListKind::Waters => Items::Waters,
+            ListKind::Waters(items) => items,
         };
         let from = Candidates { pool: frame.pool, items, terrain: &self.uniform, draws: &draws, batch, count };
         let list = self.lists.entry((vantage.index(), part)).or_insert_with(|| List::new(&recorder.device));

@@ -91,6 +91,7 @@ impl TerrainFrame<'_> {
             planes: vantage.frustum.planes.map(|plane| plane.as_vec4()),
             viewer: if is_camera { Vec3::ZERO } else { vantage.frame.sun * ENDLESS },
             surface: self.water_level().filter(hides_bed).map_or(-ENDLESS, |level| (level - eye.y - 0.25) as f32),
+            above_lakes: if is_camera && is_over_map { eye.y as f32 } else { -ENDLESS },
             forward: Vec2::new(vantage.frame.ray_right.z, -vantage.frame.ray_right.x).normalize(),
             direction_scale: (f64::from(directions) / (2.0 * reach)) as f32,
             directions,

@@ -2,7 +2,7 @@
 
 use super::{
     Effects,
-    cull::{Batch, List},
+    cull::{Batch, Items, List},
     pipeline::{Call, Pipelines, Shader, Work},
 };
 use crate::{
@@ -20,7 +20,8 @@ use crate::{
 
 pub(super) struct WaterPass {
     sea: Pipelines,
-    inland: Pipelines,
+    /// For running water, and for still.
+    inland: [Pipelines; 2],
     ribbons: Pipelines,
     sea_chunks: Scratch,
     ribbon_chunks: Scratch,
@@ -32,13 +33,16 @@ impl WaterPass {
         // All are seen from below too.
         let strip = wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::TriangleStrip, ..Default::default() };
         let sea = Shader::new("sea", sea::SOURCE, sea::create_pipeline_layout);
-        let inland = Shader::new("inland water", inland_water::SOURCE, inland_water::create_pipeline_layout);
+        let inland = |constants| {
+            let shader = Shader::new("inland water", inland_water::SOURCE, inland_water::create_pipeline_layout);
+            Pipelines::new(device, Shader { primitive: Default::default(), constants, ..shader })
+        };
         let ribbons = Shader::new("ribbons", ribbons::SOURCE, ribbons::create_pipeline_layout);
         // Far off, rasterising moves depth by more than the surface lies under level ground, which must still win.
         let depth_bias = wgpu::DepthBiasState { constant: -16, slope_scale: -0.125, clamp: 0.0 };
         Self {
             sea: Pipelines::new(device, Shader { primitive: strip, depth_bias, ..sea }),
-            inland: Pipelines::new(device, Shader { primitive: Default::default(), ..inland }),
+            inland: [inland(&[("STILL", 0.0)]), inland(&[("STILL", 1.0)])],
             ribbons: Pipelines::new(device, Shader { primitive: Default::default(), is_overlay: true, ..ribbons }),
             sea_chunks: Scratch::new(device, "water: the sea's chunks"),
             ribbon_chunks: Scratch::new(device, "water: the ribbons' chunks"),
@@ -47,8 +51,10 @@ impl WaterPass {
     }
 
     pub fn compile(&mut self, pool: &ChunkPool, effects: Effects) -> bool {
-        (pool.world().water_level().is_none() || self.sea.start(&[effects]))
-            & (!pool.room().waters || self.inland.start(&[effects]) & self.ribbons.start(&[effects]))
+        let mut wanted: Vec<_> = self.inland.iter_mut().take(Items::of_water(pool).len()).collect();
+        wanted.extend(pool.room().waters.then_some(&mut self.ribbons));
+        wanted.extend(pool.world().water_level().map(|_| &mut self.sea));
+        wanted.into_iter().fold(true, |is_ready, pipelines| is_ready & pipelines.start(&[effects]))
     }
 
     pub fn sea(
@@ -72,7 +78,7 @@ impl WaterPass {
         &mut self,
         recorder: &mut Recorder,
         effects: Effects,
-        (list, batch): (&List, Batch),
+        (items, list, batch): (Items, &List, Batch),
         terrain: &wgpu::Buffer,
         pool: &ChunkPool,
     ) -> Call {
@@ -95,7 +101,11 @@ impl WaterPass {
             BindGroup1::from_bindings(device, layout).inner().clone()
         });
         let work = Work::Indirect { indices: batch.indices, arguments: list.totals.clone() };
-        Call { pipeline: self.inland.get(effects), bindings: Some(bindings), work }
+        Call {
+            pipeline: self.inland[usize::from(items == Items::StillWaters)].get(effects),
+            bindings: Some(bindings),
+            work,
+        }
     }
 
     /// Each ribbon's draw is its place in `chunks`.

@@ -14,6 +14,8 @@ use crate::{
 const MAX_PIXELS: u64 = 1 << 28;
 /// Enough that a task meets few lots that its neighbours must plan too.
 const ROWS_PER_TASK: usize = 64;
+/// Drained land is mapped in squares of this many pixels a side, whose plans stay in the store until their rivers are drawn.
+const DRAINED_PART: u32 = 512;
 /// Maps are lit from the north-west, or the eye reads hills as hollows.
 const LIGHT: Vec3 = Vec3::new(-0.5, 0.707, -0.5);
 
@@ -37,27 +39,32 @@ impl Sampler {
                 region.size[0], region.size[1]
             )));
         }
-        let mut pixels = Vec::with_capacity(region.count() as usize);
-        let rows = (BAND_SAMPLES / u64::from(region.size[0])).max(1) as u32;
-        let with_margin = |(_, band): (_, Region)| band.part([-1; 2], band.size.map(|side| side + 2));
+        let stride = region.size[0] as usize;
+        let mut pixels = vec![[0; 3]; region.count() as usize];
+        let band = [region.size[0], (BAND_SAMPLES / u64::from(region.size[0])).max(1) as u32];
+        let part_size = if world.is_drained() { [DRAINED_PART; 2] } else { band };
+        let with_margin = |(_, part): (_, Region)| part.part([-1; 2], part.size.map(|side| side + 2));
+        let mut corners = region.tiles(part_size).map(|(index, _)| UVec2::from(index) * UVec2::from(part_size));
         let had_water = std::mem::replace(&mut self.water, true);
-        let streamed = self.stream(region.tiles([region.size[0], rows]).map(with_margin), |band| {
-            let heights = band.heights();
-            let waters = band.water_over(&heights);
-            let rivers = river_cover(&world, &band.region);
-            let width = region.size[0] as usize;
-            let done = pixels.len();
+        let streamed = self.stream(region.tiles(part_size).map(with_margin), |part| {
+            let heights = part.heights();
+            let waters = part.water_over(&heights);
+            let rivers = river_cover(&world, &part.region);
             let shading = Shading {
                 world: &world,
-                region: band.region,
+                region: part.region,
                 heights: &heights,
                 waters: &waters,
                 rivers: &rivers,
-                layers: &band.layers,
+                layers: &part.layers,
             };
-            pixels.resize(done + width * (band.region.size[1] as usize - 2), [0; 3]);
-            let tasks = pixels[done..].chunks_mut(width * ROWS_PER_TASK).enumerate();
-            world.workers().map(tasks, |(task, pixels)| shading.paint(task * ROWS_PER_TASK + 1, pixels));
+            let corner = corners.next().expect("each part has one").as_usizevec2();
+            let [width, height] = part.region.size.map(|side| side as usize - 2);
+            let tasks = pixels[corner.y * stride..][..height * stride].chunks_mut(stride * ROWS_PER_TASK).enumerate();
+            world.workers().map(tasks, |(task, rows)| {
+                shading
+                    .paint(task * ROWS_PER_TASK + 1, rows.chunks_mut(stride).map(|row| &mut row[corner.x..][..width]))
+            });
             Ok(())
         });
         self.water = had_water;
@@ -95,7 +102,7 @@ fn river_cover(world: &World, region: &Region) -> Vec<f32> {
     covers
 }
 
-/// A band of the map, with one more sample on every side.
+/// A part of the map, with one more sample on every side.
 struct Shading<'a> {
     world: &'a World,
     region: Region,
@@ -107,8 +114,8 @@ struct Shading<'a> {
 }
 
 impl Shading<'_> {
-    /// Fills whole rows of pixels, from the band's `first_row` on.
-    fn paint(&self, first_row: usize, pixels: &mut [[u8; 3]]) {
+    /// Fills rows of pixels, from the part's `first_row` on.
+    fn paint<'p>(&self, first_row: usize, rows: impl Iterator<Item = &'p mut [[u8; 3]]>) {
         let recipe = self.world.recipe();
         let heights = self.heights;
         let stride = self.region.size[0] as usize;
@@ -133,7 +140,7 @@ impl Shading<'_> {
             }
         };
         let mut painter = self.world.structures().map(|structures| structures.painter());
-        for (row, pixels) in (first_row..).zip(pixels.chunks_mut(stride - 2)) {
+        for (row, pixels) in (first_row..).zip(rows) {
             for (column, pixel) in (1..).zip(pixels) {
                 let point = DVec2::from(self.region.origin) + DVec2::new(column as f64, row as f64) * self.region.step;
                 let color = match painter.as_mut().and_then(|painter| painter(point)) {

@@ -7,15 +7,16 @@ use crate::{
     drainage::{Drainage, Task},
     generate::{ChunkPlan, ChunkPlans, Footing, Shape},
     space::{Bounds, COLUMN, Grid},
-    stream::{ChunkKey, Readiness, UNSEEN_COARSENESS, Viewpoint},
-    workers::Background,
+    stages::DRAINED_TILE_BUDGET,
+    stream::{ChunkKey, ChunkTree, Readiness, UNSEEN_COARSENESS, Viewpoint},
+    workers::{Background, Tile},
     world::World,
 };
 
 /// Land is planned this many times as far out as it is drawn, so that it is there when a flight gets to it.
 const FORESIGHT: f64 = 1.3;
-/// The store's room for each tile in use: its sheet and its nodes, twice over, as the store drops half at a time.
-const ROOM_PER_TILE: usize = 3 << 19;
+/// And this far to each side of the view, in radians, so that it is there when a turn gets to it.
+const SIDE_FORESIGHT: f64 = 0.1;
 /// A changed world is shown once it is planned this many cells round the camera on every level.
 const FIRST_VIEW_CELLS: f64 = 24.0;
 
@@ -96,7 +97,7 @@ impl Planning {
         let column = eye.xz() / layout.spacing;
         let level_of = |chunk_level: u32| drainage.level_of_chunk(COLUMN << chunk_level);
         let root_level = layout.root_level(viewpoint.view_distance);
-        let mut tiles = 0;
+        let mut bytes_in_use = 0;
         // Of the chunks that read one level, the coarsest are drawn furthest out.
         for chunk_level in
             (0..=root_level).rev().filter(|&level| level == root_level || level_of(level) != level_of(level + 1))
@@ -112,14 +113,31 @@ impl Planning {
                 let [min, max] = [(first, layout.heights[0]), (last, layout.heights[1])]
                     .map(|(corner, y)| (corner * layout.spacing).extend(y).xzy());
                 let bounds = Bounds { min, max };
-                let distance = bounds.offset_from(eye).length();
-                if distance < reach && (viewpoint.frustum.may_meet(&bounds) || distance * UNSEEN_COARSENESS < reach) {
+                if is_drawn_soon(&bounds, reach, viewpoint) {
                     self.want_land(world, drainage, &grid, level);
-                    tiles += 1;
+                    let sheets = drainage.find_sheets(&grid, level).unwrap_or_default();
+                    bytes_in_use += sheets.iter().map(|sheet| sheet.bytes()).sum::<usize>();
                 }
             }
         }
-        world.stages().tiles.make_room(tiles * ROOM_PER_TILE);
+        // The store drops half at a time. Each half must hold what is in use, and what it takes to plan more.
+        world.stages().tiles.make_room(2 * bytes_in_use + DRAINED_TILE_BUDGET);
+    }
+
+    /// Asks for the land under the chunks that may soon be split. A chunk is split whole, however little of it is near
+    /// or in view, so this reaches further than [`Self::look_ahead`].
+    pub fn look_under(&mut self, world: &World, shape: Shape, viewpoint: &Viewpoint, tree: &ChunkTree) {
+        let Some(drainage) = world.drainage() else { return };
+        let spacing = shape.layout(world).spacing;
+        for leaf in tree.leaves(viewpoint.frustum.eye, viewpoint.view_distance, None, 0, 0.0) {
+            let splits_at = f64::from(1 << leaf.key.level) * spacing * viewpoint.detail_distance;
+            if leaf.key.level > 0 && is_drawn_soon(&leaf.bounds, splits_at * FORESIGHT, viewpoint) {
+                for quadrant in 0..4 {
+                    let footing = Footing::of(drainage, &shape.sample_grid(leaf.key.child(quadrant)));
+                    self.want_land(world, drainage, &footing.grid, footing.level);
+                }
+            }
+        }
     }
 
     /// Hands the workers what this frame has asked for, with up to `most_limits` chunks' limits. Returns what it found.
@@ -139,4 +157,12 @@ impl Planning {
         }));
         std::mem::take(&mut self.found)
     }
+}
+
+/// Whether something that is drawn within `reach` is in or beside the view, or near enough to be kept behind it.
+fn is_drawn_soon(bounds: &Bounds, reach: f64, viewpoint: &Viewpoint) -> bool {
+    let distance = bounds.offset_from(viewpoint.frustum.eye).length();
+    let margin = distance * SIDE_FORESIGHT;
+    let is_near_view = viewpoint.frustum.may_meet(&Bounds { min: bounds.min - margin, max: bounds.max + margin });
+    distance * if is_near_view { 1.0 } else { UNSEEN_COARSENESS } < reach
 }

@@ -127,6 +127,7 @@ impl StreamedTerrain {
             // A world that is on its way out is not worth refining.
             if self.next.is_none() {
                 self.planning.look_ahead(world, shape, &viewpoint);
+                self.planning.look_under(world, shape, &viewpoint, &tree);
             }
             self.planning.finish_frame(work)
         } else {

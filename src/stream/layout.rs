@@ -33,7 +33,7 @@ impl ChunkKey {
         (own_first - margin).cmple(last).all() && (own_first + self.side() as f64 + margin).cmpge(first).all()
     }
 
-    pub(super) fn child(&self, quadrant: usize) -> Self {
+    pub fn child(&self, quadrant: usize) -> Self {
         Self { level: self.level - 1, place: self.place * 2 + IVec2::new(quadrant as i32 & 1, quadrant as i32 >> 1) }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, collections::BinaryHeap, thread};
 
-use farland::{Quality, Recipe, Region, River, Sampler, Settings, Shot, Style, World, glam::DVec2};
+use farland::{Quality, Recipe, Region, River, RiverPoint, Sampler, Settings, Shot, Style, World, glam::DVec2};
 
 use crate::support::{GPU, world};
 
@@ -84,7 +84,6 @@ fn the_detail_digs_next_to_no_pits() {
 #[test]
 fn followed_downstream_rivers_never_rise_and_never_end_on_dry_land() {
     let mut followed = 0;
-    let mut dipping = 0;
     let cases = [
         (world("wilds", &["seed=2", "drainage.rain=4"]), 16_000.0),
         (world("wilds", &["seed=7", "drainage.rain=4", "drainage.lakes=1"]), 16_000.0),
@@ -103,11 +102,20 @@ fn followed_downstream_rivers_never_rise_and_never_end_on_dry_land() {
             // A spring is narrower than its banks wander.
             dry_points +=
                 river.points.iter().zip(&levels).filter(|(point, level)| point.width > 2.0 && level.is_none()).count();
-            let wet: Vec<f32> = levels.into_iter().flatten().collect();
-            // Where a stream touches lower water, its surface dips to that.
-            dipping += usize::from(!wet.is_sorted_by(|a, b| *b < a + 0.25));
-
             let end = river.points.last().unwrap();
+            // Its line runs on to the middle of the river that it joins, but its water ends at that one's edge.
+            let joined = all
+                .iter()
+                .find(|other| other.points[..other.points.len() - 1].iter().any(|point| point.column == end.column));
+            let has_joined = |own: &&RiverPoint| {
+                let mut points = joined.iter().flat_map(|joined| &joined.points);
+                points.any(|point| {
+                    DVec2::from(point.column).distance(own.column.into()) < (point.width + own.width) / 2.0
+                })
+            };
+            let own = &levels[..levels.len() - river.points.iter().rev().take_while(has_joined).count()];
+            assert!(own.iter().flatten().is_sorted_by(|a, b| **b < **a + 0.25), "{own:?} down to {end:?}");
+
             let is_cut_off = end.column.iter().any(|along| along.abs() >= side / 2.0 - 2.0);
             let goes_on = || {
                 let mut others = all.iter().flat_map(|other| &other.points[..other.points.len() - 1]);
@@ -130,8 +138,7 @@ fn followed_downstream_rivers_never_rise_and_never_end_on_dry_land() {
         assert_eq!(dry_points, 0);
         followed += all.len();
     }
-    println!("{dipping} of {followed} dip");
-    assert!(followed >= 1000 && dipping * 50 < followed, "{dipping} of {followed}");
+    assert!(followed >= 1000, "{followed}");
 }
 
 #[test]
@@ -155,9 +162,7 @@ fn water_never_stands_over_its_banks() {
                 low_banks += usize::from(ground[at] < beside - 0.5);
             }
         }
-        // Where strata make a waterfall, the water falls by more than that from one sample to the next.
-        let most = if preset == "canyons" { 0.02 } else { 0.001 };
-        assert!(banks > 3000 && (low_banks as f64) < most * banks as f64, "{preset}: {low_banks} of {banks}");
+        assert!(banks > 3000 && low_banks * 1000 < banks, "{preset}: {low_banks} of {banks}");
     }
 }
 
