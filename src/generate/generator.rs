@@ -63,7 +63,7 @@ impl Generator {
         weights: Option<&wgpu::Buffer>,
     ) {
         let world = self.passes.world().clone();
-        let longest = self.passes.longest_side(grid.step);
+        let longest = self.passes.room().longest_side(grid.step);
         // Evenly, because every job of a dispatch gets as many threads as the largest.
         let size = grid.size.map(|side| side.div_ceil(side.div_ceil(longest)).next_multiple_of(MAX_TILE));
         let place = |([column, row], grid): ([u32; 2], Grid)| Placed {

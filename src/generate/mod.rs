@@ -6,6 +6,7 @@ mod drain_pass;
 mod generator;
 mod kernel;
 mod sample_buffer;
+mod scratch_room;
 mod shape;
 mod stage_passes;
 

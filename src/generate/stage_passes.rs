@@ -3,12 +3,12 @@
 //! Where the base knows enough to choose the layers, it writes straight to the output. Otherwise it writes the
 //! samples and their stencil to scratch, drainage and the modifiers finish them there, and the classify stage writes the output.
 
-use glam::UVec4;
 use wgpu::BufferUsages;
 
 use super::{
     drain_pass::DrainPass,
-    kernel::{Base, Extra, Kernel, SMALLEST_TILE},
+    kernel::{Base, Extra, Kernel},
+    scratch_room::{ScratchRoom, largest_tile, most_samples, room_for},
 };
 use crate::{
     drainage::{Cutting, Drainage},
@@ -28,12 +28,6 @@ use crate::{
 
 /// The samples that the kernels read and write as one.
 pub(super) const GROUP: u32 = 4;
-/// A job's limits are padded to whole workgroups, by up to this many samples.
-const LIMITS_PADDING: u32 = HEIGHT_THREADS * GROUP;
-
-/// About the most bytes that a cutting takes for a cell, in any one buffer.
-const CUTTING_BYTES: u32 = 64;
-
 /// A grid to make, and where it goes.
 #[derive(Clone, Copy)]
 pub(super) struct Placed {
@@ -86,7 +80,6 @@ pub(crate) struct StagePasses {
     limits: Scratch,
     /// Bound where a kernel has outputs that it does not write.
     unused: [wgpu::Buffer; 2],
-    /// The most samples that one dispatch may put in scratch, or need limits for.
     scratch_samples: u32,
 }
 
@@ -105,8 +98,7 @@ impl StagePasses {
             base_paint: Scratch::new(device, "stages: base paint"),
             limits: Scratch::new(device, "stages: limits"),
             unused: [(); 2].map(|()| gpu::buffer(device, "stages: unused", 16, BufferUsages::STORAGE)),
-            scratch_samples: (gpu::max_storage_bytes(device) / size_of::<Limits>() as u64)
-                .min(most_scratch_samples(device)) as u32,
+            scratch_samples: most_samples(device),
         };
         passes.set_world(device, world);
         passes
@@ -142,51 +134,14 @@ impl StagePasses {
         self.pipelines.start(kernels)
     }
 
-    /// The longest side that one grid of a region may have, with samples `step` apart.
-    pub(super) fn longest_side(&self, step: u32) -> u32 {
-        /// It keeps a dispatch within every device's limit on workgroups.
-        const LONGEST: u32 = 2048;
-        /// What a stencil's margin and the padding to whole tiles add to a side.
-        const ADDED: u32 = 16;
-        let grids = if self.world.stages().stencil(step) == Stencil::Apart { Stencil::OFFSETS.len() as u32 } else { 1 };
-        let fitting = (self.scratch_samples / grids - LIMITS_PADDING).isqrt() - ADDED;
-        let fitting = fitting
-            .min(((f64::from((self.most_cells() / grids).isqrt() - ADDED)) / self.cells_per_sample(step)) as u32);
-        if self.needs_scratch() { LONGEST.min(fitting / 8 * 8).max(8) } else { LONGEST }
-    }
-
-    /// The most cells in the cuttings of one dispatch.
-    fn most_cells(&self) -> u32 {
-        self.scratch_samples * size_of::<Limits>() as u32 / CUTTING_BYTES
-    }
-
-    /// How many of drainage's cells lie from one of a region's samples to the next.
-    fn cells_per_sample(&self, step: u32) -> f64 {
-        let cell = |drainage: &Drainage| drainage.cell(drainage.level_of_step(step)) * f64::from(COLUMN);
-        self.world.drainage().map_or(0.0, |drainage| f64::from(step) / cell(drainage))
-    }
-
-    fn needs_scratch(&self) -> bool {
-        self.world.stages().classifies_last() || self.world.stages().has_modifiers()
+    pub(super) fn room(&self) -> ScratchRoom<'_> {
+        ScratchRoom { world: &self.world, samples: self.scratch_samples }
     }
 
     /// Records the work for some grids of one region, or for some chunks. Upload the constants first.
     pub(super) fn record(&mut self, recorder: &mut Recorder, grids: &[Placed], output: &StageOutput, planner: Planner) {
         let Some(first) = grids.first() else { return };
-        let mut at_once = JOBS_PER_DISPATCH as usize;
-        if self.needs_scratch() {
-            // The first grid is the largest.
-            let sources = self.sources(first, output.purpose, 0);
-            let samples = sources.len() * (room_for(&sources[0], output.purpose) + LIMITS_PADDING) as usize;
-            at_once = (at_once / sources.len()).min(self.scratch_samples as usize / samples);
-            let per_sample =
-                if output.purpose == Purpose::Chunks { 1.5 } else { self.cells_per_sample(first.grid.step) };
-            let cells: f64 = sources[0].grid.size.iter().map(|&side| f64::from(side) * per_sample + 4.0).product();
-            if self.world.is_drained() {
-                at_once = at_once.min((f64::from(self.most_cells()) / cells) as usize / sources.len()).max(1);
-            }
-        }
-        for grids in grids.chunks(at_once) {
+        for grids in grids.chunks(self.room().grids_at_once(first, output.purpose)) {
             if self.world.stages().classifies_last() {
                 self.record_through_scratch(recorder, grids, output, planner);
             } else {
@@ -209,7 +164,7 @@ impl StagePasses {
     /// For dry strips, and for those near water.
     fn drain_kernels(&self, purpose: Purpose, step: u32, extra: Extra) -> [Kernel; 2] {
         let strata = self.world.recipe().drainage.strata.is_some();
-        let has_long_strips = purpose == Purpose::Region && self.cells_per_sample(step) <= 0.25;
+        let has_long_strips = purpose == Purpose::Region && self.room().cells_per_sample(step) <= 0.25;
         let waters = purpose == Purpose::Chunks;
         let Features { layers, grain, .. } = self.world.field().features;
         let judged_layers = if self.drainage_judges(purpose, extra) { layers } else { 0 };
@@ -251,19 +206,6 @@ impl StagePasses {
         }
     }
 
-    fn stencil(&self, grid: &Grid, purpose: Purpose) -> Stencil {
-        if purpose == Purpose::Chunks { Stencil::Alone } else { self.world.stages().stencil(grid.step) }
-    }
-
-    /// The ground that a grid needs, placed in scratch from sample `first` on.
-    fn sources(&self, placed: &Placed, purpose: Purpose, first: u32) -> Vec<Placed> {
-        let grids = self.stencil(&placed.grid, purpose).grids(&placed.grid, GROUP);
-        let stride = grids[0].size[0].next_multiple_of(largest_tile(purpose));
-        let source = Placed { grid: grids[0], detail: placed.detail, first, stride };
-        let room = room_for(&source, purpose);
-        (0..).zip(grids).map(|(index, grid)| Placed { grid, first: first + index * room, ..source }).collect()
-    }
-
     fn record_through_scratch(
         &mut self,
         recorder: &mut Recorder,
@@ -276,9 +218,9 @@ impl StagePasses {
         let mut jobs = Vec::new();
         let mut used = 0;
         for placed in grids {
-            let sources = self.sources(placed, purpose, used);
+            let sources = self.room().sources(placed, purpose, used);
             used += sources.len() as u32 * room_for(&sources[0], purpose);
-            jobs.push(self.classify_job(placed, &sources[0], purpose));
+            jobs.push(self.room().classify_job(placed, &sources[0], purpose));
             all_sources.extend(sources);
         }
         let bytes = u64::from(used) * 4;
@@ -329,33 +271,8 @@ impl StagePasses {
             };
             classify::bind_groups::BindGroup0::from_bindings(device, layout).inner().clone()
         });
-        let kernel = self.classify_kernel(purpose, self.stencil(&grids[0].grid, purpose), output.extra);
+        let kernel = self.classify_kernel(purpose, self.room().stencil(&grids[0].grid, purpose), output.extra);
         self.dispatch(recorder, "classify", kernel, &bindings, [workgroups(kernel, grids), grids.len() as u32]);
-    }
-
-    /// The job that makes `placed` from the ground whose first grid is `source`.
-    fn classify_job(&self, placed: &Placed, source: &Placed, purpose: Purpose) -> ClassifyJob {
-        let stencil = self.stencil(&placed.grid, purpose);
-        let first = source.first / GROUP;
-        let stride = source.stride / GROUP;
-        let starts = stencil.starts(stride as usize, (room_for(source, purpose) / GROUP) as usize);
-        let [own, neighbours @ ..] = starts.map(|start| first + start as u32);
-        let mut job = ClassifyJob {
-            neighbours: neighbours.into(),
-            size: placed.grid.size.into(),
-            source: own,
-            source_stride: stride,
-            first: placed.first / GROUP,
-            stride: placed.stride / GROUP,
-            is_bare: 0,
-            level: 0,
-        };
-        if purpose == Purpose::Chunks {
-            job.neighbours = UVec4::new(own.wrapping_sub(1), own + 1, own.wrapping_sub(stride), own + stride);
-            job.is_bare = 1;
-            job.level = (placed.grid.step / COLUMN).ilog2();
-        }
-        job
     }
 
     /// Records the base, drainage and the modifiers.
@@ -445,24 +362,9 @@ impl StagePasses {
     }
 }
 
-/// Regions have room for the largest tiles, and chunks only for the smallest.
-fn largest_tile(purpose: Purpose) -> u32 {
-    if purpose == Purpose::Region { crate::shaders::generate::tiled::MAX_TILE } else { SMALLEST_TILE }
-}
-
-/// The samples that a grid takes in scratch.
-fn room_for(source: &Placed, purpose: Purpose) -> u32 {
-    source.stride * source.grid.size[1].next_multiple_of(largest_tile(purpose))
-}
-
 /// The workgroups that each job gets: enough for the largest.
 fn workgroups(kernel: Kernel, grids: &[Placed]) -> u32 {
     let [columns, rows] = kernel.thread_size();
     let threads = grids.iter().map(|placed| placed.grid.size[0].div_ceil(columns) * placed.grid.size[1].div_ceil(rows));
     threads.fold(0, u32::max).div_ceil(HEIGHT_THREADS)
-}
-
-/// The most samples in scratch at once. A software driver's should stay in the processor's cache from stage to stage.
-fn most_scratch_samples(device: &wgpu::Device) -> u64 {
-    if device.adapter_info().device_type == wgpu::DeviceType::Cpu { 1 << 19 } else { 1 << 22 }
 }

@@ -155,3 +155,17 @@ fn a_late_report_on_a_chunk_that_has_changed_since_is_ignored() {
     let tree = rig.frame(&home(), true);
     assert!(tree.leaves(DVec3::ZERO, f64::MAX, None, 0, 0.0).iter().all(|leaf| leaf.summary.is_none()));
 }
+
+#[test]
+fn ground_that_is_planned_late_fades_in_from_its_parent() {
+    let mut streamer = TerrainStreamer::new(ChunkLayout { fades_from: Some(0), ..LAYOUT }, 4000);
+    let mut latest = |view: &Viewpoint, readiness: Readiness| {
+        let (tree, _) = streamer.update(view, 4000, &mut |_| readiness);
+        tree.leaves(DVec3::ZERO, f64::MAX, None, 0, 0.0).iter().map(|leaf| leaf.lateness).fold(0.0, f32::max)
+    };
+    assert_eq!(latest(&home(), Readiness::All), 0.0, "a first view has nothing to fade from");
+    let further = viewpoint(DVec3::new(10.0, 60.0, -90.0), 0.0);
+    assert_eq!(latest(&further, Readiness::Nothing), 0.0);
+    let fade: Vec<f32> = (0..7).map(|_| latest(&further, Readiness::All)).collect();
+    assert!(fade[0] > 0.8 && fade.is_sorted_by(|a, b| a > b) && fade[6] < 0.2, "{fade:?}");
+}

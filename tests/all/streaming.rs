@@ -84,6 +84,27 @@ fn no_background_shows_where_there_should_be_ground() {
 }
 
 #[test]
+fn a_lake_hides_its_bed_without_holes_and_shows_it_to_a_diver() {
+    let world = world("wilds", &[]);
+    let sea = world.water_level().unwrap() as f32;
+    let places = (0..10_000).map(|at| [at % 100, at / 100].map(|along| f64::from(along - 50) * 128.0));
+    let lake =
+        |[x, z]: [f64; 2]| Some(([x, z], world.water_at(x, z).filter(|&level| level > sea)?, world.height_at(x, z)));
+    let ([x, z], level, bed) = places.filter_map(lake).max_by(|a, b| (a.1 - a.2).total_cmp(&(b.1 - b.2))).unwrap();
+    assert!(level - bed > 10.0);
+    let mut photographer = over_magenta();
+    let settings = low(&world).with_sky(false).with_detail(4.0);
+    let mut quads = Vec::new();
+    for (above, pitch) in [(40.0, -90.0), (-3.0, -90.0), (2.0, -12.0), (30.0, -20.0), (30.0, 0.0), (900.0, -50.0)] {
+        let camera = camera([x, f64::from(level) + above, z], above * 7.0, pitch);
+        let image = photographer.take(&Shot::new(&world, camera, [512, 288], &settings)).unwrap();
+        assert_eq!(holes(&image, &camera, settings.view_distance), 0, "{camera:?}");
+        quads.push(photographer.stats().unwrap().quads);
+    }
+    assert!(quads[0] == 0 && quads[1] > 0, "{quads:?}");
+}
+
+#[test]
 fn the_hole_search_finds_a_missing_ring_of_chunks() {
     let world = world("hills", &[]);
     let settings = low(&world).with_sky(false).with_view_distance(300.0);

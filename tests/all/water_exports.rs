@@ -79,6 +79,24 @@ fn engines_get_masks_and_the_waters_surface() {
 }
 
 #[test]
+fn unreal_gets_the_waters_surface_on_the_scale_of_its_heights() {
+    let (files, _) = exported("wild-island --seed 1 --format unreal --origin -1660,0 --size 127");
+    let [heights, levels] = ["heightmap.png", "water_heights.png"].map(|name| {
+        let bytes = readers::png(&files[name]).1;
+        bytes.chunks(2).map(|pair| i32::from(u16::from_be_bytes([pair[0], pair[1]]))).collect::<Vec<_>>()
+    });
+    let (_, mask) = readers::png(&files["water.png"]);
+    let world = island();
+    let mut scales = Vec::new();
+    for (at, (x, z)) in points(&Region { size: [127; 2], ..REGION }).enumerate() {
+        let depth = world.water_at(x, z).map(|level| level - world.height_at(x, z));
+        assert_eq!(mask[at] == 255, depth.is_some());
+        scales.extend(depth.filter(|&depth| depth > 1.0).map(|depth| (levels[at] - heights[at]) as f32 / depth));
+    }
+    assert!(scales.len() > 100 && scales.iter().all(|scale| (scale / scales[0] - 1.0).abs() < 0.03));
+}
+
+#[test]
 fn meshes_and_voxels_have_the_water() {
     let world = island();
     let waters = waters(&world);
