@@ -78,7 +78,7 @@ impl Drainage {
                 }
             }
         }
-        dispatch!(level(), simd => tie_knots(simd, self, nodes, &heights, &nearest, &mut sheet));
+        dispatch!(level(), simd => tie_knots(simd, self, nodes, [&surfaces, &heights], &nearest, &mut sheet));
         if has_water {
             self.keep_shores_off_rivers(nodes, &nearest, &mut sheet);
         }
@@ -176,7 +176,14 @@ fn centred<S: Simd>(_: S, nodes: &Nodes, surfaces: &[i32]) -> Vec<i32> {
 }
 
 #[simd]
-fn tie_knots<S: Simd>(_: S, drainage: &Drainage, nodes: &Nodes, heights: &[i32], nearest: &[i32], sheet: &mut Sheet) {
+fn tie_knots<S: Simd>(
+    _: S,
+    drainage: &Drainage,
+    nodes: &Nodes,
+    [surfaces, heights]: [&[i32]; 2],
+    nearest: &[i32],
+    sheet: &mut Sheet,
+) {
     const STEEPEST_BITS: u32 = 12;
     let side = nodes.square.side as usize;
     // slope = rise / unit_slope, with both cut to what lets a product by the inverse fit.
@@ -195,7 +202,9 @@ fn tie_knots<S: Simd>(_: S, drainage: &Drainage, nodes: &Nodes, heights: &[i32],
             let own = columns_at(heights, index);
             let [west, east] = [columns_at(heights, index - 1), columns_at(heights, index + 1)];
             let [north, south] = [columns_at(heights, index - side), columns_at(heights, index + side)];
-            let [far_north, far_south] = [columns_at(heights, index - 2 * side), columns_at(heights, index + 2 * side)];
+            // So far out, the centred heights would depend on nodes whose places are unsound.
+            let [far_north, far_south] =
+                [columns_at(surfaces, index - 2 * side), columns_at(surfaces, index + 2 * side)];
             let mut tied = [bytemuck::Zeroable::zeroed(); BLOCK];
             for (column, knot) in tied.iter_mut().enumerate() {
                 let around = Neighbourhood {

@@ -1,4 +1,4 @@
-use glam::IVec2;
+use glam::{IVec2, Vec2Swizzles};
 
 use super::{
     nodes::{Cover, NOWHERE},
@@ -58,6 +58,20 @@ fn on_every_level_land_drains_downhill_into_more_water_and_neighbouring_tiles_ag
                     );
                 }
                 assert!(node.cover != Cover::Sea || node.height == 0);
+            }
+        }
+    }
+}
+
+#[test]
+fn neighbouring_sheets_agree_on_the_knots_that_they_share() {
+    for drainage in worlds() {
+        for (x, z) in (-1..2).flat_map(|x| (-1..2).map(move |z| (x, z))) {
+            let [own, east, south] = [(x, z), (x + 1, z), (x, z + 1)].map(|(x, z)| drainage.sheet(key(0, x, z)));
+            for shared in (0..own.size.x).flat_map(|along| (TILE..own.size.x).map(move |out| IVec2::new(out, along))) {
+                for (other, at, shift) in [(&east, shared, IVec2::X), (&south, shared.yx(), IVec2::Y)] {
+                    assert_eq!(own.knots[own.index(at)], other.knots[other.index(at - shift * TILE)], "{x} {z}: {at}");
+                }
             }
         }
     }

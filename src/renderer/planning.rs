@@ -1,14 +1,16 @@
 //! Has the workers plan what the terrain's chunks need, and says what is ready. The frame's own thread plans nothing.
 
+use std::sync::Arc;
+
 use glam::{DVec2, Vec3Swizzles};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
     drainage::{Drainage, Task},
     generate::{ChunkPlan, ChunkPlans, Footing, Shape},
     space::{Bounds, COLUMN, Grid},
     stages::DRAINED_TILE_BUDGET,
-    stream::{ChunkKey, ChunkTree, Readiness, UNSEEN_COARSENESS, Viewpoint},
+    stream::{ChunkKey, ChunkLayout, ChunkTree, Leaf, Readiness, UNSEEN_COARSENESS, Viewpoint},
     workers::{Background, Tile},
     world::World,
 };
@@ -89,55 +91,22 @@ impl Planning {
         has_all
     }
 
-    /// Asks for the land that the view will need, level by level. Going by the chunks alone would find one level a frame.
-    pub fn look_ahead(&mut self, world: &World, shape: Shape, viewpoint: &Viewpoint) {
+    /// Asks for the land that the view will soon need, and makes room for it in the store.
+    pub fn look_ahead(&mut self, world: &World, shape: Shape, viewpoint: &Viewpoint, tree: &ChunkTree) {
         let Some(drainage) = world.drainage() else { return };
         let layout = shape.layout(world);
-        let eye = viewpoint.frustum.eye;
-        let column = eye.xz() / layout.spacing;
-        let level_of = |chunk_level: u32| drainage.level_of_chunk(COLUMN << chunk_level);
-        let root_level = layout.root_level(viewpoint.view_distance);
-        let mut bytes_in_use = 0;
-        // Of the chunks that read one level, the coarsest are drawn furthest out.
-        for chunk_level in
-            (0..=root_level).rev().filter(|&level| level == root_level || level_of(level) != level_of(level + 1))
-        {
-            let drawn_to = f64::from(2 << chunk_level) * viewpoint.detail_distance * layout.spacing;
-            let reach = (drawn_to * FORESIGHT).min(viewpoint.view_distance);
-            let level = level_of(chunk_level);
-            let mut corners = [column - reach / layout.spacing, column + reach / layout.spacing];
-            if let Some(size) = layout.size {
-                corners = corners.map(|corner| corner.clamp(DVec2::ZERO, size.map(f64::from).into()));
-            }
-            for (grid, [first, last]) in drainage.tiles_between(corners, level) {
-                let [min, max] = [(first, layout.heights[0]), (last, layout.heights[1])]
-                    .map(|(corner, y)| (corner * layout.spacing).extend(y).xzy());
-                let bounds = Bounds { min, max };
-                if is_drawn_soon(&bounds, reach, viewpoint) {
-                    self.want_land(world, drainage, &grid, level);
-                    let sheets = drainage.find_sheets(&grid, level).unwrap_or_default();
-                    bytes_in_use += sheets.iter().map(|sheet| sheet.bytes()).sum::<usize>();
-                }
+        let mut footings = tiles_in_view(drainage, &layout, viewpoint);
+        footings
+            .extend(next_chunks(tree, &layout, viewpoint).map(|key| Footing::of(drainage, &shape.sample_grid(key))));
+        let mut in_use = FxHashMap::default();
+        for Footing { grid, level } in footings {
+            match drainage.find_sheets(&grid, level) {
+                Some(sheets) => in_use.extend(sheets.iter().map(|sheet| (Arc::as_ptr(sheet), sheet.bytes()))),
+                None => _ = self.want_land(world, drainage, &grid, level),
             }
         }
         // The store drops half at a time. Each half must hold what is in use, and what it takes to plan more.
-        world.stages().tiles.make_room(2 * bytes_in_use + DRAINED_TILE_BUDGET);
-    }
-
-    /// Asks for the land under the chunks that may soon be split. A chunk is split whole, however little of it is near
-    /// or in view, so this reaches further than [`Self::look_ahead`].
-    pub fn look_under(&mut self, world: &World, shape: Shape, viewpoint: &Viewpoint, tree: &ChunkTree) {
-        let Some(drainage) = world.drainage() else { return };
-        let spacing = shape.layout(world).spacing;
-        for leaf in tree.leaves(viewpoint.frustum.eye, viewpoint.view_distance, None, 0, 0.0) {
-            let splits_at = f64::from(1 << leaf.key.level) * spacing * viewpoint.detail_distance;
-            if leaf.key.level > 0 && is_drawn_soon(&leaf.bounds, splits_at * FORESIGHT, viewpoint) {
-                for quadrant in 0..4 {
-                    let footing = Footing::of(drainage, &shape.sample_grid(leaf.key.child(quadrant)));
-                    self.want_land(world, drainage, &footing.grid, footing.level);
-                }
-            }
-        }
+        world.stages().tiles.make_room(2 * in_use.values().sum::<usize>() + DRAINED_TILE_BUDGET);
     }
 
     /// Hands the workers what this frame has asked for, with up to `most_limits` chunks' limits. Returns what it found.
@@ -157,6 +126,45 @@ impl Planning {
         }));
         std::mem::take(&mut self.found)
     }
+}
+
+/// The tiles that will soon be drawn, level by level. Going by the chunks alone would find one level a frame.
+fn tiles_in_view(drainage: &Drainage, layout: &ChunkLayout, viewpoint: &Viewpoint) -> Vec<Footing> {
+    let column = viewpoint.frustum.eye.xz() / layout.spacing;
+    let level_of = |chunk_level: u32| drainage.level_of_chunk(COLUMN << chunk_level);
+    let root_level = layout.root_level(viewpoint.view_distance);
+    let mut tiles = Vec::new();
+    // Of the chunks that read one level, the coarsest are drawn furthest out.
+    for chunk_level in
+        (0..=root_level).rev().filter(|&level| level == root_level || level_of(level) != level_of(level + 1))
+    {
+        let drawn_to = f64::from(2 << chunk_level) * viewpoint.detail_distance * layout.spacing;
+        let reach = (drawn_to * FORESIGHT).min(viewpoint.view_distance);
+        let level = level_of(chunk_level);
+        let mut corners = [column - reach / layout.spacing, column + reach / layout.spacing];
+        if let Some(size) = layout.size {
+            corners = corners.map(|corner| corner.clamp(DVec2::ZERO, size.map(f64::from).into()));
+        }
+        for (grid, [first, last]) in drainage.tiles_between(corners, level) {
+            let [min, max] = [(first, layout.heights[0]), (last, layout.heights[1])]
+                .map(|(corner, y)| (corner * layout.spacing).extend(y).xzy());
+            if is_drawn_soon(&Bounds { min, max }, reach, viewpoint) {
+                tiles.push(Footing { grid, level });
+            }
+        }
+    }
+    tiles
+}
+
+/// The children of the chunks that may soon be split. A chunk is split whole, however little of it is near or in view.
+fn next_chunks(tree: &ChunkTree, layout: &ChunkLayout, viewpoint: &Viewpoint) -> impl Iterator<Item = ChunkKey> {
+    let splits_soon = |leaf: &Leaf| {
+        let splits_at = f64::from(1 << leaf.key.level) * layout.spacing * viewpoint.detail_distance;
+        leaf.key.level > 0 && is_drawn_soon(&leaf.bounds, splits_at * FORESIGHT, viewpoint)
+    };
+    let leaves =
+        tree.leaves(viewpoint.frustum.eye, viewpoint.view_distance, None, 0, 0.0).into_iter().filter(splits_soon);
+    leaves.flat_map(|leaf| [0, 1, 2, 3].map(|quadrant| leaf.key.child(quadrant))).filter(|&key| layout.holds(key))
 }
 
 /// Whether something that is drawn within `reach` is in or beside the view, or near enough to be kept behind it.

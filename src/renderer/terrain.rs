@@ -126,8 +126,7 @@ impl StreamedTerrain {
         let plans = if pace == Pace::Frame {
             // A world that is on its way out is not worth refining.
             if self.next.is_none() {
-                self.planning.look_ahead(world, shape, &viewpoint);
-                self.planning.look_under(world, shape, &viewpoint, &tree);
+                self.planning.look_ahead(world, shape, &viewpoint, &tree);
             }
             self.planning.finish_frame(work)
         } else {

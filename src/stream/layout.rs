@@ -54,7 +54,7 @@ pub(crate) struct ChunkLayout {
 }
 
 impl ChunkLayout {
-    pub(super) fn holds(&self, key: ChunkKey) -> bool {
+    pub fn holds(&self, key: ChunkKey) -> bool {
         let first = key.first_column();
         self.size.is_none_or(|size| (0..2).all(|axis| (0..i64::from(size[axis])).contains(&first[axis])))
     }

@@ -63,7 +63,7 @@ impl Overview {
                 }
             }
             // A high skyline is good if it is far. A wall in front of the eye is not.
-            score += water_seen.min(2.5) + 45.0 * horizon.min(0.22) * (skyline / 16.0).min(1.0)
+            score += water_seen.min(3.5) + 45.0 * horizon.min(0.22) * (skyline / 16.0).min(1.0)
                 - 40.0 * (horizon - 0.25).max(0.0);
         }
         // With the sun beside or behind, slopes have light and shade.

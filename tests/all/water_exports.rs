@@ -81,7 +81,7 @@ fn engines_get_masks_and_the_waters_surface() {
 #[test]
 fn unreal_gets_the_waters_surface_on_the_scale_of_its_heights() {
     let (files, _) = exported("wild-island --seed 1 --format unreal --origin -1660,0 --size 127");
-    let [heights, levels] = ["heightmap.png", "water_heights.png"].map(|name| {
+    let [heights, levels] = ["heights.png", "water_heights.png"].map(|name| {
         let bytes = readers::png(&files[name]).1;
         bytes.chunks(2).map(|pair| i32::from(u16::from_be_bytes([pair[0], pair[1]]))).collect::<Vec<_>>()
     });

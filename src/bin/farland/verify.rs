@@ -25,9 +25,9 @@ const CHECKSUMS: &[(&str, [&str; FORMAT_VERSION as usize])] = &[
     ("unity-blocks", ["fcf10fc47115f75f", "fcf10fc47115f75f"]),
     ("unity-terrain", ["90c66f3cedfc1112", "90c66f3cedfc1112"]),
     ("grid-city", ["c44d61ded3ac01af", "c44d61ded3ac01af"]),
-    ("wilds", ["", "8f831c82cd52f72b"]),
-    ("wild-island", ["", "501864f63e3939bd"]),
-    ("canyons", ["", "49061748397a6231"]),
+    ("wilds", ["", "a882570a127976c6"]),
+    ("wild-island", ["", "3a6aacfb021d103b"]),
+    ("canyons", ["", "45ce4ca832a69172"]),
 ];
 
 /// Both kernels, both sides of zero, and a million kilometres out.
