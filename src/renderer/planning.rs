@@ -9,7 +9,6 @@ use crate::{
     drainage::{Drainage, Task},
     generate::{ChunkPlan, ChunkPlans, Footing, Shape},
     space::{Bounds, COLUMN, Grid},
-    stages::DRAINED_TILE_BUDGET,
     stream::{ChunkKey, ChunkLayout, ChunkTree, Leaf, Readiness, UNSEEN_COARSENESS, Viewpoint},
     workers::{Background, Tile},
     world::World,
@@ -19,6 +18,8 @@ use crate::{
 const FORESIGHT: f64 = 1.3;
 /// And this far to each side of the view, in radians, so that it is there when a turn gets to it.
 const SIDE_FORESIGHT: f64 = 0.1;
+/// The bytes of the nodes that new sheets are made from: a few tiles on each level.
+const ROOM_TO_PLAN: usize = 12 << 20;
 /// A changed world is shown once it is planned this many cells round the camera on every level.
 const FIRST_VIEW_CELLS: f64 = 24.0;
 
@@ -106,7 +107,7 @@ impl Planning {
             }
         }
         // The store drops half at a time. Each half must hold what is in use, and what it takes to plan more.
-        world.stages().tiles.make_room(2 * in_use.values().sum::<usize>() + DRAINED_TILE_BUDGET);
+        world.stages().tiles.make_room(2 * (in_use.values().sum::<usize>() + ROOM_TO_PLAN));
     }
 
     /// Hands the workers what this frame has asked for, with up to `most_limits` chunks' limits. Returns what it found.

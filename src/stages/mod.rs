@@ -35,7 +35,7 @@ use crate::{
 
 /// The memory for one world's plans. It holds several times what a view of a city on terrain needs.
 pub(crate) const TILE_BUDGET: usize = 32 << 20;
-/// The same for a drained world. A view adds room for the sheets that it uses.
+/// The same for a drained world. A view may raise it.
 pub(crate) const DRAINED_TILE_BUDGET: usize = 64 << 20;
 
 pub(crate) struct Stages {

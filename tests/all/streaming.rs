@@ -181,9 +181,11 @@ fn fly_100_km(preset: &str, jumps: usize, noise_mib: u64) {
         marks.push((photographer.stats().unwrap().gpu_bytes_reserved >> 20, resident_mib(std::process::id())));
     }
     println!("MiB reserved on the GPU, and resident: {marks:?}");
-    let peak = |marks: &[(u64, u64)]| marks.iter().fold((0, 0), |peak, mark| (mark.0.max(peak.0), mark.1.max(peak.1)));
-    let early = peak(&marks[..5]);
-    let late = peak(&marks[5..]);
+    let [early, late] = [&marks[..5], &marks[5..]].map(|half| {
+        // The mean, because the tile store drops half of its plans at a time.
+        let resident = half.iter().map(|mark| mark.1).sum::<u64>() / 5;
+        (half.iter().map(|mark| mark.0).max().unwrap(), resident)
+    });
     assert!(late.0 <= early.0 + 2 && late.1 <= early.1 + noise_mib, "{marks:?}");
     assert_eq!(differing_pixels(&photographer.take(&start).unwrap(), &first, 0), 0);
 }
