@@ -18,8 +18,8 @@ use crate::{
 const FORESIGHT: f64 = 1.3;
 /// And this far to each side of the view, in radians, so that it is there when a turn gets to it.
 const SIDE_FORESIGHT: f64 = 0.1;
-/// The bytes of the nodes that new sheets are made from: a few tiles on each level.
-const ROOM_TO_PLAN: usize = 12 << 20;
+/// The bytes of the nodes that new sheets are made from: a few tiles on each level. With 12 MiB a flight falls behind.
+const ROOM_TO_PLAN: usize = 32 << 20;
 /// A changed world is shown once it is planned this many cells round the camera on every level.
 const FIRST_VIEW_CELLS: f64 = 24.0;
 
