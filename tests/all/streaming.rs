@@ -181,9 +181,10 @@ fn fly_100_km(preset: &str, jumps: usize, noise_mib: u64) {
         marks.push((photographer.stats().unwrap().gpu_bytes_reserved >> 20, resident_mib(std::process::id())));
     }
     println!("MiB reserved on the GPU, and resident: {marks:?}");
-    let [early, late] = [&marks[..5], &marks[5..]].map(|half| {
+    // The store fills during the first two legs.
+    let [early, late] = [&marks[2..6], &marks[6..]].map(|half| {
         // The mean, because the tile store drops half of its plans at a time.
-        let resident = half.iter().map(|mark| mark.1).sum::<u64>() / 5;
+        let resident = half.iter().map(|mark| mark.1).sum::<u64>() / 4;
         (half.iter().map(|mark| mark.0).max().unwrap(), resident)
     });
     assert!(late.0 <= early.0 + 2 && late.1 <= early.1 + noise_mib, "{marks:?}");
