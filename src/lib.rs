@@ -5,6 +5,7 @@
 //! | describe a world | [`Recipe`], then [`World::new`] |
 //! | ask about it with no GPU | [`World::height_at`], [`World::heights_at`], [`World::fill`], [`World::cast_ray`] |
 //! | find its water | [`World::water_at`], [`World::runoff_at`], [`World::rivers`] |
+//! | ask for its climate | [`World::biome_at`], [`World::climate_at`] |
 //! | get a region as arrays | [`Sampler`] |
 //! | fill a buffer on your own device | [`Generator`] |
 //! | draw into your own render pass | [`Renderer`] |
@@ -23,11 +24,14 @@
 //! Lengths are metres; y is up, north is -z and east is +x.
 #![warn(missing_docs)]
 
+mod assets;
 pub mod city;
+mod climate;
 mod drainage;
 mod draw;
 mod error;
 mod field;
+mod flora;
 mod formats;
 mod generate;
 mod gpu;
@@ -43,6 +47,7 @@ mod workers;
 mod world;
 
 pub use city::draw::CityChunkInfo;
+pub use climate::LocalClimate;
 pub use drainage::{River, RiverPoint};
 pub use draw::{DebugView, Quality, Settings, Target};
 pub use error::{Error, Remedy, Result};

@@ -6,8 +6,11 @@ import package::shared::chunk::{
     unpack_item,
 };
 import package::shared::frame::{DEBUG_LAYERS, DEBUG_LEVELS, DEBUG_WIREFRAME, frame};
-import package::shared::light::{hazed, level_color, lit_color, random, sunlit, to_target, unpack_color};
+import package::shared::light::{QUALITY, level_color, unpack_color};
+import package::shared::looks::{MATERIALS, TEXTURED, material_of, palette, texture_of, textured};
+import package::shared::noise::random;
 import package::shared::sample::sample_layer;
+import package::shared::surface::{Solid, drawn_solid, matte, record_solid};
 import package::shared::terrain::{
     FACES_PER_INSTANCE, SHAPE, Visible, cell_size, draws, face_normal, far_sides, item_box, item_cells, overlap, terrain,
 };
@@ -21,6 +24,11 @@ override DEBUG: bool;
 @group(1) @binding(3) var<uniform> visible: Visible;
 @group(1) @binding(4) var<storage> samples: array<u32>;
 @group(1) @binding(5) var<storage> cells: array<vec2u>;
+// Each material's top, and then each one's side. Its colour is multiplied by twice the texel's, and is the top's where
+// the alpha is 1.
+@group(1) @binding(6) var faces: texture_2d_array<f32>;
+
+const FACE_TEXELS: u32 = 16u;
 
 struct Face {
     @builtin(position) clip: vec4f,
@@ -91,8 +99,16 @@ fn wall_openness(around: u32, kind: u32, across: f32, down: f32) -> f32 {
     return shade.x * shade.y * shade.z;
 }
 
-@fragment
-fn fragment(face: Face) -> @location(0) vec4f {
+// A face's texel. Each block has it mirrored or turned, by its random bits, so that no pattern shows.
+fn face_texel(material: u32, is_top: bool, on_block: vec2f, bits: u32, pixel: f32) -> vec4f {
+    let mirrored = select(on_block, 1.0 - on_block, vec2((bits & 1u) != 0u, is_top && (bits & 2u) != 0u));
+    let place = select(mirrored, mirrored.yx, is_top && (bits & 4u) != 0u);
+    let level = u32(clamp(log2(pixel * f32(FACE_TEXELS)) + 0.7, 0.0, 4.0));
+    let texel = vec2u(clamp(place, vec2(0.0), vec2(0.999)) * f32(FACE_TEXELS)) >> vec2(level & 31u);
+    return textureLoad(faces, texel, material + select(MATERIALS, 0u, is_top), level);
+}
+
+fn solid_of(face: Face) -> Solid {
     let kind = face.key & 7u;
     let level = (face.key >> 3u) & 31u;
     let at = clamp(face.cell, vec2(0.0), vec2(f32(CHUNK_CELLS) - 0.001));
@@ -112,19 +128,35 @@ fn fragment(face: Face) -> @location(0) vec4f {
     let close = saturate(1.25 - pixel * 9.0);
     let distant = saturate(pixel * 1.6 - 0.15);
 
-    let colors = terrain.palette[sample_layer(cell.x)].xy;
+    // The lowest byte is the biome above the layer.
+    let paint = palette.paints[cell.x & 255u];
     let tint = i32((cell.x >> 8u) & 255u);
     let block = tint + 256 * select(0, i32(down), is_wall);
-    let texel = vec2i(on_block * 8.0);
-    // The top's colour hangs over the edge in a ragged fringe.
-    let fringe = 0.25 + 0.125 * f32((bitcast<u32>((tint * 37 + texel.x * 91) * (texel.x + 5)) >> 4u) & 1u);
-    let side = select(0.0, 1.0 - 0.8 * distant, (is_wall && down > fringe) || kind == DOWN);
-    let plain = unpack_color(colors.x);
     let to_edge = min(min(on_block.x, 1.0 - on_block.x), min(on_block.y, 1.0 - on_block.y));
     let edge = saturate(1.0 - to_edge / max(0.03, pixel));
-    let texel_grain = random(vec3(block, texel + 1)) * saturate(1.0 - pixel * 14.0);
-    let grain = random(vec3(block, 0, 0)) * (0.16 - 0.1 * distant) + (texel_grain - edge) * 0.17 * close;
-    var albedo = mix(plain, unpack_color(colors.y), side) * (1.0 + grain);
+    let own_tone = random(vec3(block, 0, 0));
+    var grain = vec3(1.0 + own_tone * (0.16 - 0.1 * distant) - edge * 0.17 * close);
+    // The share of the sides' colour. The top's hangs over the edge in a ragged fringe.
+    var side = f32(is_wall || kind == DOWN);
+    if QUALITY == 0u {
+        let texel = vec2i(on_block * 8.0);
+        let fringe = 0.25 + 0.125 * f32((bitcast<u32>((tint * 37 + texel.x * 91) * (texel.x + 5)) >> 4u) & 1u);
+        side *= f32(down > fringe || kind == DOWN);
+        grain += random(vec3(block, texel + 1)) * saturate(1.0 - pixel * 14.0) * 0.17 * close;
+    } else {
+        // Under the top block, a wall repeats its lower half, which has no fringe.
+        let is_deep = is_wall && down > 1.0;
+        let on_face = vec2(on_block.x, select(on_block.y, 0.5 + fract(on_block.y * 2.0) * 0.5, is_deep));
+        let texel = face_texel(material_of(paint), !is_wall, on_face, u32(own_tone * 4096.0 + 2048.0), pixel);
+        side *= select(1.0 - texel.a, 1.0, is_deep || kind == DOWN);
+        grain *= texel.rgb * 2.0;
+    }
+    var albedo = mix(unpack_color(paint.x), unpack_color(paint.y), side * (1.0 - 0.8 * distant)) * grain;
+    if TEXTURED {
+        // A side colour of its own stays, under the fringe.
+        let is_plain_side = side > 0.5 && (paint.x ^ paint.y) << 8u != 0u;
+        albedo = select(albedo, textured(paint, on_block, pixel), texture_of(paint) != 0u && !is_plain_side);
+    }
 
     let nearby = select(top_openness(cell.y, within), wall_openness(cell.y, kind, across, down), is_wall);
     let slope = vec2f(bitcast<vec2i>(vec2(cell.x << 8u, cell.x)) >> vec2(24u)) * (-1.0 / 32.0);
@@ -136,7 +168,18 @@ fn fragment(face: Face) -> @location(0) vec4f {
         albedo = select(albedo, level_color(sample_layer(cell.x)), frame.debug == DEBUG_LAYERS);
         albedo *= select(1.0, saturate(min(wire.x, wire.y)), frame.debug == DEBUG_WIREFRAME);
     }
+    var solid = matte(albedo, normal, mix(nearby, 0.92, distant * 0.7));
     // Shadows are looked up above the step, so that a far hillside is not striped by its own terraces.
-    let sun = sunlit(face.relative + vec3(0.0, step * distant * 1.5, 0.0), flat_normal);
-    return to_target(hazed(lit_color(albedo, normal, mix(nearby, 0.92, distant * 0.7), sun), face.relative));
+    solid.shadow_offset.x = step * distant * 1.5;
+    return solid;
+}
+
+@fragment
+fn fragment(face: Face) -> @location(0) vec4f {
+    return drawn_solid(solid_of(face), face.relative);
+}
+
+@fragment
+fn record(face: Face) -> @location(0) vec4u {
+    return record_solid(solid_of(face));
 }

@@ -3,11 +3,13 @@
 // in the road's own coordinates, and so follow it.
 
 import package::shared::city::{
-    ASPHALT, ASPHALT_HALF, LAMP, LANES, LAWN, NIGHT, PAVING, PrefabVertex, ROAD_HALF, finish_city, from_anchor,
+    ASPHALT, ASPHALT_HALF, LAMP, LANES, LAWN, NIGHT, PAVING, PrefabVertex, ROAD_HALF, city_solid, from_anchor,
     stripe_cover, stripes_cover,
 };
 import package::shared::frame::frame;
-import package::shared::light::{random, unpack_color};
+import package::shared::light::unpack_color;
+import package::shared::noise::random;
+import package::shared::surface::{Solid, drawn_solid, record_solid};
 
 // An instance's marks.
 const CROSSWALK_BEFORE: u32 = 1u;
@@ -70,8 +72,7 @@ fn vertex(corner: PrefabVertex, lot: Bent) -> Road {
     return Road(clip, relative, pattern, normalize(normal), vec4(unpack_color(corner.surface), lot.half_length), key);
 }
 
-@fragment
-fn fragment(road: Road) -> @location(0) vec4f {
+fn solid_of(road: Road) -> Solid {
     let material = road.key & 255u;
     let marks = road.key >> 8u;
     let across = abs(road.pattern.x);
@@ -110,5 +111,15 @@ fn fragment(road: Road) -> @location(0) vec4f {
     let pool = select(0.0, frame.night * 2.2 / (1.0 + dot(to_lamp, to_lamp) * 0.06), lamps_are_on);
     let indoors = f32((marks & INDOORS) != 0u);
     let glow = albedo * vec3(1.0, 0.74, 0.42) * (pool + indoors * 0.55) + road.color.rgb * 2.0 * f32(material == LAMP);
-    return finish_city(albedo * (1.0 - 0.88 * indoors), normalize(road.normal), 0.9, glow, road.relative);
+    return city_solid(albedo * (1.0 - 0.88 * indoors), normalize(road.normal), 0.9, glow);
+}
+
+@fragment
+fn fragment(road: Road) -> @location(0) vec4f {
+    return drawn_solid(solid_of(road), road.relative);
+}
+
+@fragment
+fn record(road: Road) -> @location(0) vec4u {
+    return record_solid(solid_of(road));
 }

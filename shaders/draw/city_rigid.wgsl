@@ -2,11 +2,13 @@
 // Windows are a pattern on the walls, so a distant building is five quads and still has them.
 
 import package::shared::city::{
-    BAY, FACADE, GLASS, LAMP, LEAVES, MAX_BAYS, NIGHT, PLAIN, PrefabVertex, STOREY, TINTED, finish_city, from_anchor,
+    BAY, FACADE, GLASS, LAMP, LEAVES, MAX_BAYS, NIGHT, PLAIN, PrefabVertex, STOREY, TINTED, city_solid, from_anchor,
     stripes_cover,
 };
 import package::shared::frame::frame;
-import package::shared::light::{clear_sky, random, unpack_color};
+import package::shared::light::{clear_sky, unpack_color};
+import package::shared::noise::random;
+import package::shared::surface::{Solid, drawn_solid, record_solid};
 
 const_assert PLAIN == 0u && TINTED == 1u;
 
@@ -56,8 +58,13 @@ fn vertex(corner: PrefabVertex, instance: Rigid) -> Wall {
     return Wall(clip, relative, grid, normal, unpack_color(corner.surface) * tint, key);
 }
 
-@fragment
-fn fragment(wall: Wall) -> @location(0) vec4f {
+// How brightly a group of 2^bits bays and storeys is lit. A group has dark rooms too, but the eye sees the lit ones.
+fn rooms_lit(grid: vec2f, bits: vec2u, seed: i32) -> f32 {
+    let group = random(vec3(vec2i(grid) >> (bits & vec2(31u)), seed + 256 * i32(bits.x + bits.y)));
+    return f32(group > 0.2) * group * select(2.0, 3.0, bits.x + bits.y > 0u);
+}
+
+fn solid_of(wall: Wall) -> Solid {
     let material = wall.key & 255u;
     let blur = max(fwidth(wall.grid), vec2(1e-4));
     let shares = vec2f(vec2(wall.key >> 16u, wall.key >> 24u) & vec2(255u)) * (0.5 / 255.0);
@@ -73,11 +80,29 @@ fn fragment(wall: Wall) -> @location(0) vec4f {
     // Below the horizon a pane shows the street, which is darker than the sky.
     let reflectance = 0.2 + 0.14 * room * distinct + 0.5 * glance * glance * glance;
     let mirrored = clear_sky(bounced) * (0.45 + 0.55 * saturate(bounced.y * 5.0 + 0.7)) * reflectance;
-    let is_lit = mix(0.14, f32(room > 0.2) * room * 2.0, distinct) * f32(is_facade);
+    var is_lit = 0.0;
+    if NIGHT {
+        // Where rooms are finer than pixels, a group of them is lit or dark together.
+        let groups = max(log2(blur * 1.5), vec2(0.0));
+        let finer = vec2u(groups);
+        let seed = i32((wall.key >> 8u) & 255u);
+        let coarser = rooms_lit(wall.grid, finer + 1u, seed);
+        is_lit = mix(rooms_lit(wall.grid, finer, seed), coarser, fract(max(groups.x, groups.y))) * f32(is_facade);
+    }
     let lamplight = vec3(1.0, 0.68, 0.3) * pane * is_lit + wall.color * 3.0 * f32(material == LAMP);
     let lights = select(vec3(0.0), frame.night * lamplight, NIGHT);
     let blinds = vec3(0.02, 0.025, 0.03) + 0.14 * f32(room < -0.36) * distinct;
     // Streets shade the lowest storeys.
     let open = select(1.0, 0.72 + 0.28 * saturate(wall.grid.y * 0.25), is_facade);
-    return finish_city(mix(wall.color, blinds, pane), wall.normal, open, mirrored * pane + lights, wall.relative);
+    return city_solid(mix(wall.color, blinds, pane), wall.normal, open, mirrored * pane + lights);
+}
+
+@fragment
+fn fragment(wall: Wall) -> @location(0) vec4f {
+    return drawn_solid(solid_of(wall), wall.relative);
+}
+
+@fragment
+fn record(wall: Wall) -> @location(0) vec4u {
+    return record_solid(solid_of(wall));
 }

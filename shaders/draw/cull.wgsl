@@ -10,20 +10,23 @@ import package::shared::chunk::{
 };
 import package::shared::culling::culling;
 import package::shared::horizon::{MAX_DIRECTIONS, RINGS, footprint, horizon, is_behind_horizon, ring, slope_code};
-import package::shared::props::{PROP_REACH, unpack_prop};
+import package::shared::plants::{HANDOVER, planted};
+import package::shared::props::{PROPS_PER_SLOT, unpack_prop};
 import package::shared::sample::HOLE;
 import package::shared::terrain::{
-    Box, Draw, NO_SKIRT, SHAPE, Visible, cell_size, column_position, draws, item_box, terrain,
+    Box, Draw, NO_SKIRT, SHAPE, Visible, draws, item_box, terrain,
 };
 
 const CULL_THREADS: u32 = PATCHES;
 const_assert MAX_DIRECTIONS % CULL_THREADS == 0u;
 
-// What the items are: the ground, its trees and rocks, its lakes and rivers, or the patches of those that are still.
+// What the items are: the ground, its props as pictures or as meshes, its lakes and rivers, or the patches of those
+// that are still.
 const LIST_GROUND: u32 = 0u;
-const LIST_PROPS: u32 = 1u;
-const LIST_WATERS: u32 = 2u;
-const LIST_STILL_WATERS: u32 = 3u;
+const LIST_PICTURES: u32 = 1u;
+const LIST_MESHES: u32 = 2u;
+const LIST_WATERS: u32 = 3u;
+const LIST_STILL_WATERS: u32 = 4u;
 override LIST: u32;
 
 // Which of a thread's candidates are visible, and how many items earlier threads of its chunk found.
@@ -92,14 +95,7 @@ fn faces_viewer(near: vec4f) -> vec4<bool> {
     return vec4(culling.viewer.xz >= near.xy, culling.viewer.xz <= near.zw);
 }
 
-fn is_visible(item: Item, draw: Draw) -> bool {
-    var bounds = item_box(item, draw.origin, draw.level);
-    if LIST == LIST_PROPS {
-        let place = column_position(draw.origin, 0u, vec2f(unpack_prop(item, draw.level).column));
-        let foot = vec3(place.x, bounds.low.y, place.y);
-        let below = vec3(0.5 * PROP_REACH, 1.0 + cell_size(draw.level), 0.5 * PROP_REACH);
-        bounds = Box(foot - below, foot + vec3(0.5, 1.0, 0.5) * PROP_REACH);
-    }
+fn may_be_seen(bounds: Box, is_facing: bool) -> bool {
     let middle = 0.5 * (bounds.low + bounds.high);
     let half = bounds.high - middle + culling.margin * dot(abs(middle), vec3(1.0)) * f32(culling.viewer.y == 0.0);
     let planes = culling.planes;
@@ -109,15 +105,41 @@ fn is_visible(item: Item, draw: Draw) -> bool {
         dot(planes[2].xyz, middle) + dot(abs(planes[2].xyz), half) + planes[2].w,
         dot(planes[3].xyz, middle) + dot(abs(planes[3].xyz), half) + planes[3].w,
     );
-    let walls = faces_viewer(vec4(bounds.high.xz, bounds.low.xz)) & (vec4(EAST, SOUTH, WEST, NORTH) == vec4(item.kind));
-    let facing = any(walls) || item.kind >= DOWN || (item.kind == UP && culling.viewer.y >= bounds.low.y);
-    // Water is seen from below too.
-    var visible = (facing || LIST >= LIST_WATERS) && all(depth >= vec4(0.0));
+    var visible = is_facing && all(depth >= vec4(0.0));
     if visible && culling.directions > 0u {
         visible = !is_behind_horizon(bounds);
     }
-    // The bed is never drawn under water, where the overlap of its faces could reach through the surface.
-    return (visible || culling.enabled == 0u) && bounds.high.y >= culling.surface && is_listed(item, draw);
+    return visible || culling.enabled == 0u;
+}
+
+fn is_visible(item: Item, draw: Draw) -> bool {
+    let bounds = item_box(item, draw.origin, draw.level);
+    let walls = faces_viewer(vec4(bounds.high.xz, bounds.low.xz)) & (vec4(EAST, SOUTH, WEST, NORTH) == vec4(item.kind));
+    let facing = any(walls) || item.kind >= DOWN || (item.kind == UP && culling.viewer.y >= bounds.low.y);
+    // Water is seen from below too. The bed is never drawn under water, where the overlap of its faces could reach
+    // through the surface.
+    return may_be_seen(bounds, facing || LIST >= LIST_WATERS) && bounds.high.y >= culling.surface && is_listed(item, draw);
+}
+
+fn lists_props() -> bool {
+    return LIST == LIST_PICTURES || LIST == LIST_MESHES;
+}
+
+// How many entries a prop has in this list: one for its picture, or one for each cluster of its mesh.
+fn prop_entries(draw: Draw, index: u32, is_tested: bool) -> u32 {
+    let plant = planted(unpack_prop(items[draw.slot * PROPS_PER_SLOT + index]), draw.origin, draw.level);
+    let count = select(1u, plant.shape.quads & 1023u, LIST == LIST_MESHES);
+    if !is_tested {
+        return count;
+    }
+    let size = vec2(plant.shape.radius, plant.shape.height) * plant.scale;
+    let is_pictured = plant.remoteness > HANDOVER || culling.has_meshes == 0u;
+    let is_large = max(size.x, size.y) > culling.grain + culling.least_angle * length(plant.foot);
+    // A picture leans back as it turns to the viewer.
+    let reach = vec3(size.x * 1.5 + 0.3 * size.y, 0.4 * size.x + 1.0, size.x * 1.5 + 0.3 * size.y);
+    let bounds = Box(plant.foot - reach, plant.foot + reach + vec3(0.0, size.y, 0.0));
+    let is_wanted = select(is_pictured && is_large, plant.remoteness < 1.0, LIST == LIST_MESHES);
+    return select(0u, count, may_be_seen(bounds, true) && is_wanted);
 }
 
 // Whether an item belongs in this list, wherever it lies in the picture.
@@ -214,11 +236,17 @@ fn mark(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     var count = 0u;
     let first = thread * found.each;
     for (var turn = 0u; turn < found.each && first + turn < found.count; turn++) {
-        let item = candidate(draw, found, first + turn);
-        if item.extent > 0u && is_visible(item, draw) {
+        var entries: u32;
+        if lists_props() {
+            entries = prop_entries(draw, first + turn, true);
+        } else {
+            let item = candidate(draw, found, first + turn);
+            entries = select(0u, copies(item, draw), item.extent > 0u && is_visible(item, draw));
+        }
+        if entries > 0u {
             // Bit `turn` of 64.
             bits |= select(vec2(0u), vec2(1u << (turn & 31u)), vec2((turn < 32u), (turn >= 32u)));
-            count += copies(item, draw);
+            count += entries;
         }
     }
     let before = sum_before(count, thread);
@@ -259,16 +287,23 @@ fn gather(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
     while any(left != vec2(0u)) {
         let turn = select(32u + firstTrailingBit(left.y), firstTrailingBit(left.x), left.x != 0u);
         left &= left - select(vec2(0u, 1u), vec2(1u, 0u), left.x != 0u);
-        var item = candidate(draw, found, thread * found.each + turn);
-        item.draw = group.x;
-        let count = copies(item, draw);
+        let index = thread * found.each + turn;
+        var item: Item;
+        var count: u32;
+        if lists_props() {
+            count = prop_entries(draw, index, false);
+        } else {
+            item = candidate(draw, found, index);
+            item.draw = group.x;
+            count = copies(item, draw);
+        }
         if count > 1u {
             item.extent = 1u << (step_bits(terrain.ground, draw.level) & 31u);
         }
         var copy = 0u;
         loop {
             if at < culling.capacity {
-                list[at] = pack_item(item);
+                list[at] = select(pack_item(item), vec2(group.x * PROPS_PER_SLOT + index, copy), lists_props());
             }
             continuing {
                 at++;

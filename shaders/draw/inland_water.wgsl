@@ -7,13 +7,12 @@ import package::shared::chunk::{
 };
 import package::shared::drainage::water_height;
 import package::shared::frame::frame;
-import package::shared::light::{to_target, unpack_color};
-import package::shared::sample::{fixed_height, sample_layer};
+import package::shared::sample::fixed_height;
 import package::shared::terrain::{
-    Draw, FACES_PER_INSTANCE, PATCHES_PER_INSTANCE, SHAPE, Visible, cell_size, column_position, draws, face_normal,
+    Draw, FACES_PER_INSTANCE, PATCHES_PER_INSTANCE, SHAPE, Visible, bed_color, cell_size, column_position, draws, face_normal,
     far_sides, item_box, morph_at, overlap, terrain, within_map,
 };
-import package::shared::water_light::{current, lake_waves, lit_fresh_water, lit_running_water};
+import package::shared::water_light::{Water, current, drawn_water, record_water};
 
 // Whether nothing flows, which spares most of the noise.
 override STILL: bool;
@@ -38,8 +37,8 @@ struct InlandWater {
     @location(2) flow: vec3f,
 }
 
-fn bed_color(draw: Draw, cell: vec2u) -> vec3f {
-    return unpack_color(terrain.palette[sample_layer(samples[sample_index(draw.slot, vec2i(cell))])].x);
+fn bed_under(draw: Draw, cell: vec2u) -> vec3f {
+    return bed_color(samples[sample_index(draw.slot, vec2i(cell))]);
 }
 
 fn patch_corner(item: Item, draw: Draw, number: u32) -> InlandWater {
@@ -51,7 +50,7 @@ fn patch_corner(item: Item, draw: Draw, number: u32) -> InlandWater {
     let place = within_map(column_position(draw.origin, draw.level, vec2f(at)));
     let morph = max(morph_at(vec3(place.x, grounds.x, place.y), draw.level), draw.lateness);
     let level = mix(levels.x, levels.y, morph);
-    let bed = vec4(bed_color(draw, at), level - mix(grounds.x, grounds.y, morph));
+    let bed = vec4(bed_under(draw, at), level - mix(grounds.x, grounds.y, morph));
     var relative = vec3(place.x, level, place.y);
     // Where two levels of chunks meet on a lake, no bed lies behind the gaps.
     let outward = select(vec2(0.0), vec2(1.0), at == vec2(CHUNK_CELLS)) - select(vec2(0.0), vec2(1.0), at == vec2(0u));
@@ -71,7 +70,7 @@ fn face_corner(item: Item, draw: Draw, number: u32) -> InlandWater {
     let depth = f32(water_height(waters[at].x) - fixed_height(terrain.ground.scale, samples[at])) * terrain.metres_per_unit;
     var flow = current(waters[at].x);
     flow.z = select(max(flow.z, 0.7), flow.z, item.kind == UP);
-    return InlandWater(vec4(0.0), relative, vec4(bed_color(draw, item.cell), max(depth, 0.7)), flow);
+    return InlandWater(vec4(0.0), relative, vec4(bed_under(draw, item.cell), max(depth, 0.7)), flow);
 }
 
 @vertex
@@ -89,17 +88,27 @@ fn vertex(@builtin(instance_index) batch: u32, @builtin(vertex_index) vertex: u3
     return water;
 }
 
+fn water_of(inland: InlandWater) -> Water {
+    return Water(inland.bed.w, inland.bed.rgb, inland.flow, 0.0);
+}
+
+// At its own level the sea is drawn instead.
+fn is_left_out(inland: InlandWater) -> bool {
+    return inland.bed.w <= 0.0 || inland.relative.y + frame.eye.y < frame.water_level + LEAST_OVER_SEA;
+}
+
 @fragment
-fn fragment(water: InlandWater) -> @location(0) vec4f {
-    var color: vec3f;
-    if STILL {
-        color = lit_fresh_water(water.relative, water.bed.w, water.bed.rgb, lake_waves(water.relative), 0.0);
-    } else {
-        color = lit_running_water(water.relative, water.bed.w, water.bed.rgb, water.flow);
-    }
-    // At its own level the sea is drawn instead.
-    if water.bed.w <= 0.0 || water.relative.y + frame.eye.y < terrain.water_level + LEAST_OVER_SEA {
+fn fragment(inland: InlandWater) -> @location(0) vec4f {
+    if is_left_out(inland) {
         discard;
     }
-    return to_target(color);
+    return drawn_water(water_of(inland), inland.relative, !STILL);
+}
+
+@fragment
+fn record(inland: InlandWater) -> @location(0) vec4u {
+    if is_left_out(inland) {
+        discard;
+    }
+    return record_water(water_of(inland), !STILL);
 }

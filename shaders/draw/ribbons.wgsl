@@ -2,9 +2,9 @@
 // wide, and fainter the less of that it fills.
 
 import package::shared::frame::frame;
-import package::shared::light::{to_target, unpack_color};
+import package::shared::light::unpack_color;
 import package::shared::terrain::{column_position, draws, morph_at, terrain, within_map};
-import package::shared::water_light::{lit_running_water, whiteness};
+import package::shared::water_light::{Water, drawn_water, whiteness};
 
 struct RibbonEnd {
     // In columns from its chunk's corner.
@@ -70,12 +70,14 @@ fn vertex(@builtin(vertex_index) vertex: u32) -> RibbonFragment {
     let pace = ribbons[index].pace;
     let flow = vec3(end.heading * (0.5 + 0.35 * pace), whiteness(pace));
     let pixels = vec3(side * (half_pixels + 1.0), half_pixels, strength);
-    return RibbonFragment(frame.clip_from_relative * vec4(relative * nearer, 1.0), relative, flow, pixels);
+    // It is drawn after anti-aliasing, and smooths its own edges.
+    let clip = frame.clip_from_relative * vec4(relative * nearer, 1.0);
+    return RibbonFragment(clip - vec4(frame.jitter * clip.w, 0.0, 0.0), relative, flow, pixels);
 }
 
 @fragment
 fn fragment(ribbon: RibbonFragment) -> @location(0) vec4f {
-    let color = lit_running_water(ribbon.relative, 2.0, unpack_color(terrain.water_color) * 2.0, ribbon.flow);
+    let color = drawn_water(Water(2.0, unpack_color(frame.water_color) * 2.0, ribbon.flow, 0.0), ribbon.relative, true);
     let cover = saturate(max(ribbon.across.y, 0.4) + 0.5 - abs(ribbon.across.x));
-    return vec4(to_target(color).rgb, cover * ribbon.across.z);
+    return vec4(color.rgb, cover * ribbon.across.z);
 }

@@ -1,9 +1,10 @@
 // The classify stage: chooses layers from the finished ground and its slope. A thread does four columns of a few rows.
 
+import package::shared::climate::BiomeRules;
 import package::shared::drainage::{NO_WATER, pack_water};
 import package::shared::field::{HEIGHT_THREADS, JOBS_PER_DISPATCH, field, samples};
-import package::shared::layers::{ALL_FIT, first_layers_left, measured_slope, packed_fits};
-import package::shared::paint::{BY_SLOPE, LAYERS, paint_border, write_samples};
+import package::shared::layers::{Judged, first_layers, first_layers_left, measured_slope, ragged_value};
+import package::shared::paint::{BY_SLOPE, LAYERS, paint_border, write_paint, write_samples};
 import package::shared::sample::{DUG, made_whole, pack_samples, sample_values};
 
 const CLASSIFY_ROWS: u32 = 12u;
@@ -20,8 +21,12 @@ struct ClassifyJob {
     stride: u32,
     // Whether the samples at its edge lack neighbours, as a chunk's do. Others have a margin round them.
     is_bare: u32,
-    // The neighbours lie 2^level columns away.
+    // The neighbours lie 2^level half columns away.
     level: u32,
+    // A bit for each biome that it has.
+    biomes: u32,
+    padding_0: u32,
+    padding_1: vec2u,
 }
 
 override GRAIN: bool;
@@ -32,6 +37,8 @@ override BY_CHANNELS: bool;
 override WATERS: bool;
 // Whether the drainage stage has judged all but the slope.
 override PREJUDGED: bool;
+// Whether the samples lie in more than one biome. Otherwise `field` has the rules of theirs.
+override MIXED: bool;
 
 @group(0) @binding(5) var<uniform> classify_jobs: array<ClassifyJob, JOBS_PER_DISPATCH>;
 @group(0) @binding(6) var<storage> finished: array<vec4u>;
@@ -39,9 +46,11 @@ override PREJUDGED: bool;
 @group(0) @binding(7) var<storage> base_paint: array<vec4u>;
 @group(0) @binding(8) var<storage> base_channels: array<vec4u>;
 @group(0) @binding(9) var<storage> base_waters: array<vec4u>;
-// For each sample: its water, and how far inside each layer's limits its channels lie.
+// For each sample: its water, and its channels.
 @group(0) @binding(10) var<storage, read_write> waters: array<vec4u>;
-@group(0) @binding(11) var<storage> mismatches: array<u32>;
+// A byte for each sample: the layers that drainage has ruled out, or where they are mixed, its biome.
+@group(0) @binding(11) var<storage> hints: array<u32>;
+@group(0) @binding(12) var<uniform> biome_rules: BiomeRules;
 
 // The ground at four samples, and at those to their north and south.
 struct Column {
@@ -68,13 +77,28 @@ fn slope_at(job: ClassifyJob, column: Column, offset: u32, at_sides: vec2<bool>)
         rise_x = vec4(value.yzw, beside.y) - vec4(beside.x, value.xyz);
     }
     let rise_z = sample_values(column.south) - sample_values(column.north);
-    return measured_slope(field.slope_scale, rise_x >> vec4(job.level & 31u), rise_z >> vec4(job.level & 31u));
+    return measured_slope(field.slope_scale, (rise_x * 2) >> vec4(job.level & 31u), (rise_z * 2) >> vec4(job.level & 31u));
+}
+
+// Each sample's layer by the rules of its own biome. Every thread of a job takes as many turns.
+fn mixed_layers(judged: Judged, biomes: vec4u, present: u32) -> vec4u {
+    var layers = vec4(0u);
+    var left = present;
+    loop {
+        let biome = firstTrailingBit(left);
+        layers = select(layers, first_layers(biome_rules.layers[biome], judged), biomes == vec4(biome));
+        continuing {
+            left &= left - 1u;
+            break if left == 0u;
+        }
+    }
+    return layers;
 }
 
 // `source` is the samples' place in `finished`, and `at` in the output.
-fn classify(ground: vec4u, slope: vec4i, source: u32, at: u32) {
+fn classify(ground: vec4u, slope: vec4i, source: u32, at: u32, biomes: u32) {
     if PREJUDGED {
-        let layers = first_layers_left(field.layers, mismatches[source], slope, LAYERS, BY_SLOPE);
+        let layers = first_layers_left(field.layers, hints[source], slope, LAYERS, BY_SLOPE);
         samples[at] = made_whole(pack_samples(sample_values(ground), layers));
         return;
     }
@@ -86,13 +110,20 @@ fn classify(ground: vec4u, slope: vec4i, source: u32, at: u32) {
     if BY_CHANNELS {
         channels = base_channels[source];
     }
-    write_samples(at, sample_values(ground), border, slope, channels, BY_CHANNELS);
+    let value = sample_values(ground);
+    if MIXED {
+        let judged = Judged(ragged_value(value, border), slope, channels, vec4(0u), LAYERS, BY_SLOPE, BY_CHANNELS);
+        let own_biomes = (vec4(hints[source]) >> vec4(0u, 8u, 16u, 24u)) & vec4(255u);
+        samples[at] = made_whole(pack_samples(value, mixed_layers(judged, own_biomes, biomes)));
+        write_paint(at, border, slope);
+    } else {
+        write_samples(at, value, border, slope, channels, BY_CHANNELS);
+    }
     if WATERS {
         let is_dug = (ground & vec4(DUG)) != vec4(0u);
         let water = select(base_waters[source], pack_water(vec4(NO_WATER), vec4(0)), is_dug);
-        let fits = select(vec4(ALL_FIT), made_whole(packed_fits(field.layers, channels)), BY_CHANNELS);
-        waters[at * 2u] = vec4(water.x, fits.x, water.y, fits.y);
-        waters[at * 2u + 1u] = vec4(water.z, fits.z, water.w, fits.w);
+        waters[at * 2u] = vec4(water.x, channels.x, water.y, channels.y);
+        waters[at * 2u + 1u] = vec4(water.z, channels.z, water.w, channels.w);
     }
 }
 
@@ -126,7 +157,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         if BY_SLOPE {
             slope = slope_at(job, column, offset, vec2(x == 0u, x + 1u == across));
         }
-        classify(column.own, slope, job.source + offset, job.first + row * job.stride + x);
+        classify(column.own, slope, job.source + offset, job.first + row * job.stride + x, job.biomes);
         continuing {
             row++;
             offset += job.source_stride;

@@ -7,9 +7,10 @@ import package::shared::chunk::{
     PATCHES_ACROSS, PATCH_CELLS, SHAPE_CUBES, SHAPE_FACES, SOUTH, UP, WEST, column_feet, column_tops, have_mark,
     pack_item, sample_index, step_bits,
 };
+import package::shared::climate::drawn_biome;
 import package::shared::fixed::{greatest, least};
 import package::shared::perlin::hash;
-import package::shared::sample::{HOLE, MAX_LAYERS, TUNNEL_BELOW, fixed_heights};
+import package::shared::sample::{HOLE, LAYER_BITS, MAX_LAYERS, TUNNEL_BELOW, fixed_heights};
 
 const_assert MAX_FACES < 0x10000u && PATCH_CELLS == 4u;
 
@@ -17,16 +18,19 @@ const_assert MAX_FACES < 0x10000u && PATCH_CELLS == 4u;
 const OPEN: i32 = 0x7fffi;
 
 override SHAPE: u32;
+override BIOMES: bool;
 
 @group(0) @binding(0) var<uniform> ground: Ground;
 @group(0) @binding(1) var<storage> jobs: array<ChunkJob>;
 @group(0) @binding(2) var<storage> samples: array<vec4u>;
-// Two words for each cell: its layer, a random tint and its two slopes, a byte each; then its eight neighbours'
+// Two words for each cell: its layer below its biome, a random tint and its two slopes, a byte each; then its eight neighbours'
 // tops less its own, clockwise from the east.
 @group(0) @binding(3) var<storage, read_write> cells: array<vec4u>;
 @group(0) @binding(4) var<storage, read_write> items: array<vec2u>;
 @group(0) @binding(5) var<storage, read_write> headers: array<ChunkHeader>;
 @group(0) @binding(6) var<storage, read_write> reports: array<ChunkReport>;
+// Laid out as the samples are, but by job.
+@group(0) @binding(7) var<storage> mixes: array<u32>;
 
 // For each kind of face and each row, the cells whose face continues that of the row before.
 var<workgroup> continued: array<array<u32, CHUNK_CELLS>, 6>;
@@ -84,12 +88,20 @@ fn describe_cells(job: ChunkJob, first: vec2u, north: Strip, here: Strip, south:
     let level = job.level;
     let own = here.middle;
     let place = bitcast<vec2u>(job.place) * CHUNK_CELLS + first;
-    let tints = (hash(place.x + vec4(0u, 1u, 2u, 3u), place.yyyy) >> vec4(24u)) << vec4(8u);
+    let dice = hash(place.x + vec4(0u, 1u, 2u, 3u), place.yyyy);
+    let tints = (dice >> vec4(24u)) << vec4(8u);
+    var biomes = vec4(0u);
+    if BIOMES {
+        let at = sample_index(job.number, vec2i(first));
+        let die = (dice >> vec4(16u)) & vec4(255u);
+        let western = vec2(drawn_biome(mixes[at], die.x), drawn_biome(mixes[at + 1u], die.y));
+        biomes = vec4(western, drawn_biome(mixes[at + 2u], die.z), drawn_biome(mixes[at + 3u], die.w));
+    }
     let slopes_x = slope_bytes(here.west, here.east, level);
     let slopes_z = slope_bytes(north.middle, south.middle, level);
     let slopes = (slopes_x << vec4(16u)) | (slopes_z << vec4(24u));
-    // A byte each: the layer, the tint, and the slopes along x and z.
-    let looks = (own.words & vec4(MAX_LAYERS - 1u)) | tints | slopes;
+    // A byte each: the layer with the biome, the tint, and the slopes along x and z.
+    let looks = (own.words & vec4(MAX_LAYERS - 1u)) | (biomes << vec4(LAYER_BITS)) | tints | slopes;
     let steps = step_nibbles(here.east, own, level, 0u) | step_nibbles(south.east, own, level, 1u)
         | step_nibbles(south.middle, own, level, 2u) | step_nibbles(south.west, own, level, 3u)
         | step_nibbles(here.west, own, level, 4u) | step_nibbles(north.west, own, level, 5u)

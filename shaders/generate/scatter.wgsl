@@ -2,22 +2,32 @@
 // by that column's layer, what grows there. Coarse chunks keep an even subset of the same sites.
 
 import package::shared::chunk::{CHUNK_CELLS, ChunkHeader, ChunkJob, EMPTY, Ground, column_top, has_mark, sample_index};
+import package::shared::climate::{MAX_BIOMES, drawn_biome};
 import package::shared::perlin::{HASH_SECOND, hash};
-import package::shared::props::{BROADLEAF, CONIFER, MAX_PROP_LEVEL, PROPS_PER_SLOT, Prop, ROCK, SITE_BITS, pack_prop};
+import package::shared::props::{
+    CHOICES, CHOICE_CONIFER, CHOICE_ROCK, CHOICE_SHRUB, CHOICE_TREE, MAX_PROP_LEVEL, PROPS_PER_SLOT, Prop, SITE_BITS, pack_prop,
+};
 import package::shared::sample::{CLEARED, MAX_LAYERS, fixed_height, sample_layer, sample_values};
 
-// What stands on one layer.
+// The broadest clumps are 2^this sites apart. In their middles trees stand this many 256ths as thickly as in the mean.
+const CLUMP_BITS: u32 = 5u;
+const THICKEST: i32 = 430i;
+
+// What stands on one layer of one biome.
 struct Growth {
-    // Out of 256: the sites with a tree, and those with a tree or a rock.
+    // Out of 256: the sites with each, and how much the plants gather.
     trees: u32,
-    objects: u32,
+    rocks: u32,
+    shrubs: u32,
+    clumps: i32,
     // A tree is a conifer if its value (Q14) is above the first plus a random byte times the second.
     conifers_from: i32,
     conifer_step: i32,
+    padding: vec2u,
 }
 
 struct Scatter {
-    growth: array<Growth, MAX_LAYERS>,
+    growth: array<Growth, MAX_BIOMES * MAX_LAYERS>,
     seed: vec2u,
     // Nothing stands at or below this fixed-point height.
     dry_above: i32,
@@ -25,6 +35,7 @@ struct Scatter {
 }
 
 override SMOOTH: bool;
+override BIOMES: bool;
 
 @group(0) @binding(0) var<uniform> ground: Ground;
 @group(0) @binding(1) var<uniform> scatter: Scatter;
@@ -32,11 +43,28 @@ override SMOOTH: bool;
 @group(0) @binding(3) var<storage> samples: array<u32>;
 @group(0) @binding(4) var<storage, read_write> props: array<vec2u>;
 @group(0) @binding(5) var<storage, read_write> headers: array<ChunkHeader>;
+// Laid out as the samples are, but by job.
+@group(0) @binding(6) var<storage> mixes: array<u32>;
 
 var<workgroup> counts: array<u32, CHUNK_CELLS>;
 
 fn height_at(slot: u32, cell: vec2i) -> i32 {
     return fixed_height(ground.scale, samples[sample_index(slot, cell)]);
+}
+
+// Value noise, a byte, whose cells are 2^bits sites wide.
+fn clump_noise(key: vec2u, bits: u32) -> i32 {
+    let cell = key >> vec2(bits & 31u);
+    let corners = bitcast<vec4i>(hash(cell.x + vec4(0u, 1u, 0u, 1u), cell.y + vec4(0u, 0u, 1u, 1u)) >> vec4(24u));
+    let t = bitcast<vec2i>(key - (cell << vec2(bits & 31u)));
+    let rows = (corners.xz << vec2(bits & 31u)) + (corners.yw - corners.xz) * t.x;
+    return ((rows.x << (bits & 31u)) + (rows.y - rows.x) * t.y) >> ((2u * bits) & 31u);
+}
+
+// A count of sites, raised in a clump and lowered in a clearing. The mean stays about the same.
+fn thinned(sites: u32, growth: Growth, clump: i32) -> u32 {
+    let thickness = clamp((clump - 88) * 7, 0, THICKEST);
+    return (sites * u32(256 + (((thickness - 256) * growth.clumps) >> 8u))) >> 8u;
 }
 
 // A prop with no size stands for none.
@@ -48,16 +76,25 @@ fn prop_at(job: ChunkJob, site: vec2u, site_bits: u32) -> Prop {
     let column = (site << vec2(site_bits & 31u)) + (vec2(more >> 30u, more >> 28u) & vec2(3u));
     let cell = vec2i(column >> vec2(job.level & 31u));
     let word = samples[sample_index(job.slot, cell)];
-    let growth = scatter.growth[sample_layer(word)];
+    var biome = 0u;
+    if BIOMES {
+        biome = drawn_biome(mixes[sample_index(job.number, cell)], (more >> 4u) & 255u);
+    }
+    let layer = biome * MAX_LAYERS + sample_layer(word);
+    let growth = scatter.growth[layer];
     let roll = bits >> 24u;
-    let is_tree = roll < growth.trees;
+    let clump = (clump_noise(key, CLUMP_BITS) * 5 + clump_noise(key, CLUMP_BITS - 2u) * 3) >> 3u;
+    // The rolls below each of these give it. Shrubs gather where the trees do not.
+    let trees = thinned(growth.trees, growth, clump);
+    let rocks = trees + growth.rocks;
+    let shrubs = rocks + thinned(growth.shrubs, growth, 255 - clump);
     let conifers_from = growth.conifers_from + i32((more >> 20u) & 255u) * growth.conifer_step;
     let is_conifer = (sample_values(vec4(word)).x >> 8u) > conifers_from;
 
     var height = fixed_height(ground.scale, word);
     var y = column_top(ground, word, job.level);
-    var stands = roll < growth.objects && y != EMPTY && all(cell >= job.inside.xy) && all(cell < job.inside.zw);
-    var fraction = 0;
+    var stands = roll < shrubs && y != EMPTY && all(cell >= job.inside.xy) && all(cell < job.inside.zw);
+    y *= 16;
     if SMOOTH {
         // The column's place in its cell, Q4.
         let t = vec2i(column << vec2((4u - job.level) & 31u)) & vec2(15);
@@ -68,14 +105,13 @@ fn prop_at(job: ChunkJob, site: vec2u, site_bits: u32) -> Prop {
         let on_south_west = (south - height) * t.y + (across - south) * t.x;
         let on_north_east = (east - height) * t.x + (across - east) * t.y;
         height += select(on_south_west, on_north_east, t.x > t.y) >> 4u;
-        y = height >> (ground.scale.bits & 31u);
-        fraction = (height >> ((ground.scale.bits - 4u) & 31u)) & 15;
-        stands = roll < growth.objects && all(cell < job.inside.zw);
+        y = height >> ((ground.scale.bits - 4u) & 31u);
+        stands = roll < shrubs && all(cell < job.inside.zw);
     }
-    let kind = select(ROCK, select(BROADLEAF, CONIFER, is_conifer), is_tree);
+    let choice = select(select(CHOICE_SHRUB, CHOICE_ROCK, roll < rocks), select(CHOICE_TREE, CHOICE_CONIFER, is_conifer), roll < trees);
     stands = stands && height > scatter.dry_above && !has_mark(ground, word, CLEARED);
     let looks = select(0u, ((more >> 12u) & 255u) | 0x100u, stands);
-    return Prop(column, job.level, kind, y, u32(fraction), looks, 0u);
+    return Prop(column, layer * CHOICES + choice, y, looks);
 }
 
 @compute @workgroup_size(CHUNK_CELLS)

@@ -3,7 +3,7 @@
 
 import package::shared::chunk::{
     BOX, CHUNK_CELLS, CORNERS_ACROSS, ChunkHeader, ChunkJob, ChunkReport, Corner, EAST, EMPTY, Ground, Item, NORTH, NO_LAKE,
-    PATCHES, PATCHES_ACROSS, PATCH_CELLS, PATCH_CORNERS, SLOPE_ONE, SOUTH, has_mark, pack_item, parent_corners, sample_index,
+    PATCHES, PATCHES_ACROSS, PATCH_CELLS, PATCH_CORNERS, SOUTH, has_mark, pack_item, parent_corners, sample_index,
 };
 import package::shared::sample::{HOLE, TUNNEL_BELOW, fixed_height};
 
@@ -18,52 +18,20 @@ const_assert MAX_PATCH_ITEMS < 256u;
 @group(0) @binding(4) var<storage, read_write> items: array<vec2u>;
 @group(0) @binding(5) var<storage, read_write> headers: array<ChunkHeader>;
 @group(0) @binding(6) var<storage, read_write> reports: array<ChunkReport>;
-@group(0) @binding(7) var<storage> paint: array<u32>;
 
 // Each patch's lowest and highest metre.
 var<workgroup> spans: array<vec2i, PATCHES>;
 
-struct Spot {
-    // Fixed-point metres.
-    height: i32,
-    slope: vec2i,
-    // The layers' border noise and slope.
-    paint: vec2i,
-}
-
-fn height_at(index: u32) -> i32 {
-    return fixed_height(ground.scale, samples[index]);
-}
-
-fn spot(slot: u32, corner: vec2i, level: u32) -> Spot {
-    let at = sample_index(slot, corner);
-    let north = sample_index(slot, corner - vec2(0, 1));
-    let south = sample_index(slot, corner + vec2(0, 1));
-    let rise = vec2(height_at(at + 1u) - height_at(at - 1u), height_at(south) - height_at(north));
-    // slope = SLOPE_ONE x rise / two cells
-    let slope = (rise * (SLOPE_ONE >> 4u)) >> vec2(min(ground.scale.bits + level - 3u, 31u));
-    // As `pack_paint` wrote it.
-    let word = paint[at];
-    let border_and_slope = vec2(bitcast<i32>(word << 16u) >> 16u, i32(word >> 16u));
-    return Spot(height_at(at), clamp(slope, vec2(-0x7fff), vec2(0x7fff)), border_and_slope);
-}
-
-fn halves(pair: vec2i) -> u32 {
-    return (bitcast<u32>(pair.x) & 0xffffu) | (bitcast<u32>(pair.y) << 16u);
+fn height_at(slot: u32, corner: vec2i) -> i32 {
+    return fixed_height(ground.scale, samples[sample_index(slot, corner)]);
 }
 
 fn corner_at(job: ChunkJob, corner: vec2i) -> Corner {
-    let own = spot(job.slot, corner, job.level);
     let between = parent_corners(job, corner);
-    let parent_level = job.level + u32(job.parent_slot != job.slot);
-    let a = spot(job.parent_slot, between[0], parent_level);
-    let b = spot(job.parent_slot, between[1], parent_level);
-    let slopes = vec2(halves(own.slope), halves((a.slope + b.slope) >> vec2(1u)));
+    let of_parent = (height_at(job.parent_slot, between[0]) + height_at(job.parent_slot, between[1])) >> 1u;
     let is_hole = has_mark(ground, samples[sample_index(job.slot, corner)], HOLE);
     // In a world with marks, the lowest bit opens a hole.
-    let own_height = (own.height & ~(ground.marks & 1)) | i32(is_hole);
-    let both_heights = vec2(own_height, (a.height + b.height) >> 1u);
-    return Corner(both_heights, slopes, vec2(halves(own.paint), halves((a.paint + b.paint) >> vec2(1u))));
+    return Corner(vec2((height_at(job.slot, corner) & ~(ground.marks & 1)) | i32(is_hole), of_parent));
 }
 
 @compute @workgroup_size(PATCHES)

@@ -57,9 +57,7 @@ fn patch_water(job: ChunkJob, first: vec2u) -> PatchWater {
         let level = water_height(own.x);
         let parent_level = (water_height(a.x) + water_height(b.x)) >> 1u;
         if all((within < vec2(PATCH_CELLS)) | (at == vec2(CHUNK_CELLS))) {
-            // The mean of each pair of nibbles.
-            let parent_fits = (a.y & b.y) + (((a.y ^ b.y) >> 1u) & 0x77777777u);
-            let corner = WaterCorner(vec2(own.x, bitcast<u32>(parent_level << MOTION_BITS)), vec2(own.y, parent_fits));
+            let corner = WaterCorner(vec2(own.x, bitcast<u32>(parent_level << MOTION_BITS)));
             water_corners[(job.slot * CORNERS_ACROSS + at.y) * CORNERS_ACROSS + at.x] = corner;
         }
         let parent_height = fixed_height(ground.scale, samples[indices.y]) + fixed_height(ground.scale, samples[indices.z]);

@@ -67,8 +67,9 @@ struct ChunkJob {
     slot: u32,
     parent_slot: u32,
     level: u32,
-    padding_0: u32,
-    padding_1: vec2u,
+    // Its place among the jobs.
+    number: u32,
+    padding: vec2u,
 }
 
 const NO_LAKE: i32 = 0x7fffffffi;
@@ -189,24 +190,16 @@ fn column_feet(ground: Ground, tops: vec4i, level: u32) -> vec4i {
     return select(tops - (1i << (level & 31u)) - 1, vec4(ground.depth), ground.filled != 0u);
 }
 
-const SLOPE_ONE: i32 = 1024i;
-
-// A corner of the smooth surface: each pair is its own, then its parent's.
+// A corner of the smooth surface: its own height, then its parent's.
 struct Corner {
     // Fixed-point metres. In a world with modifiers, the first's lowest bit opens a hole.
     heights: vec2i,
-    // Along x and z, 16 bits each, in SLOPE_ONE.
-    slopes: vec2u,
-    // The layers' border noise and slope, 16 bits each.
-    paint: vec2u,
 }
 
 // What drained land adds to a corner, likewise.
 struct WaterCorner {
     // As `pack_water` writes it.
     waters: vec2u,
-    // As `packed_fits` writes them.
-    fits: vec2u,
 }
 
 // The two corners of the parent chunk that one of a chunk's lies between: along an edge, or the diagonal that splits

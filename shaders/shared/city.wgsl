@@ -1,7 +1,7 @@
 // What the city's two shaders share: the prefabs' vertices, and where the camera is.
 
 import package::shared::frame::{frame, unpack_light};
-import package::shared::light::{hazed, lit_color, sunlit, to_target};
+import package::shared::surface::{Solid, matte};
 
 // Whether lamps and windows may be lit.
 override NIGHT: bool;
@@ -61,8 +61,9 @@ fn stripes_cover(at: f32, half: f32, blur: f32) -> f32 {
     return mix(stripe_cover(fract(at) - 0.5, half, blur), min(2.0 * half, 1.0), saturate(blur * 2.0 - 0.6));
 }
 
-fn finish_city(albedo: vec3f, normal: vec3f, open: f32, glow: vec3f, relative: vec3f) -> vec4f {
+fn city_solid(albedo: vec3f, normal: vec3f, open: f32, glow: vec3f) -> Solid {
+    var solid = matte(albedo * 0.94, normal, open);
     // Sunlit walls throw warm light back into the streets.
-    let bounce = albedo * unpack_light(frame.sun_color) * 0.11;
-    return to_target(hazed(lit_color(albedo, normal, open, sunlit(relative, normal) * 0.9) + bounce + glow, relative));
+    solid.glow = glow + albedo * unpack_light(frame.sun_color) * 0.11;
+    return solid;
 }

@@ -22,6 +22,12 @@ struct Culling {
     items_per_slot: u32,
     // Lakes whose y is below this hide their beds.
     above_lakes: f32,
+    // A prop is left out if it is smaller than this many metres, and this many radians.
+    grain: f32,
+    least_angle: f32,
+    // Whether near props are drawn as meshes.
+    has_meshes: u32,
+    padding: u32,
 }
 
 @group(0) @binding(0) var<uniform> culling: Culling;

@@ -26,6 +26,8 @@ struct Island {
 }
 
 struct FieldConstants {
+    // They come first, so that those of a dispatch's one biome can be written over them.
+    layers: LayerRules,
     octaves: array<Octave, MAX_OCTAVES>,
     gullies: array<Octave, MAX_GULLIES>,
     // What moves the land along x, and along z.
@@ -34,7 +36,6 @@ struct FieldConstants {
     island: Island,
     // The start, slope and curvature of each piece of the height curve.
     curve: array<vec4i, 1u << CURVE_BITS>,
-    layers: LayerRules,
     value_line: ValueLine,
     slope_scale: SlopeScale,
     // Q30.

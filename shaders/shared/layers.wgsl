@@ -85,23 +85,6 @@ fn channel_signs(least: u32, most: u32, channels: vec4u) -> vec4i {
     return bitcast<vec4i>((above & below & vec4(NINTHS)) - NINTHS);
 }
 
-// The smooth surface keeps those margins as a nibble for each layer: 8 + margin / 8.
-const ALL_FIT: u32 = 0xffffffffu;
-
-fn fit_nibbles(limits: ChannelLimits, lane: u32, channels: vec4u) -> vec4u {
-    let margin = channel_margins(ChannelLimits(vec4(limits.least[lane]), vec4(limits.most[lane])), channels);
-    return bitcast<vec4u>(clamp((margin >> vec4(3u)) + 8, vec4(0), vec4(15))) << vec4((lane * 4u) & 31u);
-}
-
-fn four_fits(limits: ChannelLimits, channels: vec4u) -> vec4u {
-    return fit_nibbles(limits, 0u, channels) | fit_nibbles(limits, 1u, channels) | fit_nibbles(limits, 2u, channels)
-        | fit_nibbles(limits, 3u, channels);
-}
-
-fn packed_fits(rules: LayerRules, channels: vec4u) -> vec4u {
-    return four_fits(rules.channels[0], channels) | (four_fits(rules.channels[1], channels) << vec4(16u));
-}
-
 // Four samples as the layers see them.
 struct Judged {
     value: vec4i,

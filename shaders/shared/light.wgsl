@@ -1,11 +1,12 @@
 // Sun, sky, shadows and haze, the same for everything that is drawn.
 
-import package::shared::frame::{DETAIL_PERIOD, frame, shadow_map, shadow_sampler, unpack_light};
+import package::shared::frame::{
+    CLOUD_PERIOD, HIGH_SUN, LIGHT_STEP, SKY_MAP_HEIGHT, SKY_MAP_WIDTH, clamping, cloud_map, frame, repeating, shadow_map,
+    shadow_sampler, sky_map, unpack_light,
+};
 
 // 0, 1 or 2 for low, medium and high.
 override QUALITY: u32;
-// Whether the target takes linear light.
-override LINEAR_TARGET: bool;
 
 // The side of each cascade's shadow map.
 const MEDIUM_SHADOW_TEXELS: u32 = 1024u;
@@ -18,6 +19,14 @@ fn unpack_color(word: u32) -> vec3f {
 
 // The sky without clouds or the sun's disc: what distant things fade into.
 fn clear_sky(direction: vec3f) -> vec3f {
+    if QUALITY > 0u {
+        const TEXELS = vec2f(vec2(SKY_MAP_WIDTH, SKY_MAP_HEIGHT));
+        let sunward = direction.z * frame.sun_right.x - direction.x * frame.sun_right.y;
+        let place = sqrt(saturate(vec2(0.5 - 0.5 * sunward, direction.y)));
+        let root = textureSampleLevel(sky_map, clamping, (place * (TEXELS - 1.0) + 0.5) / TEXELS, 0.0).rgb * (1023.0 * LIGHT_STEP);
+        return root * root;
+    }
+    // Three colours that are fitted to the map cost a software driver less than reading it.
     let low = 1.0 - max(direction.y, 0.0);
     let lower = low * low;
     let toward = max(dot(direction, frame.sun), 0.0);
@@ -50,68 +59,81 @@ fn sunlit(relative: vec3f, normal: vec3f) -> f32 {
     let at = (seen - cascade.xyz) * cascade.w + (in_sun_view(normal) * 1.7 + vec3(0.0, 0.0, 1.0)) * (1.0 / texels);
     let uv = 0.5 + vec2(at.x, -at.y);
     let depth = 0.5 + at.z * frame.shadow_depth_scale / cascade.w;
-    let spread = vec2(0.55, 0.2) * (1.0 / texels);
-    var lit = textureSampleCompareLevel(shadow_map, shadow_sampler, uv + spread, layer, depth);
-    if QUALITY == 2u {
-        lit = 0.5 * (lit + textureSampleCompareLevel(shadow_map, shadow_sampler, uv - spread, layer, depth));
+    // The frames of anti-aliasing soften the edge.
+    let nudge = frame.jitter * frame.size * (0.7 / texels);
+    let lit = textureSampleCompareLevel(shadow_map, shadow_sampler, uv + nudge, layer, depth);
+    return select(1.0, lit, max(abs(at.x), abs(at.y)) < 0.495) * (1.0 - 0.78 * cloud_shade(relative));
+}
+
+// The clouds' place in their map, at a relative x and z.
+fn cloud_place(relative: vec2f) -> vec2f {
+    return frame.cloud_origin + relative * (1.0 / CLOUD_PERIOD);
+}
+
+fn cloud_shade(relative: vec3f) -> f32 {
+    let along_ray = (frame.cloud_height - relative.y) / max(frame.sun.y, 0.1);
+    let density = textureSampleLevel(cloud_map, repeating, cloud_place(relative.xz + frame.sun.xz * along_ray), 0.0).r;
+    // A low sun shines in under them.
+    return smoothstep(0.0, 0.07, density - frame.cloud_threshold) * saturate(frame.sun.y * 5.0 - 0.5);
+}
+
+// Less air lies before the sun on a peak, which matters most when it is low.
+fn sun_color_at(relative: vec3f) -> vec3f {
+    let low = unpack_light(frame.sun_color);
+    if QUALITY == 0u {
+        return low;
     }
-    return select(1.0, lit, max(abs(at.x), abs(at.y)) < 0.495);
+    return mix(low, unpack_light(frame.high_sun_color), saturate((frame.eye.y + relative.y - frame.haze_floor) / HIGH_SUN));
 }
 
-// `open` is the share of the sky that the surroundings leave visible, and `sun` that of the sun.
-fn lit_color(albedo: vec3f, normal: vec3f, open: f32, sun: f32) -> vec3f {
-    let direct = unpack_light(frame.sun_color) * (max(dot(normal, frame.sun), 0.0) * sun * (0.5 + 0.5 * open));
-    let ambient = mix(unpack_light(frame.ground_light), unpack_light(frame.sky_light), normal.y * 0.5 + 0.5);
-    return albedo * (direct + ambient * open);
+fn ambient_light(normal: vec3f) -> vec3f {
+    return mix(unpack_light(frame.ground_light), unpack_light(frame.sky_light), normal.y * 0.5 + 0.5);
 }
 
-// Air thins with height, and everything melts into the sky just before the view distance.
+// The share of each colour that passes through the air and the mist between the eye and a point.
+fn clearness(rise: f32, distance: f32) -> vec3f {
+    // One over the heights in which each thins by half.
+    const THINNING = vec2(1.0 / 3500.0, 1.0 / 330.0);
+    let above = frame.eye.y - frame.haze_floor;
+    let ends = max(vec2(above, above + rise), vec2(0.0));
+    // The mean of e^-h over a span s from the lower end is (1 - e^-s) / s, or nearly 1 / sqrt(1 + s + s^2).
+    let span = abs(ends.y - ends.x) * THINNING * 0.693;
+    let means = exp2(-min(ends.x, ends.y) * THINNING) * inverseSqrt(1.0 + span + span * span);
+    // Air scatters blue most, so far hills turn blue before they turn pale.
+    return exp2(-distance * (means.x * frame.haze * vec3(0.3, 0.52, 0.92) + means.y * frame.mist));
+}
+
+// What lies beyond the view distance: the sky, and under the horizon a hazy plain.
+fn beyond(sky: vec3f, direction: vec3f) -> vec3f {
+    let drop = max(frame.eye.y - frame.haze_floor, 1.0);
+    let distance = max(drop / max(-direction.y, 1e-6), inverseSqrt(frame.reach_scale));
+    let is_ground = saturate(-direction.y * 60.0) * frame.has_far_land;
+    return mix(sky, unpack_light(frame.far_land), clearness(-drop, distance) * is_ground);
+}
+
+// Air thins with height, and everything melts into what lies beyond just before the view distance.
 fn hazed(color: vec3f, relative: vec3f) -> vec3f {
     let distance = length(relative);
-    let thinness = 1.0 + max(frame.eye.y + 0.5 * relative.y, 0.0) * 0.0007;
+    let direction = relative * (1.0 / distance);
+    let sky = clear_sky(direction);
     let edge = saturate(dot(relative.xz, relative.xz) * frame.reach_scale * 2.2 - 1.2);
-    // Blue scatters most, so far hills turn blue before they turn pale.
     let before_edge = 1.0 - edge * edge * (3.0 - 2.0 * edge);
-    let clear = before_edge * thinness / (thinness + distance * frame.haze * vec3(0.62, 0.85, 1.08));
-    return mix(clear_sky(relative * (1.0 / distance)), color, clear);
-}
-
-// Rolls off the highlights, and encodes for the target.
-fn to_target(color: vec3f) -> vec4f {
-    let encoded = min(sqrt(color * inverseSqrt(1.0 + 0.45 * color * color)), vec3(1.0));
-    if LINEAR_TARGET {
-        return vec4(select(pow((encoded + 0.055) / 1.055, vec3(2.4)), encoded / 12.92, encoded <= vec3(0.04045)), 1.0);
+    if QUALITY > 0u {
+        return mix(beyond(sky, direction), mix(sky, color, clearness(relative.y, distance)), before_edge);
     }
-    return vec4(encoded, 1.0);
+    let thinness = 1.0 + max(frame.eye.y + 0.5 * relative.y, 0.0) * 0.0007;
+    return mix(sky, color, before_edge * thinness / (thinness + distance * frame.haze * vec3(0.62, 0.85, 1.08)));
 }
 
-// A number from -0.5 to 0.5 for each of four integers.
-fn scatter(bits: vec4u) -> vec4f {
-    let mixed = (bits ^ (bits >> vec4(15u))) * 0x2c1b3c6du;
-    return vec4f(bitcast<vec4i>(mixed) >> vec4(8u)) * (1.0 / 16777216.0);
+// Rolls off the highlights, and encodes as sRGB.
+fn displayed(color: vec3f) -> vec3f {
+    return min(sqrt(color * inverseSqrt(1.0 + 0.45 * color * color)), vec3(1.0));
 }
 
-fn random(cell: vec3i) -> f32 {
-    let bits = bitcast<vec3u>(cell) * vec3(0x9e3779b1u, 0x85ebca77u, 0xc2b2ae3du);
-    return scatter(vec4(bits.x ^ bits.y ^ bits.z)).x;
-}
-
-// Solid value noise with cells `size` metres wide, a power of two: its gradient per cell, then its value.
-fn solid_noise(position: vec3f, size: f32) -> vec4f {
-    let scaled = position / size;
-    let cell = bitcast<vec3u>(vec3i(floor(scaled)));
-    let t = fract(scaled);
-    let wrap = u32(DETAIL_PERIOD / size) - 1u;
-    let x = ((cell.x + vec4(0u, 1u, 0u, 1u)) & vec4(wrap)) * 0x9e3779b1u;
-    let xz = x ^ (((cell.z + vec4(0u, 0u, 1u, 1u)) & vec4(wrap)) * 0xc2b2ae3du);
-    let below = scatter(xz ^ vec4(cell.y * 0x85ebca77u));
-    let rise = scatter(xz ^ vec4((cell.y + 1u) * 0x85ebca77u)) - below;
-    let fade = t * t * (3.0 - 2.0 * t);
-    let level = below + rise * fade.y;
-    let line = mix(level.xy, level.zw, fade.z);
-    let rises = mix(rise.xy, rise.zw, fade.z);
-    let slope = vec3(line.y - line.x, mix(rises.x, rises.y, fade.x), mix(level.z - level.x, level.w - level.y, fade.x));
-    return vec4(slope * 6.0 * t * (1.0 - t), mix(line.x, line.y, fade.x));
+// The light that `displayed` was given.
+fn undisplayed(encoded: vec3f) -> vec3f {
+    let light = encoded * encoded;
+    return light * inverseSqrt(1.0 - 0.45 * light * light);
 }
 
 fn level_color(level: u32) -> vec3f {

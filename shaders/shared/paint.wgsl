@@ -25,15 +25,19 @@ fn paint_border(paint: vec4u) -> vec4i {
     return bitcast<vec4i>(paint << vec4(16u)) >> vec4(16u);
 }
 
+fn write_paint(at: u32, border: vec4i, slope: vec4i) {
+    if EXTRA == EXTRA_PAINT {
+        extras[at] = pack_paint(border, slope);
+    }
+}
+
 // `at` counts groups of four samples. Only drained land has channels.
 fn write_samples(at: u32, value: vec4i, border: vec4i, slope: vec4i, channels: vec4u, by_channels: bool) {
     let rules = field.layers;
     let ragged = ragged_value(value, border);
     let judged = Judged(ragged, slope, channels, vec4(0u), LAYERS, BY_SLOPE, by_channels);
     samples[at] = pack_samples(value, first_layers(rules, judged));
-    if EXTRA == EXTRA_PAINT {
-        extras[at] = pack_paint(border, slope);
-    }
+    write_paint(at, border, slope);
     if EXTRA == EXTRA_WEIGHTS {
         extras[at * 2u] = vec4(
             layer_weights(rules, ragged.x, slope.x, channels.x, by_channels),

@@ -1,7 +1,8 @@
 // Where a terrain chunk's items lie, for culling and for drawing.
 
 import package::shared::chunk::{BOX, DOWN, EAST, Ground, Item, SHAPE_PATCHES, UP, WEST, wall_step};
-import package::shared::sample::MAX_LAYERS;
+import package::shared::light::unpack_color;
+import package::shared::sample::{MAX_LAYERS, sample_layer};
 
 override SHAPE: u32;
 
@@ -21,22 +22,24 @@ struct Draw {
     skirts: vec4i,
     // From 1 to 0 while a chunk that came late morphs in from its parent.
     lateness: f32,
-    padding_0: u32,
-    padding_1: vec2u,
+    // Its parent's slot, below two bits for its own quarter of that, below a bit that a root lacks.
+    parent: u32,
+    padding: vec2u,
 }
+
+const SLOT_BITS: u32 = 14u;
 
 struct Terrain {
     ground: Ground,
-    // For each layer: its colour, its side colour, and how stony its surface is (0 to 255).
-    palette: array<vec4u, MAX_LAYERS>,
+    // Each layer's colour under water.
+    beds: array<vec4u, MAX_LAYERS>,
     // The edges of a finite map, relative: west, north, east, south.
     map: vec4f,
     // The camera's place within its column, and its height.
     eye: vec3f,
     spacing: f32,
-    // The y of the water's surface.
-    water_level: f32,
-    water_color: u32,
+    // One over the tile atlas's size in texels.
+    atlas_texel: vec2f,
     // The smooth surface starts to morph at this many cells' distance, and does so at this rate.
     morph_start: f32,
     morph_rate: f32,
@@ -44,11 +47,22 @@ struct Terrain {
     values_per_metre: f32,
     // A cell is drawn from this many to twice this many of its own widths away.
     detail_distance: f32,
+    // The cells along a tile's side, and the tiles in a row of the atlas.
+    tile_cells: f32,
+    tiles_across: u32,
+    // 1 if the layers' borders are ragged, and otherwise 0.
+    raggedness: f32,
+    // The last texel along a side of the paints.
+    last_paint: f32,
     padding: u32,
 }
 
 @group(1) @binding(0) var<uniform> terrain: Terrain;
 @group(1) @binding(1) var<storage> draws: array<Draw>;
+
+fn bed_color(sample: u32) -> vec3f {
+    return unpack_color(terrain.beds[sample_layer(sample)].x);
+}
 
 fn cell_size(level: u32) -> f32 {
     return f32(1u << (level & 31u));

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     error::Result,
-    field::{Channels, Field},
+    field::{Channels, Field, weather::Weather},
     recipe::{Fold, Recipe, Terrain},
     shaders::shared::fixed::VALUE_BITS,
     space::Grid,
@@ -28,12 +28,15 @@ pub(super) struct Guide {
     ranges: Option<Field>,
     /// What the terrain and the ranges are raised by at the origin, as values.
     homeland: [i32; 2],
+    /// Where biomes wear ranges down: the climate without heights, which would be a circle, and the logarithm of each
+    /// biome's erosion.
+    wear: Option<(Weather, Vec<i32>)>,
 }
 
 impl Guide {
     pub fn new(recipe: &Recipe, terrain: Arc<Field>, rules: &Rules) -> Result<Self> {
         if rules.follows_heights {
-            return Ok(Self { terrain, ranges: None, homeland: [0; 2] });
+            return Ok(Self { terrain, ranges: None, homeland: [0; 2], wear: None });
         }
         let scale = 1.0 / (RANGE_CELLS * FINEST_CELL * rules.scale * f64::from(1 << rules.root));
         let shape =
@@ -42,7 +45,9 @@ impl Guide {
         let lacking = |field: &Field, wanted: i32| (wanted - field.base_values(&[I64Vec2::ZERO])[0]).max(0);
         let homeland =
             [lacking(&terrain, rules.base + (1 << VALUE_BITS) / 14), lacking(&ranges, (11 << VALUE_BITS) / 16)];
-        Ok(Self { terrain, ranges: Some(ranges), homeland })
+        let erosions: Vec<i32> = recipe.biomes.iter().map(|biome| log_of(biome.erosion)).collect();
+        let weather = erosions.iter().any(|&erosion| erosion != 0).then(|| Weather::new(recipe)).transpose()?;
+        Ok(Self { terrain, ranges: Some(ranges), homeland, wear: weather.map(|weather| (weather, erosions)) })
     }
 
     /// The terrain's model heights, without what is too fine for the level.
@@ -58,14 +63,26 @@ impl Guide {
             let share = smooth_step(60, 186, value >> (VALUE_BITS - 8));
             log(share * share + WHOLE * WHOLE / 18) - 16 * LOG_ONE + log_of(520.0)
         };
-        Some(values_of(self.ranges.as_ref()?, self.homeland[1], rules, square).into_iter().map(steepness).collect())
+        let mut all: Vec<i32> =
+            values_of(self.ranges.as_ref()?, self.homeland[1], rules, square).into_iter().map(steepness).collect();
+        if let Some((weather, erosions)) = &self.wear {
+            for (steepness, mix) in all.iter_mut().zip(weather.mixes_at_sea_level(&middles(rules, square))) {
+                *steepness -= mix.blended(|biome| erosions[biome]);
+            }
+        }
+        Some(all)
     }
 }
 
-/// A field at the middles of a square's cells, raised by `homeland` round the origin.
-fn values_of(field: &Field, homeland: i32, rules: &Rules, square: Square) -> Vec<i32> {
+/// The middles of a square's cells.
+fn middles(rules: &Rules, square: Square) -> Grid {
     let cell = rules.cell_units << square.level;
-    let grid = Grid { origin: square.first * cell + cell / 2, size: [square.side as u32; 2], step: cell as u32 };
+    Grid { origin: square.first * cell + cell / 2, size: [square.side as u32; 2], step: cell as u32 }
+}
+
+/// A field at those, raised by `homeland` round the origin.
+fn values_of(field: &Field, homeland: i32, rules: &Rules, square: Square) -> Vec<i32> {
+    let grid = middles(rules, square);
     let mut values = vec![0; square.count()];
     field.base_of_grid(&grid, field.detail_at(grid.step), Channels { value: &mut values, ..Channels::default() });
     if homeland > 0 {

@@ -45,7 +45,7 @@ use self::{
 };
 pub(crate) use self::{
     lines::Stretch,
-    pyramid::Task,
+    pyramid::{Relief, Task},
     sampling::{Drained, DrainedRows},
     sheet::Sheet,
 };

@@ -8,13 +8,16 @@ use super::{
     Drainage,
     inherit::{INHERITANCE_REACH, KEPT_CELLS, inherit_rivers},
     lakes::{self, LAKE_REACH},
-    nodes::{Nodes, Square},
+    nodes::{Node, Nodes, Square},
     refine::children_of,
     root::{self, OUTLET_REACH},
     sheet::Sheet,
     sweeps::{Passes, settle},
 };
-use crate::workers::{TileKey, Workers};
+use crate::{
+    space::Grid,
+    workers::{TileKey, Workers},
+};
 
 /// The cells along a tile's side. The origin lies in the middle of a tile on every level, so it needs only one of each.
 pub(super) const TILE: i32 = 128;
@@ -51,7 +54,32 @@ pub(crate) enum Task {
     Sheet(TileKey),
 }
 
+/// The ground at a point of a coarse level.
+pub(crate) struct Relief {
+    /// Of the ground, or of the water on it.
+    pub value: i32,
+    /// In km2.
+    pub catchment: i32,
+}
+
 impl Drainage {
+    /// The nearest node to each sample of a square grid, on the level that suits its step.
+    pub fn relief(&self, grid: &Grid) -> Vec<Relief> {
+        let level = self.level_within(grid.step);
+        let cell = self.rules.cell_units << level;
+        let node_at = |position: I64Vec2| position.div_euclid(I64Vec2::splat(cell));
+        let first = node_at(grid.origin);
+        let last = node_at(grid.position(grid.size.map(|side| i64::from(side) - 1)));
+        let mut nodes = Nodes::unset(Square { level, first, side: (last - first).max_element() as i32 + 1 });
+        tiles_between(level, first, last).for_each(|key| nodes.copy_from(&self.nodes(key)));
+        let km2_per_cell = self.cell(0) * self.cell(0) / 1e6;
+        let relief = |node: Node| Relief {
+            value: self.rules.value_of(node.height),
+            catchment: (f64::from(node.catchment) * km2_per_cell) as i32,
+        };
+        grid.positions().map(|position| relief(nodes.get((node_at(position) - first).as_ivec2()))).collect()
+    }
+
     fn passes(&self, level: u32) -> Passes {
         match (level == self.rules.root, self.rules.follows_heights) {
             (false, _) => BELOW_ROOT,

@@ -7,11 +7,12 @@ use crate::{
     gpu::{self, PipelineCache, PipelineKey, Recorder, Scratch},
     shaders::{
         draw::cull::{
-            self, CULL_THREADS, LIST_GROUND, LIST_PROPS, LIST_STILL_WATERS, LIST_WATERS, Marks, Totals, bind_groups,
+            self, CULL_THREADS, LIST_GROUND, LIST_MESHES, LIST_PICTURES, LIST_STILL_WATERS, LIST_WATERS, Marks, Totals, bind_groups,
         },
         shared::{
             culling::Culling,
             horizon::{MAX_DIRECTIONS, RINGS},
+            plants::Flora,
             props::PROPS_PER_SLOT,
             terrain::Draw,
         },
@@ -66,7 +67,9 @@ pub(super) struct Batch {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Items {
     Ground = LIST_GROUND as isize,
-    Props = LIST_PROPS as isize,
+    /// Plants and rocks that are far, and near.
+    Pictures = LIST_PICTURES as isize,
+    Meshes = LIST_MESHES as isize,
     Waters = LIST_WATERS as isize,
     StillWaters = LIST_STILL_WATERS as isize,
 }
@@ -74,7 +77,7 @@ pub(super) enum Items {
 impl Items {
     /// The lists that a pool's lakes and rivers are drawn from.
     pub fn of_water(pool: &ChunkPool) -> &'static [Self] {
-        match (pool.room().waters, pool.shape) {
+        match (pool.room.waters, pool.room.shape) {
             (false, _) => &[],
             (true, Shape::Patches) => &[Self::Waters, Self::StillWaters],
             (true, _) => &[Self::Waters],
@@ -87,6 +90,8 @@ pub(super) struct Candidates<'a> {
     pub pool: &'a ChunkPool,
     pub items: Items,
     pub terrain: &'a wgpu::Buffer,
+    /// That of the world's plants, if it has any.
+    pub flora: Option<&'a wgpu::Buffer>,
     pub draws: &'a [Draw],
     pub batch: &'a Batch,
     /// The most that can be visible.
@@ -117,6 +122,7 @@ const LIST_STEPS: [&str; 3] = ["mark", "place", "gather"];
 pub(super) struct Culler {
     pipelines: PipelineCache<CullKernel>,
     horizon: wgpu::Buffer,
+    no_flora: wgpu::Buffer,
 }
 
 impl Culler {
@@ -124,15 +130,16 @@ impl Culler {
         let bytes = u64::from(MAX_DIRECTIONS * RINGS * 4).min(gpu::max_storage_bytes(device));
         Self {
             pipelines: PipelineCache::new(device),
+            no_flora: gpu::uniform::<Flora>(device, "cull: no flora"),
             horizon: gpu::buffer(device, "horizon", bytes, BufferUsages::STORAGE | BufferUsages::COPY_DST),
         }
     }
 
     /// Starts compiling what a pool's chunks are culled with, and says whether it is all ready.
     pub fn compile(&mut self, pool: &ChunkPool) -> bool {
-        let kernel = |items: Items| move |entry| CullKernel { shape: pool.shape, items, entry };
+        let kernel = |items: Items| move |entry| CullKernel { shape: pool.room.shape, items, entry };
         let of_ground = HORIZON_STEPS.into_iter().chain(LIST_STEPS).map(kernel(Items::Ground));
-        let others = pool.props.then_some(&Items::Props).into_iter().chain(Items::of_water(pool));
+        let others = [Items::Pictures, Items::Meshes].iter().filter(|_| pool.room.props).chain(Items::of_water(pool));
         self.pipelines.start(of_ground.chain(others.flat_map(|&items| LIST_STEPS.map(kernel(items)))))
     }
 
@@ -147,12 +154,12 @@ impl Culler {
     }
 
     pub fn record(&mut self, recorder: &mut Recorder, mut culling: Culling, from: &Candidates, list: &mut List) {
-        let shape = from.pool.shape;
+        let shape = from.pool.room.shape;
         let slots = &from.pool.slots;
         let items;
         (items, culling.items_per_slot) = match from.items {
             Items::Ground => (&slots.items, shape.items_per_slot()),
-            Items::Props => (&slots.props, PROPS_PER_SLOT),
+            Items::Pictures | Items::Meshes => (&slots.props, PROPS_PER_SLOT),
             Items::Waters | Items::StillWaters => (&slots.water_items, shape.water_items_per_slot()),
         };
         culling.draws = from.draws.len() as u32;
@@ -185,8 +192,8 @@ impl Culler {
                 bind_groups::BindGroupLayout0 { culling, headers, items, samples, horizon, marks, totals, list };
             bind_groups::BindGroup0::from_bindings(device, layout).inner().clone()
         });
-        let chunks = recorder.bind("cull chunks", [&list.draws.buffer, from.terrain], |device, [draws, terrain]| {
-            bind_groups::BindGroup1::from_bindings(device, bind_groups::BindGroupLayout1 { terrain, draws })
+        let chunks = recorder.bind("cull chunks", [&list.draws.buffer, from.terrain, from.flora.unwrap_or(&self.no_flora)], |device, [draws, terrain, flora]| {
+            bind_groups::BindGroup1::from_bindings(device, bind_groups::BindGroupLayout1 { terrain, draws, flora })
                 .inner()
                 .clone()
         });

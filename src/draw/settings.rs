@@ -13,7 +13,7 @@ choice! {
     Quality {
         /// Sun, sky, ambient occlusion, water and haze.
         Low = "low",
-        /// Adds shadows, clouds, trees, rocks and finer surfaces.
+        /// Adds shadows, clouds, plants, rocks, materials and reflections.
         Medium = "medium",
         /// Adds sharper shadows and anti-aliasing.
         High = "high",
@@ -21,9 +21,9 @@ choice! {
 }
 
 impl Quality {
-    /// The samples a pixel that this quality asks of a [`Target`].
+    /// The samples a pixel that this quality asks of a [`Target`]: one, since it does its own anti-aliasing.
     pub fn samples(self) -> u32 {
-        if self == Self::High { 4 } else { 1 }
+        1
     }
 }
 

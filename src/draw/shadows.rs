@@ -2,17 +2,14 @@
 //!
 //! All share one basis and one depth range, so a pixel picks its cascade without looking up a matrix.
 
-use glam::Vec3Swizzles;
-
 use super::{
-    Quality, Scene, Vantage,
+    Ambience, Quality, Scene, Vantage,
     cascades::{Cascade, Schedule},
-    pipeline::SHADOW_FORMAT,
+    pipeline::DEPTH_FORMAT,
 };
 use crate::{
     gpu::{self, Recorder},
     shaders::{
-        draw::blocks::bind_groups::{BindGroup0, BindGroupLayout0},
         shared::{
             frame::{CASCADES, Frame},
             light::{HIGH_SHADOW_TEXELS, MEDIUM_SHADOW_TEXELS},
@@ -35,22 +32,14 @@ struct ShadowMap {
 }
 
 impl ShadowMap {
-    fn new(device: &wgpu::Device, texels: u32) -> Self {
-        let filter = wgpu::FilterMode::Linear;
-        let shadow_sampler = &device.create_sampler(&wgpu::SamplerDescriptor {
-            mag_filter: filter,
-            min_filter: filter,
-            compare: Some(wgpu::CompareFunction::GreaterEqual),
-            ..Default::default()
-        });
+    fn new(device: &wgpu::Device, ambience: &Ambience, texels: u32) -> Self {
         let map = texture(device, texels);
         // Only the camera reads the shadows. A cascade cannot, while it is being drawn to.
         let blank = texture(device, 1);
         let frames = std::array::from_fn(|vantage| {
             let frame = gpu::uniform::<Frame>(device, "shadows: frame");
             let shadow_map = &if vantage == 0 { &map } else { &blank }.create_view(&Default::default());
-            let layout = BindGroupLayout0 { frame: frame.as_entire_buffer_binding(), shadow_map, shadow_sampler };
-            let bindings = BindGroup0::from_bindings(device, layout).inner().clone();
+            let bindings = ambience.bindings(device, &frame, shadow_map);
             (frame, bindings)
         });
         let layers = std::array::from_fn(|cascade| {
@@ -66,8 +55,8 @@ impl ShadowMap {
 }
 
 impl Shadows {
-    pub fn new(device: &wgpu::Device) -> Self {
-        Self { map: ShadowMap::new(device, 1), schedule: Schedule::default() }
+    pub fn new(device: &wgpu::Device, ambience: &Ambience) -> Self {
+        Self { map: ShadowMap::new(device, ambience, 1), schedule: Schedule::default() }
     }
 
     pub fn bytes(&self) -> u64 {
@@ -79,6 +68,7 @@ impl Shadows {
     pub fn cascades(
         &mut self,
         device: &wgpu::Device,
+        ambience: &Ambience,
         camera: &mut Vantage,
         distances: [f64; 2],
         casters: impl FnOnce(&[Vantage; CASCADES as usize]) -> [u64; CASCADES as usize],
@@ -89,12 +79,14 @@ impl Shadows {
             Quality::High => HIGH_SHADOW_TEXELS,
         };
         if self.map.texels != size {
-            self.map = ShadowMap::new(device, size);
+            self.map = ShadowMap::new(device, ambience, size);
         }
         if size == 1 {
             return Vec::new();
         }
-        let [forward, sun] = [camera.frame.ray_forward, camera.frame.sun].map(|axis| axis.as_dvec3().normalize());
+        // The rays to the edges have no jitter, which would move the cascades from frame to frame.
+        let forward = camera.frame.ray_up.cross(camera.frame.ray_right);
+        let [forward, sun] = [forward, camera.frame.sun].map(|axis| axis.as_dvec3().normalize());
         let eye = camera.frustum.eye;
         let wanted = Cascade::fit(eye, forward, sun, distances, size);
         let vantages = std::array::from_fn(|index| {
@@ -103,7 +95,6 @@ impl Shadows {
         let used = self.schedule.choose(wanted, casters(&vantages));
 
         let frame = &mut camera.frame;
-        frame.sun_right = wanted[0].axes[0].xz().as_vec2();
         frame.shadow_depth_scale = 0.5 / wanted[0].depth as f32;
         for (placed, (cascade, _)) in frame.cascades.iter_mut().zip(used) {
             *placed = cascade.offset_from(eye).extend(0.5 / cascade.reach).as_vec4();
@@ -134,5 +125,5 @@ impl Shadows {
 
 fn texture(device: &wgpu::Device, size: u32) -> wgpu::Texture {
     let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING;
-    gpu::texture(device, "shadow map", [size, size, CASCADES], SHADOW_FORMAT, 1, usage)
+    gpu::texture(device, "shadow map", [size, size, CASCADES], DEPTH_FORMAT, 1, usage)
 }

@@ -1,8 +1,9 @@
-//! The sky: one triangle over the whole target, behind everything.
+//! The sky at low quality: one triangle over the whole target, behind everything.
 
 use super::{
     Effects,
-    pipeline::{Call, Pipelines, Shader, Work},
+    ambience::frame_layout,
+    pipeline::{Call, Pipelines, Role, Shader, Work},
 };
 use crate::shaders::draw::sky;
 
@@ -10,7 +11,7 @@ pub(crate) struct SkyPass(Pipelines);
 
 impl SkyPass {
     pub fn new(device: &wgpu::Device) -> Self {
-        let shader = Shader::new("sky", sky::SOURCE, sky::create_pipeline_layout);
+        let shader = Shader { layout: None, role: Role::Hosted, ..Shader::new("sky", sky::SOURCE, frame_layout) };
         // It lies at the very depth that the target is cleared to.
         Self(Pipelines::new(device, Shader { depth_compare: wgpu::CompareFunction::GreaterEqual, ..shader }))
     }

@@ -1,23 +1,31 @@
 //! A frame's terrain as the shaders see it: placed relative to the camera, with what culling may assume.
 
 use bytemuck::Zeroable;
-use glam::{DVec2, DVec3, IVec4, UVec4, Vec2, Vec3, Vec3Swizzles, Vec4};
+use glam::{DVec2, DVec3, IVec4, Vec2, Vec3, Vec3Swizzles, Vec4};
 
-use super::{Settings, Vantage, cull::Culler};
+use super::{
+    Settings, Vantage,
+    cull::Culler,
+    looks::{Looks, beds},
+};
 use crate::{
     generate::{ChunkPool, Shape},
-    recipe::{Color, Layer},
     shaders::shared::{
         chunk::CHUNK_CELLS,
         culling::Culling,
         fixed::VALUE_ONE,
-        terrain::{Draw, NO_SKIRT, Terrain},
+        terrain::{Draw, NO_SKIRT, SLOT_BITS, Terrain},
     },
     stream::{ChunkKey, ChunkTree, Leaf},
 };
 
 /// Stands in for the edge of an endless map.
 const ENDLESS: f32 = 1e9;
+
+/// A prop that is smaller than this many pixels is left out.
+const LEAST_PROP_PIXELS: f32 = 1.0;
+/// Near props cast their meshes' shadows into cascades whose texels are at most this many metres.
+const MESH_SHADOW_TEXEL: f64 = 0.05;
 
 /// A frame's chunks, and what all of its vantages need to draw them.
 pub(crate) struct TerrainFrame<'a> {
@@ -41,14 +49,16 @@ impl TerrainFrame<'_> {
 
     pub(super) fn leaf_draw(&self, eye: DVec3, leaf: &Leaf, has_skirts: bool) -> Draw {
         let skirts = leaf.skirts.map(|foot| foot.filter(|_| has_skirts).map_or(NO_SKIRT, |foot| foot as i32));
-        Draw { skirts: skirts.into(), lateness: leaf.lateness, ..self.draw(eye, leaf.key, leaf.slot) }
+        let quarter = (leaf.key.place & 1).as_uvec2();
+        let parent = leaf.parent_slot.map_or(leaf.slot, |slot| slot | (quarter.x | quarter.y << 1 | 4) << SLOT_BITS);
+        Draw { skirts: skirts.into(), lateness: leaf.lateness, parent, ..self.draw(eye, leaf.key, leaf.slot) }
     }
 
     pub(super) fn water_level(&self) -> Option<f64> {
         self.pool.world().water_surface(self.settings.style)
     }
 
-    pub(super) fn uniform(&self, eye: DVec3) -> Terrain {
+    pub(super) fn uniform(&self, eye: DVec3, looks: &Looks) -> Terrain {
         let recipe = self.pool.world().recipe();
         let layout = self.pool.layout();
         let within_column = eye.xz() - self.eye_column(eye) * layout.spacing;
@@ -60,12 +70,15 @@ impl TerrainFrame<'_> {
         let morph_start = (self.detail_distance + f64::from(CHUNK_CELLS) * 1.5).min(self.detail_distance * 1.6);
         Terrain {
             ground: self.pool.ground,
-            palette: std::array::from_fn(|i| palette_entry(&recipe.layers[i.min(recipe.layers.len() - 1)])),
+            beds: beds(recipe),
+            atlas_texel: self.pool.slots.tiles.size().as_vec2().recip(),
+            tile_cells: self.pool.room.tile_cells() as f32,
+            tiles_across: self.pool.slots.tiles.across,
+            raggedness: f32::from(recipe.terrain.blend > 0.0),
+            last_paint: looks.last_paint(),
             map,
             eye: Vec3::new(within_column.x as f32, eye.y as f32, within_column.y as f32),
             spacing: layout.spacing as f32,
-            water_level: self.water_level().map_or(-ENDLESS, |level| level as f32),
-            water_color: packed(recipe.water.color),
             morph_start: morph_start as f32,
             morph_rate: (1.0 / (self.detail_distance * 2.0 - morph_start)) as f32,
             metres_per_unit: 1.0 / (1 << self.pool.ground.scale.bits) as f32,
@@ -96,6 +109,9 @@ impl TerrainFrame<'_> {
             direction_scale: (f64::from(directions) / (2.0 * reach)) as f32,
             directions,
             margin: vantage.frame.pixel_angle,
+            grain: vantage.grain() as f32,
+            least_angle: vantage.frame.pixel_angle * LEAST_PROP_PIXELS,
+            has_meshes: (vantage.grain() <= MESH_SHADOW_TEXEL).into(),
             enabled: self.settings.culling.into(),
             ..Culling::zeroed()
         }
@@ -106,13 +122,13 @@ impl TerrainFrame<'_> {
         let world = self.pool.world();
         let column = eye.xz() / self.pool.layout().spacing;
         let is_solid =
-            matches!(self.pool.shape, Shape::Faces | Shape::Patches) && eye.y > world.recipe().blocks.depth.into();
+            matches!(self.pool.room.shape, Shape::Faces | Shape::Patches) && eye.y > world.recipe().blocks.depth.into();
         let is_above = |(key, top): (ChunkKey, f64)| {
             if eye.y > top + 0.25 {
                 return true;
             }
             // Asking for heights where the chunk's limits are not at hand could plan roads.
-            let grid = self.pool.shape.sample_grid(key);
+            let grid = self.pool.room.shape.sample_grid(key);
             let is_planned = !world.stages().has_modifiers() || world.stages().find_drawn_limits(&grid).is_some();
             let corners = [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::ONE].map(|corner| column.floor() + corner);
             key.level == 0
@@ -122,13 +138,4 @@ impl TerrainFrame<'_> {
         };
         self.settings.culling && is_solid && self.tree.leaf_under(eye).is_some_and(is_above)
     }
-}
-
-fn packed(color: Color) -> u32 {
-    u32::from_le_bytes([color.0[0], color.0[1], color.0[2], 0])
-}
-
-fn palette_entry(layer: &Layer) -> UVec4 {
-    let stoniness = (layer.stoniness * 255.0).round() as u32;
-    UVec4::new(packed(layer.color), packed(layer.side_color.unwrap_or(layer.color)), stoniness, 0)
 }

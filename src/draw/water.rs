@@ -3,7 +3,7 @@
 use super::{
     Effects,
     cull::{Batch, Items, List},
-    pipeline::{Call, Pipelines, Shader, Work},
+    pipeline::{Call, Pipelines, Role, Shader, Work},
 };
 use crate::{
     generate::ChunkPool,
@@ -32,18 +32,18 @@ impl WaterPass {
     pub fn new(device: &wgpu::Device) -> Self {
         // All are seen from below too.
         let strip = wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::TriangleStrip, ..Default::default() };
-        let sea = Shader::new("sea", sea::SOURCE, sea::create_pipeline_layout);
+        let sea = Shader::new("sea", sea::SOURCE, sea::bind_groups::BindGroup1::get_bind_group_layout);
         let inland = |constants| {
-            let shader = Shader::new("inland water", inland_water::SOURCE, inland_water::create_pipeline_layout);
+            let shader = Shader::new("inland water", inland_water::SOURCE, inland_water::bind_groups::BindGroup1::get_bind_group_layout);
             Pipelines::new(device, Shader { primitive: Default::default(), constants, ..shader })
         };
-        let ribbons = Shader::new("ribbons", ribbons::SOURCE, ribbons::create_pipeline_layout);
+        let ribbons = Shader::new("ribbons", ribbons::SOURCE, ribbons::bind_groups::BindGroup1::get_bind_group_layout);
         // Far off, rasterising moves depth by more than the surface lies under level ground, which must still win.
         let depth_bias = wgpu::DepthBiasState { constant: -16, slope_scale: -0.125, clamp: 0.0 };
         Self {
             sea: Pipelines::new(device, Shader { primitive: strip, depth_bias, ..sea }),
             inland: [inland(&[("STILL", 0.0)]), inland(&[("STILL", 1.0)])],
-            ribbons: Pipelines::new(device, Shader { primitive: Default::default(), is_overlay: true, ..ribbons }),
+            ribbons: Pipelines::new(device, Shader { primitive: Default::default(), role: Role::Overlay, ..ribbons }),
             sea_chunks: Scratch::new(device, "water: the sea's chunks"),
             ribbon_chunks: Scratch::new(device, "water: the ribbons' chunks"),
             ribbon_list: Scratch::new(device, "water: ribbons"),
@@ -52,7 +52,7 @@ impl WaterPass {
 
     pub fn compile(&mut self, pool: &ChunkPool, effects: Effects) -> bool {
         let mut wanted: Vec<_> = self.inland.iter_mut().take(Items::of_water(pool).len()).collect();
-        wanted.extend(pool.room().waters.then_some(&mut self.ribbons));
+        wanted.extend(pool.room.waters.then_some(&mut self.ribbons));
         wanted.extend(pool.world().water_level().map(|_| &mut self.sea));
         wanted.into_iter().fold(true, |is_ready, pipelines| is_ready & pipelines.start(&[effects]))
     }

@@ -18,11 +18,11 @@ const SLOPE_BLEND: f64 = 0.08;
 const LONGEST_RISE: f64 = (1 << 25) as f64;
 
 /// `slope_unit` is the metres per metre that a slope of 1 stands for.
-pub(super) fn compile(recipe: &Recipe, slope_unit: f64) -> LayerRules {
+pub(super) fn compile(recipe: &Recipe, layers: &[Layer], slope_unit: f64) -> LayerRules {
     let slope = |rise: f64| (rise / slope_unit * f64::from(1 << SLOPE_BITS)).min(f64::from(OUT_OF_REACH / 2)) as i32;
     let value = |top: f64| ((top * f64::from(VALUE_ONE)).floor() as i32).clamp(-OUT_OF_REACH, OUT_OF_REACH);
     // The last layer takes the rest.
-    let limited = &recipe.layers[..recipe.layers.len() - 1];
+    let limited = &layers[..layers.len() - 1];
     // Without drainage the channels are the same everywhere, so a layer that they rule out never shows.
     let is_ruled_out = |layer: &Layer| {
         let mut ranges = channel_bytes(layer).into_iter().zip(Runoff::NONE);
@@ -57,7 +57,11 @@ pub(super) fn compile(recipe: &Recipe, slope_unit: f64) -> LayerRules {
 
 /// The least and the greatest byte of each channel that a layer covers.
 fn channel_bytes(layer: &Layer) -> [[u8; 2]; 4] {
-    std::array::from_fn(|channel| Runoff::bytes_within(channel, layer.channel_ranges()[channel].1))
+    let [ranges, widest] = [layer, &Layer::default()].map(Layer::channel_ranges);
+    std::array::from_fn(|channel| match ranges[channel].1 {
+        range if range == widest[channel].1 => [0, 255],
+        range => Runoff::bytes_within(channel, range),
+    })
 }
 
 pub(super) fn goes_by_channels(layer: &Layer) -> bool {
@@ -83,7 +87,7 @@ fn border(half_width: f64) -> IVec2 {
 }
 
 /// tan x = x / (1 - x^2 / (3 - x^2 / (5 - ...))), because the platforms' own `tan` differ in the last bit.
-fn tangent(degrees: f64) -> f64 {
+pub(crate) fn tangent(degrees: f64) -> f64 {
     let x = degrees.min(89.999) * (std::f64::consts::PI / 180.0);
     x / (0..12).rev().fold(25.0, |tail, k| f64::from(2 * k + 1) - x * x / tail)
 }

@@ -13,6 +13,7 @@ mod scatter;
 #[cfg(test)]
 mod tests;
 mod unity;
+pub(crate) mod weather;
 
 use bytemuck::Zeroable;
 use glam::{I64Vec2, UVec2};
@@ -23,17 +24,18 @@ pub use self::{
 };
 pub(crate) use self::{
     lanes::{BaseOutput, BaseRows, Channels, Judged, Lanes, level, mul_high, rough_length, splat},
+    layers::tangent,
+    scatter::{Choice, Scattering},
     unity::gradient_table,
 };
 use crate::{
     error::{Error, Result},
     recipe::{Fold, Noise, Normalize, Recipe, Seed, Slope, Terrain, mix},
     shaders::{
-        generate::scatter::Scatter,
         shared::{
             field::{FieldConstants, Island, ValueLine},
             fixed::{VALUE_BITS, VALUE_ONE},
-            layers::SLOPE_BITS,
+            layers::{LayerRules, SLOPE_BITS},
             perlin::{Octave, PHASE_BITS},
             sample::HeightScale,
         },
@@ -90,7 +92,9 @@ pub(crate) struct Field {
     /// What the recipe asks for, even if no layer goes by its slope.
     pub slope: Slope,
     pub height_scale: HeightScale,
-    pub scatter: Option<Scatter>,
+    /// Each biome's. A world with none has one, which is also that of `constants`.
+    pub rules: Vec<LayerRules>,
+    pub scatter: Option<Scattering>,
     pub full_detail: Detail,
     /// The lowest and highest value that any sample can have.
     pub value_bounds: [f64; 2],
@@ -145,10 +149,11 @@ impl Field {
             constants.value_line = line(sum.raw_value, sum.raw_bias);
         }
         // The last layer takes the rest, whatever its slopes.
-        let limited_layers = &recipe.layers[..recipe.layers.len() - 1];
-        let has_slope_limits = limited_layers.iter().any(|layer| layer.min_slope > 0.0 || layer.max_slope < 90.0);
-        // Drained land has no derivatives to estimate its slope from.
-        let slope = if recipe.is_drained() { Slope::Measured } else { terrain.slope };
+        let by_biome = recipe.layers_by_biome();
+        let limited_layers = || by_biome.iter().flat_map(|layers| &layers[..layers.len() - 1]);
+        let has_slope_limits = limited_layers().any(|layer| layer.min_slope > 0.0 || layer.max_slope < 90.0);
+        // Drained land has no derivatives to estimate its slope from, and biomes' layers are chosen after the base.
+        let slope = if recipe.is_drained() || recipe.has_biomes() { Slope::Measured } else { terrain.slope };
         let features = Features {
             unity: terrain.noise == Noise::Unity,
             swap_axes: terrain.swap_axes,
@@ -162,7 +167,7 @@ impl Field {
             curve: !terrain.curve.is_empty() || terrain.terraces > 0,
             slope: has_slope_limits.then_some(slope),
             grain: terrain.blend > 0.0,
-            channels: recipe.is_drained() && limited_layers.iter().any(layers::goes_by_channels),
+            channels: recipe.is_drained() && limited_layers().any(layers::goes_by_channels),
         };
         if features.curve && terrain.normalize == Normalize::None {
             value_bounds = [value_bounds[0] - 1.0, value_bounds[1] + 1.0];
@@ -178,7 +183,9 @@ impl Field {
         }
 
         let typical_slope = sum.typical_slope * sum.fixed_value * terrain.height;
-        constants.layers = layers::compile(recipe, if slope == Slope::Estimated { typical_slope } else { 1.0 });
+        let slope_unit = if slope == Slope::Estimated { typical_slope } else { 1.0 };
+        let rules: Vec<LayerRules> = by_biome.iter().map(|layers| layers::compile(recipe, layers, slope_unit)).collect();
+        constants.layers = rules[0];
         constants.slope_scale = layers::slope_scale(recipe);
         constants.continent_depth = (terrain.continents * power_of_two(30)) as i32;
         if features.curve {
@@ -200,7 +207,8 @@ impl Field {
             features,
             slope,
             height_scale,
-            scatter: scatter::compile(recipe, height_scale),
+            rules,
+            scatter: Scattering::new(recipe, &by_biome, height_scale),
             full_detail: Detail { octaves: terrain.octaves as u32, gullies },
             value_bounds,
             steepest,

@@ -1,17 +1,17 @@
 //! The scatter stage: the constants of `shaders/generate/scatter.wgsl`, and its twin.
 
 use bytemuck::Zeroable;
-use glam::I64Vec2;
+use glam::{I64Vec2, UVec2};
 
-use super::{Field, lanes, split};
+use super::{Field, lanes, split, weather::Mix};
 use crate::{
-    recipe::{Layer, Recipe, Species, mix},
+    recipe::{Layer, MAX_LAYERS, Recipe, Species, mix},
     shaders::{
-        generate::scatter::{Growth, Scatter},
+        generate::scatter::{CLUMP_BITS, Growth, Scatter, THICKEST},
         shared::{
             fixed::VALUE_ONE,
             perlin::HASH_SECOND,
-            props::{SITE_BITS, YAW_STRIDE},
+            props::{CHOICE_CONIFER, CHOICE_ROCK, CHOICE_SHRUB, CHOICE_TREE, SITE_BITS, YAW_STRIDE},
             sample::HeightScale,
         },
     },
@@ -22,7 +22,7 @@ use crate::{
 const SHORE_CLEARANCE: f64 = 0.75;
 
 /// What an [`Object`] is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ObjectKind {
     /// A pointed tree.
@@ -31,9 +31,59 @@ pub enum ObjectKind {
     Broadleaf,
     /// A boulder.
     Rock,
+    /// A birch.
+    Birch,
+    /// A palm.
+    Palm,
+    /// An acacia.
+    Acacia,
+    /// A cactus.
+    Cactus,
+    /// A bush.
+    Shrub,
+    /// A stand of reeds.
+    Reeds,
+    /// The user's own: an index into [`Recipe::models`].
+    Model(u8),
 }
 
-/// A tree or a rock.
+/// Which of a layer's objects one is.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Choice {
+    Tree = CHOICE_TREE as isize,
+    /// Among mixed trees.
+    Conifer = CHOICE_CONIFER as isize,
+    Rock = CHOICE_ROCK as isize,
+    Shrub = CHOICE_SHRUB as isize,
+}
+
+impl Choice {
+    pub const ALL: [Self; 4] = [Self::Tree, Self::Conifer, Self::Rock, Self::Shrub];
+
+    /// What it is on a layer, if the layer has any. `models` are the recipe's.
+    pub fn kind(self, layer: &Layer, models: &[String]) -> Option<ObjectKind> {
+        let species = match self {
+            Self::Tree if layer.trees > 0.0 => &layer.species,
+            Self::Conifer if layer.trees > 0.0 && layer.species == Species::Mixed => &Species::Conifer,
+            Self::Shrub if layer.shrubs > 0.0 => &layer.shrub_species,
+            Self::Rock if layer.rocks > 0.0 => return Some(ObjectKind::Rock),
+            _ => return None,
+        };
+        Some(match species {
+            Species::Mixed | Species::Broadleaf => ObjectKind::Broadleaf,
+            Species::Conifer => ObjectKind::Conifer,
+            Species::Birch => ObjectKind::Birch,
+            Species::Palm => ObjectKind::Palm,
+            Species::Acacia => ObjectKind::Acacia,
+            Species::Cactus => ObjectKind::Cactus,
+            Species::Shrub => ObjectKind::Shrub,
+            Species::Reeds => ObjectKind::Reeds,
+            Species::Model(path) => ObjectKind::Model(models.iter().position(|model| model == path)? as u8),
+        })
+    }
+}
+
+/// A plant or a rock.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Object {
@@ -54,10 +104,13 @@ pub struct Object {
 pub(crate) struct Site {
     /// The one column of it that something may stand on.
     column: I64Vec2,
-    /// From 0 to 255: what stands there, whether a tree is a conifer, and its size and turn.
+    /// From 0 to 255: what stands there, whether a tree is a conifer, its size and turn, and which biome's it is.
     roll: u32,
     species: i32,
     looks: u32,
+    biome: u8,
+    /// The noise that gathers trees in clumps, a byte.
+    clump: i32,
 }
 
 impl Site {
@@ -66,16 +119,42 @@ impl Site {
     }
 }
 
-/// None for a world where nothing grows.
-pub(super) fn compile(recipe: &Recipe, scale: HeightScale) -> Option<Scatter> {
-    let growth = std::array::from_fn(|layer| recipe.layers.get(layer).map_or(Growth::zeroed(), growth_on));
-    let dry = recipe.water.level.map_or(f64::MIN, |level| level * recipe.terrain.height + SHORE_CLEARANCE);
-    (growth.iter().any(|growth| growth.objects > 0) && recipe.has_terrain()).then(|| Scatter {
-        growth,
-        seed: split(mix(recipe.seed.bits() ^ 0x7ee5)),
-        dry_above: (dry * f64::from(1 << scale.bits)) as i32,
-        padding: 0,
-    })
+/// What stands on each biome's layers.
+pub(crate) struct Scattering {
+    pub constants: Box<Scatter>,
+    /// For each entry of `constants.growth`, by [`Choice`].
+    kinds: Vec<[Option<ObjectKind>; 4]>,
+    /// No site with this roll or a higher one has anything.
+    thickest: u32,
+    has_clumps: bool,
+}
+
+impl Scattering {
+    /// None for a world where nothing grows.
+    pub(super) fn new(recipe: &Recipe, by_biome: &[Vec<Layer>], scale: HeightScale) -> Option<Self> {
+        let layer_of = |index: usize| by_biome.get(index / MAX_LAYERS)?.get(index % MAX_LAYERS);
+        let growth = std::array::from_fn(|index| layer_of(index).map_or(Growth::zeroed(), growth_on));
+        let thickest = |growth: &Growth| thinned(growth.trees, growth, 255) + growth.rocks + thinned(growth.shrubs, growth, 255);
+        let thickest = growth.iter().map(thickest).fold(0, u32::max);
+        if thickest == 0 || !recipe.has_terrain() {
+            return None;
+        }
+        let dry = recipe.water.level.map_or(f64::MIN, |level| level * recipe.terrain.height + SHORE_CLEARANCE);
+        let models = recipe.models();
+        let kinds = |index| Choice::ALL.map(|choice| choice.kind(layer_of(index)?, &models));
+        let constants = Scatter {
+            growth,
+            seed: split(mix(recipe.seed.bits() ^ 0x7ee5)),
+            dry_above: (dry * f64::from(1 << scale.bits)) as i32,
+            padding: 0,
+        };
+        Some(Self {
+            kinds: (0..growth.len()).map(kinds).collect(),
+            thickest,
+            has_clumps: growth.iter().any(|growth| growth.clumps > 0),
+            constants: Box::new(constants),
+        })
+    }
 }
 
 fn growth_on(layer: &Layer) -> Growth {
@@ -83,11 +162,37 @@ fn growth_on(layer: &Layer) -> Growth {
     let (conifers_from, conifer_step) = match layer.species {
         // The step is a 256th of the line, in Q14.
         Species::Mixed => (0, (layer.conifer_line * f64::from(VALUE_ONE)) as i32 >> 16),
-        Species::Conifer => (i32::MIN, 0),
-        Species::Broadleaf => (i32::MAX, 0),
+        _ => (i32::MAX, 0),
     };
-    let objects = in_256ths(layer.trees + layer.rocks * (1.0 - layer.trees));
-    Growth { trees: in_256ths(layer.trees), objects, conifers_from, conifer_step }
+    let trees = in_256ths(layer.trees);
+    let with_rocks = layer.trees + layer.rocks * (1.0 - layer.trees);
+    let rocks = in_256ths(with_rocks) - trees;
+    let shrubs = in_256ths(layer.shrubs * (1.0 - with_rocks));
+    Growth { trees, rocks, shrubs, clumps: in_256ths(layer.clumps) as i32, conifers_from, conifer_step, ..Growth::zeroed() }
+}
+
+fn thinned(sites: u32, growth: &Growth, clump: i32) -> u32 {
+    let thickness = ((clump - 88) * 7).clamp(0, THICKEST);
+    (sites * (256 + (((thickness - 256) * growth.clumps) >> 8)) as u32) >> 8
+}
+
+/// The noise that gathers trees in clumps, at some sites.
+fn clumps(keys: &[UVec2]) -> Vec<i32> {
+    let octave = |bits: u32| -> Vec<i32> {
+        let [a, b, c, d] = [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE].map(|step| {
+            let [xs, zs] = [0, 1].map(|axis| keys.iter().map(|key| ((key[axis] >> bits) + step[axis]) as i32).collect::<Vec<_>>());
+            lanes::hashes(&xs, &zs)
+        });
+        let noise = |(index, key): (usize, &UVec2)| {
+            let [a, b, c, d] = [a[index], b[index], c[index], d[index]].map(|bits| (bits as u32 >> 24) as i32);
+            let t = (key & ((1 << bits) - 1)).as_ivec2();
+            let north = (a << bits) + (b - a) * t.x;
+            let south = (c << bits) + (d - c) * t.x;
+            ((north << bits) + (south - north) * t.y) >> (2 * bits)
+        };
+        keys.iter().enumerate().map(noise).collect()
+    };
+    octave(CLUMP_BITS).into_iter().zip(octave(CLUMP_BITS - 2)).map(|(broad, fine)| (broad * 5 + fine * 3) >> 3).collect()
 }
 
 impl Field {
@@ -106,10 +211,10 @@ impl Field {
     /// Those of the sites at `places` on which something would stand on some layer.
     pub fn sites(&self, places: &[I64Vec2]) -> Vec<Site> {
         let Some(scatter) = &self.scatter else { return Vec::new() };
-        let keys = |axis: usize| -> Vec<i32> {
-            places.iter().map(|place| (place[axis] as i32).wrapping_add(scatter.seed[axis] as i32)).collect()
-        };
-        let site = |(place, bits): (&I64Vec2, i32)| {
+        let keys: Vec<UVec2> = places.iter().map(|place| place.as_uvec2().wrapping_add(scatter.constants.seed)).collect();
+        let [xs, zs] = [0, 1].map(|axis| keys.iter().map(|key| key[axis] as i32).collect::<Vec<_>>());
+        let clumps = if scatter.has_clumps { clumps(&keys) } else { vec![0; keys.len()] };
+        let site = |((place, bits), clump): ((&I64Vec2, i32), i32)| {
             let bits = bits as u32;
             let more = (bits ^ (bits >> 16)).wrapping_mul(HASH_SECOND);
             Site {
@@ -117,26 +222,34 @@ impl Field {
                 roll: bits >> 24,
                 species: (more >> 20 & 255) as i32,
                 looks: more >> 12 & 255,
+                biome: (more >> 4) as u8,
+                clump,
             }
         };
-        let thickest = scatter.growth.iter().map(|growth| growth.objects).fold(0, u32::max);
-        places.iter().zip(lanes::hashes(&keys(0), &keys(1))).map(site).filter(|site| site.roll < thickest).collect()
+        places.iter().zip(lanes::hashes(&xs, &zs)).zip(clumps).map(site).filter(|site| site.roll < scatter.thickest).collect()
     }
 
-    /// What stands on a site whose column has this value and layer.
-    pub fn object_on(&self, site: &Site, value: i32, layer: u8) -> Option<Object> {
+    /// What stands on a site whose column has this value, layer and climate.
+    pub fn object_on(&self, site: &Site, value: i32, layer: u8, mix: Mix) -> Option<Object> {
         let scatter = self.scatter.as_ref()?;
-        let growth = scatter.growth[usize::from(layer)];
-        if site.roll >= growth.objects || lanes::fixed_height(&self.height_scale, value) <= scatter.dry_above {
+        let index = usize::from(mix.drawn(site.biome)) * MAX_LAYERS + usize::from(layer);
+        let growth = &scatter.constants.growth[index];
+        let trees = thinned(growth.trees, growth, site.clump);
+        let rocks = trees + growth.rocks;
+        let shrubs = rocks + thinned(growth.shrubs, growth, 255 - site.clump);
+        if site.roll >= shrubs || lanes::fixed_height(&self.height_scale, value) <= scatter.constants.dry_above {
             return None;
         }
-        let kind = if site.roll >= growth.trees {
-            ObjectKind::Rock
+        let choice = if site.roll >= rocks {
+            Choice::Shrub
+        } else if site.roll >= trees {
+            Choice::Rock
         } else if value >> 8 > growth.conifers_from + site.species * growth.conifer_step {
-            ObjectKind::Conifer
+            Choice::Conifer
         } else {
-            ObjectKind::Broadleaf
+            Choice::Tree
         };
+        let kind = scatter.kinds[index][choice as usize]?;
         Some(Object {
             kind,
             column: site.column.into(),

@@ -175,8 +175,8 @@ fn everything(field: &Field, positions: &[I64Vec2], grid: Option<&Grid>) -> ([Ve
     let mut layers = vec![0; positions.len()];
     let mut weights = vec![[0; 8]; positions.len()];
     let judged = Judged { value: &value, border: &border, slope: &slope, channels: &[] };
-    field.choose_layers(judged, &mut layers);
-    field.weigh_layers(judged, &mut weights);
+    field.choose_layers(0, judged, &mut layers);
+    field.weigh_layers(0, judged, &mut weights);
     ([value, border, slope, measured], layers, weights)
 }
 

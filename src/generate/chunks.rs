@@ -9,12 +9,12 @@ use glam::{I64Vec2, IVec4};
 use wgpu::BufferUsages;
 
 use super::{
-    ChunkPlan, ChunkPlans, Shape, SlotRoom,
+    ChunkPlans, Shape, SlotRoom,
     kernel::Extra,
-    stage_passes::{Placed, Planner, Purpose, StageOutput, StagePasses},
+    stage_passes::{Mixes, Placed, Purpose, StageOutput, StagePasses},
+    tiles::{Atlas, Bakery, TileBaker},
 };
 use crate::{
-    drainage::Drainage,
     error::{Error, Result},
     gpu::{self, PipelineCache, PipelineKey, Readback, Recorder, Scratch},
     recipe::Style,
@@ -39,7 +39,8 @@ pub(crate) struct Slots {
     pub items: wgpu::Buffer,
     pub headers: wgpu::Buffer,
     pub props: wgpu::Buffer,
-    paint: wgpu::Buffer,
+    pub(super) paint: wgpu::Buffer,
+    pub tiles: Atlas,
     /// Drained land's: two words for each sample, the smooth surface's corners, and the items.
     pub waters: wgpu::Buffer,
     pub water_corners: wgpu::Buffer,
@@ -62,7 +63,8 @@ impl Slots {
                     usage,
                 )
             });
-        Self { samples, cells, items, headers, paint, props, waters, water_corners, water_items, count }
+        let tiles = Atlas::new(device, room, count);
+        Self { samples, cells, items, headers, paint, tiles, props, waters, water_corners, water_items, count }
     }
 
     fn buffers(&self) -> [&wgpu::Buffer; 9] {
@@ -75,17 +77,18 @@ impl Slots {
 pub(crate) struct ChunkPool {
     device: wgpu::Device,
     pub stages: StagePasses,
-    pub shape: Shape,
+    pub room: SlotRoom,
     pub ground: Ground,
     pub slots: Slots,
-    /// Whether chunks get trees and rocks.
-    pub props: bool,
     /// The rivers of each slot's chunk.
     pub ribbons: Vec<Vec<Ribbon>>,
     pipelines: PipelineCache<ChunkKernel>,
     ground_uniform: wgpu::Buffer,
     scatter_uniform: wgpu::Buffer,
+    baker: TileBaker,
     jobs: Scratch,
+    /// A word for each sample of each job.
+    mixes: Scratch,
     reports: Scratch,
     /// The reports that are on their way back, the oldest first.
     returning: VecDeque<(Vec<Request>, Readback)>,
@@ -94,14 +97,15 @@ pub(crate) struct ChunkPool {
 
 impl ChunkPool {
     pub fn new(device: &wgpu::Device, world: &World, style: Style) -> Self {
-        let shape = Shape::of(world, style);
+        let room = SlotRoom::new(world, style, false);
         Self {
             device: device.clone(),
             stages: StagePasses::new(device, world),
-            shape,
-            ground: shape.ground(world),
-            slots: Slots::new(device, SlotRoom { shape, props: false, waters: world.is_drained() }, 1),
-            props: false,
+            room,
+            ground: room.shape.ground(world),
+            slots: Slots::new(device, room, 1),
+            baker: TileBaker::new(device),
+            mixes: Scratch::new(device, "chunk pool: mixes"),
             ribbons: Vec::new(),
             pipelines: PipelineCache::new(device),
             ground_uniform: gpu::uniform::<Ground>(device, "chunk pool: ground"),
@@ -120,89 +124,92 @@ impl ChunkPool {
     /// Changes the world that chunks are made of. Those that it holds stay as they are.
     pub fn set_world(&mut self, world: &World) {
         self.stages.set_world(&self.device, world);
-        self.ground = self.shape.ground(world);
+        self.ground = self.room.shape.ground(world);
     }
 
     /// Forgets every chunk. Keeps the pipelines, and the buffers if they still suit.
-    pub fn reset(&mut self, world: &World, style: Style, props: bool, slot_limit: usize) {
-        let shape = Shape::of(world, style);
-        let room = SlotRoom { shape, props, waters: world.is_drained() };
-        if room != self.room() || self.slots.count > slot_limit {
+    pub fn reset(&mut self, world: &World, room: SlotRoom, slot_limit: usize) {
+        if room != self.room || self.slots.count > slot_limit {
             self.slots = Slots::new(&self.device, room, 1);
         }
         self.ribbons.clear();
-        self.shape = shape;
-        self.props = props;
+        self.room = room;
         self.set_world(world);
     }
 
     /// Starts compiling what [`Self::generate`] needs, and says whether it is all ready.
     pub fn compile(&mut self) -> bool {
-        let smooth = self.shape == Shape::Patches;
-        let props = self.props.then_some(ChunkKernel::Props { smooth });
-        let waters = self.world().is_drained().then_some(ChunkKernel::Waters { smooth });
-        let kernels = [Some(ChunkKernel::Items(self.shape)), props, waters].into_iter().flatten();
-        self.pipelines.start(kernels) & self.stages.compile_for_chunks(self.extra())
+        let has_baker = self.room.tile_cells() == 0 || self.baker.compile(self.stages.world());
+        has_baker & self.pipelines.start(self.kernels()) & self.stages.compile_for_chunks(self.extra())
     }
 
-    /// The smooth surface is painted pixel by pixel, and so needs more than each sample's layer.
+    /// What makes a chunk's items from its samples, in order.
+    fn kernels(&self) -> Vec<ChunkKernel> {
+        let smooth = self.room.shape == Shape::Patches;
+        let biomes = self.world().climate().is_some();
+        let items = ChunkKernel::Items { shape: self.room.shape, biomes: biomes && !smooth };
+        let props = self.room.props.then_some(ChunkKernel::Props { smooth, biomes });
+        [Some(items), props, self.room.waters.then_some(ChunkKernel::Waters { smooth })].into_iter().flatten().collect()
+    }
+
+    /// The smooth surface's tiles need more than each sample's layer.
     fn extra(&self) -> Extra {
-        if self.shape == Shape::Patches { Extra::Paint } else { Extra::None }
-    }
-
-    pub fn room(&self) -> SlotRoom {
-        SlotRoom { shape: self.shape, props: self.props, waters: self.world().is_drained() }
+        if self.room.shape == Shape::Patches { Extra::Paint } else { Extra::None }
     }
 
     pub fn layout(&self) -> ChunkLayout {
-        self.shape.layout(self.world())
+        self.room.shape.layout(self.world())
     }
 
     pub fn reserved_bytes(&self) -> u64 {
-        self.slots.buffers().iter().map(|buffer| buffer.size()).sum()
+        self.slots.buffers().iter().map(|buffer| buffer.size()).sum::<u64>() + self.slots.tiles.bytes()
     }
 
     /// Makes room for `count` slots, keeping what the others hold.
     pub fn reserve(&mut self, encoder: &mut wgpu::CommandEncoder, count: usize, limit: usize) {
         if count > self.slots.count {
-            let grown = Slots::new(&self.device, self.room(), (count * 3 / 2).max(256).min(limit).max(count));
+            let grown = Slots::new(&self.device, self.room, (count * 3 / 2).max(256).min(limit).max(count));
             for (old, new) in self.slots.buffers().into_iter().zip(grown.buffers()) {
                 encoder.copy_buffer_to_buffer(old, 0, new, 0, old.size());
             }
+            self.slots.tiles.copy_to(encoder, &grown.tiles);
             self.slots = grown;
         }
     }
 
     /// Plans what some chunks need on all cores, and waits.
     pub fn plan(&self, requests: &[Request]) -> ChunkPlans {
-        let grids: Vec<Grid> = requests.iter().map(|request| self.shape.sample_grid(request.key)).collect();
-        ChunkPlan::make_all(self.world(), &grids)
+        ChunkPlans::make(self.world(), self.room, requests.iter().map(|request| request.key))
     }
 
     /// Records the work from the seed to drawable items. Parents must come no later than their children.
     pub fn generate(&mut self, recorder: &mut Recorder, requests: &[Request], plans: &ChunkPlans) {
-        // The smooth surface is drawn with them too.
-        self.stages.upload_constants(recorder);
         if requests.is_empty() {
             return;
         }
+        self.stages.upload_constants(recorder);
         self.record_samples(recorder, requests, plans);
+        if self.room.tile_cells() > 0 {
+            let bakery = &mut Bakery { room: self.room, slots: &self.slots, stages: &mut self.stages, plans };
+            self.baker.bake(recorder, bakery, requests);
+        }
         self.keep_ribbons(requests, plans);
 
         let size = self.layout().size;
-        self.jobs.write(recorder, &requests.iter().map(|request| chunk_job(request, size)).collect::<Vec<_>>());
+        self.jobs.write(recorder, &(0..).zip(requests).map(|(number, request)| chunk_job(number, request, size)).collect::<Vec<_>>());
         recorder.write(&self.ground_uniform, &[self.ground]);
         let report_bytes = (requests.len().max(LEAST_REPORTS) * size_of::<ChunkReport>()) as u64;
         // A report that is still 0 when it comes back shows that the work was lost.
         recorder.encoder.clear_buffer(self.reports.grow(&self.device, report_bytes), 0, Some(report_bytes));
-        let mut steps = vec![(ChunkKernel::Items(self.shape), self.item_bindings(recorder))];
-        if let Some(scatter) = self.world().field().scatter.filter(|_| self.props) {
-            recorder.write(&self.scatter_uniform, &[scatter]);
-            steps.push((ChunkKernel::Props { smooth: self.shape == Shape::Patches }, self.prop_bindings(recorder)));
+        if let Some(scatter) = self.world().field().scatter.as_ref().filter(|_| self.room.props) {
+            recorder.write(&self.scatter_uniform, std::slice::from_ref(&*scatter.constants));
         }
-        if self.world().is_drained() {
-            steps.push((ChunkKernel::Waters { smooth: self.shape == Shape::Patches }, self.water_bindings(recorder)));
-        }
+        let with_bindings = |kernel| match kernel {
+            ChunkKernel::Items { .. } => (kernel, self.item_bindings(recorder)),
+            ChunkKernel::Props { .. } => (kernel, self.prop_bindings(recorder)),
+            ChunkKernel::Waters { .. } => (kernel, self.water_bindings(recorder)),
+        };
+        let steps: Vec<_> = self.kernels().into_iter().map(with_bindings).collect();
         let mut pass = recorder.compute("mesh");
         for (kernel, bindings) in steps {
             pass.set_pipeline(self.pipelines.get(kernel));
@@ -217,33 +224,26 @@ impl ChunkPool {
     }
 
     fn record_samples(&mut self, recorder: &mut Recorder, requests: &[Request], plans: &ChunkPlans) {
-        let field = self.stages.world().stages().base();
-        let place = |request: &Request| {
-            let grid = self.shape.sample_grid(request.key);
-            let detail = if request.key.level == 0 { field.full_detail } else { field.detail_at(grid.step) };
-            Placed { grid, detail, first: request.slot * SAMPLES_PER_SLOT, stride: SAMPLE_STRIDE }
-        };
-        let grids: Vec<Placed> = requests.iter().map(place).collect();
+        let grids: Vec<Grid> = requests.iter().map(|request| self.room.shape.sample_grid(request.key)).collect();
+        let place = |(&grid, request): (&Grid, &Request)| Placed::for_chunk(self.world(), grid, request.slot * SAMPLES_PER_SLOT);
+        let placed: Vec<Placed> = grids.iter().zip(requests).map(place).collect();
+        let mut mixes = Mixes::default();
+        if let Some(climate) = self.stages.world().climate() {
+            mixes = plans.mixes(climate, &grids);
+            self.mixes.write(recorder, &mixes.words(&grids));
+        }
         let extra = self.extra();
         let extras = (extra == Extra::Paint).then_some(&self.slots.paint);
         let waters = self.world().is_drained().then_some(&self.slots.waters);
         let output = StageOutput { purpose: Purpose::Chunks, samples: &self.slots.samples, extra, extras, waters };
-        let planned = |grid: &Grid| Some(plans.get(grid)?.limits.as_ref()?.0.clone());
-        let limits = |grids: &[Grid]| grids.iter().map(|grid| planned(grid).unwrap_or_default()).collect();
-        let cuttings = |drainage: &Drainage, grids: &[Grid]| {
-            grids
-                .iter()
-                .map(|grid| drainage.cut(grid, drainage.level_of_chunk(grid.step), &plans[grid].sheets))
-                .collect()
-        };
-        self.stages.record(recorder, &grids, &output, Planner { limits: &limits, cuttings: &cuttings });
+        self.stages.record(recorder, &placed, &output, &plans.planner(mixes));
     }
 
     fn keep_ribbons(&mut self, requests: &[Request], plans: &ChunkPlans) {
         let Some(drainage) = self.stages.world().drainage() else { return };
         self.ribbons.resize(self.slots.count, Vec::new());
         for &Request { key, slot, .. } in requests {
-            self.ribbons[slot as usize] = plans[&self.shape.sample_grid(key)].ribbons(drainage, self.shape, key);
+            self.ribbons[slot as usize] = plans.0[&self.room.shape.sample_grid(key)].ribbons(drainage, self.room.shape, key);
         }
     }
 
@@ -271,18 +271,18 @@ impl ChunkPool {
     }
 
     fn item_bindings(&self, recorder: &mut Recorder) -> wgpu::BindGroup {
-        let Slots { samples, cells, items, headers, paint, .. } = &self.slots;
+        let Slots { samples, cells, items, headers, .. } = &self.slots;
         let buffers =
-            [&self.ground_uniform, &self.jobs.buffer, samples, cells, items, headers, &self.reports.buffer, paint];
+            [&self.ground_uniform, &self.jobs.buffer, samples, cells, items, headers, &self.reports.buffer, &self.mixes.buffer];
         // Each shape has slots of its own, so one's bind group is never taken for another's.
-        recorder.bind("items", buffers, |device, [ground, jobs, samples, cells, items, headers, reports, paint]| {
-            if self.shape == Shape::Patches {
+        recorder.bind("items", buffers, |device, [ground, jobs, samples, cells, items, headers, reports, mixes]| {
+            if self.room.shape == Shape::Patches {
                 use surface::bind_groups::{BindGroup0, BindGroupLayout0};
-                let layout = BindGroupLayout0 { ground, jobs, samples, corners: cells, items, headers, reports, paint };
+                let layout = BindGroupLayout0 { ground, jobs, samples, corners: cells, items, headers, reports };
                 BindGroup0::from_bindings(device, layout).inner().clone()
             } else {
                 use mesh::bind_groups::{BindGroup0, BindGroupLayout0};
-                let layout = BindGroupLayout0 { ground, jobs, samples, cells, items, headers, reports };
+                let layout = BindGroupLayout0 { ground, jobs, samples, cells, items, headers, reports, mixes };
                 BindGroup0::from_bindings(device, layout).inner().clone()
             }
         })
@@ -290,9 +290,9 @@ impl ChunkPool {
 
     fn prop_bindings(&self, recorder: &mut Recorder) -> wgpu::BindGroup {
         let Slots { samples, props, headers, .. } = &self.slots;
-        let buffers = [&self.ground_uniform, &self.scatter_uniform, &self.jobs.buffer, samples, props, headers];
-        recorder.bind("scatter", buffers, |device, [ground, scatter, jobs, samples, props, headers]| {
-            let layout = scatter::bind_groups::BindGroupLayout0 { ground, scatter, jobs, samples, props, headers };
+        let buffers = [&self.ground_uniform, &self.scatter_uniform, &self.jobs.buffer, samples, props, headers, &self.mixes.buffer];
+        recorder.bind("scatter", buffers, |device, [ground, scatter, jobs, samples, props, headers, mixes]| {
+            let layout = scatter::bind_groups::BindGroupLayout0 { ground, scatter, jobs, samples, props, headers, mixes };
             scatter::bind_groups::BindGroup0::from_bindings(device, layout).inner().clone()
         })
     }
@@ -326,8 +326,8 @@ impl ChunkPool {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum ChunkKernel {
-    Items(Shape),
-    Props { smooth: bool },
+    Items { shape: Shape, biomes: bool },
+    Props { smooth: bool, biomes: bool },
     Waters { smooth: bool },
 }
 
@@ -336,28 +336,28 @@ impl PipelineKey for ChunkKernel {
 
     fn compile(&self, device: &wgpu::Device) -> Self::Pipeline {
         let (source, layout, constants) = match *self {
-            Self::Props { smooth } => (
+            Self::Props { smooth, biomes } => (
                 scatter::SOURCE,
                 scatter::create_pipeline_layout(device),
-                scatter::OverrideConstants { SMOOTH: smooth }.constants(),
+                scatter::OverrideConstants { SMOOTH: smooth, BIOMES: biomes }.constants(),
             ),
             Self::Waters { smooth } => (
                 waters::SOURCE,
                 waters::create_pipeline_layout(device),
                 waters::OverrideConstants { SMOOTH: smooth }.constants(),
             ),
-            Self::Items(Shape::Patches) => (surface::SOURCE, surface::create_pipeline_layout(device), Vec::new()),
-            Self::Items(shape) => (
+            Self::Items { shape: Shape::Patches, .. } => (surface::SOURCE, surface::create_pipeline_layout(device), Vec::new()),
+            Self::Items { shape, biomes } => (
                 mesh::SOURCE,
                 mesh::create_pipeline_layout(device),
-                mesh::OverrideConstants { SHAPE: shape as u32 }.constants(),
+                mesh::OverrideConstants { SHAPE: shape as u32, BIOMES: biomes }.constants(),
             ),
         };
         gpu::compute_pipeline(device, &(gpu::shader_module(device, "chunks", source), layout), "main", &constants)
     }
 }
 
-fn chunk_job(request: &Request, size: Option<[u32; 2]>) -> ChunkJob {
+fn chunk_job(number: u32, request: &Request, size: Option<[u32; 2]>) -> ChunkJob {
     let level = request.key.level;
     let place = request.key.place;
     let before = I64Vec2::NEG_ONE;
@@ -366,5 +366,5 @@ fn chunk_job(request: &Request, size: Option<[u32; 2]>) -> ChunkJob {
         |column: I64Vec2| ((column - request.key.first_column() + (1 << level) - 1) >> level).clamp(before, beyond);
     let [first, end] = size.map_or([before, beyond], |size| [I64Vec2::ZERO, size.map(i64::from).into()].map(cell_at));
     let inside = IVec4::from((first.as_ivec2(), end.as_ivec2()));
-    ChunkJob { inside, place, slot: request.slot, parent_slot: request.parent_slot, level, ..ChunkJob::zeroed() }
+    ChunkJob { inside, place, slot: request.slot, parent_slot: request.ancestors[0], level, number, ..ChunkJob::zeroed() }
 }

@@ -23,8 +23,8 @@ pub(super) struct DrainPass {
     /// A word for each sample, laid out as the ground is in scratch.
     pub channels: Scratch,
     pub waters: Scratch,
-    /// A byte for each sample, where the kernel judges the layers.
-    pub mismatches: Scratch,
+    /// A byte for each sample, for the classify stage. The kernel writes it where it judges the layers.
+    pub hints: Scratch,
 }
 
 impl DrainPass {
@@ -36,7 +36,7 @@ impl DrainPass {
             segments: Scratch::new(device, "drainage: segments"),
             channels: Scratch::new(device, "drainage: channels"),
             waters: Scratch::new(device, "drainage: waters"),
-            mismatches: Scratch::new(device, "drainage: mismatches"),
+            hints: Scratch::new(device, "drainage: hints"),
         }
     }
 
@@ -99,7 +99,7 @@ impl DrainPass {
             borders,
             self.channels.grow(&recorder.device, grounds.size()),
             self.waters.grow(&recorder.device, water_bytes),
-            self.mismatches.grow(&recorder.device, grounds.size() / 4),
+            self.hints.grow(&recorder.device, grounds.size() / 4),
             constants,
         ];
         let bindings = recorder.bind("drain", buffers, |device, bindings| {

@@ -3,10 +3,10 @@
 use super::{
     SampleBuffer,
     kernel::Extra,
-    stage_passes::{Placed, Planner, Purpose, StageOutput, StagePasses},
+    stage_passes::{Mixes, Placed, Planner, Purpose, StageOutput, StagePasses},
 };
 use crate::{
-    drainage::Drainage,
+    drainage::{Cutting, Drainage},
     error::{Error, Result},
     gpu::Uploader,
     shaders::generate::tiled::MAX_TILE,
@@ -76,20 +76,39 @@ impl Generator {
         let extra = if weights.is_some() { Extra::Weights } else { Extra::None };
         let output =
             StageOutput { purpose: Purpose::Region, samples: &target.buffer, extra, extras: weights, waters: None };
+        let mixes = world.climate().map_or(Vec::new(), |climate| world.workers().map(&parts, |part| (part.grid, climate.over(&part.grid, &[]))));
+        let planner = RegionPlanner { stages: world.stages(), step: grid.step, mixes: Mixes(mixes.into_iter().collect()) };
         self.uploader.record(encoder, |recorder| {
             self.passes.upload_constants(recorder);
-            let limits = |grids: &[Grid]| grids.iter().map(|grid| plan(world.stages(), grid)).collect();
-            let cuttings = |drainage: &Drainage, grids: &[Grid]| {
-                let level = drainage.level_of_step(grid.step);
-                drainage.plan(grids, level, world.workers());
-                world.workers().map(grids, |grid| drainage.cut(grid, level, &drainage.sheets(grid, level)))
-            };
-            self.passes.record(recorder, &parts, &output, Planner { limits: &limits, cuttings: &cuttings });
+            self.passes.record(recorder, &parts, &output, &planner);
         });
     }
 }
 
-fn plan(stages: &Stages, grid: &Grid) -> Vec<Limits> {
-    let bands = grid.parts([grid.size[0], SAMPLES_PER_TASK.div_ceil(grid.size[0])]);
-    stages.workers.map(bands, |(_, band)| band.positions().map(stages.limiter(0.0)).collect::<Vec<_>>()).concat()
+/// Plans a region's grids as they are asked for, on all cores.
+struct RegionPlanner<'a> {
+    stages: &'a Stages,
+    step: u32,
+    mixes: Mixes,
+}
+
+impl Planner for RegionPlanner<'_> {
+    fn limits(&self, grids: &[Grid]) -> Vec<Vec<Limits>> {
+        let stages = self.stages;
+        let plan = |grid: &Grid| {
+            let bands = grid.parts([grid.size[0], SAMPLES_PER_TASK.div_ceil(grid.size[0])]);
+            stages.workers.map(bands, |(_, band)| band.positions().map(stages.limiter(0.0)).collect::<Vec<_>>()).concat()
+        };
+        grids.iter().map(plan).collect()
+    }
+
+    fn cuttings(&self, drainage: &Drainage, grids: &[Grid]) -> Vec<Cutting> {
+        let level = drainage.level_of_step(self.step);
+        drainage.plan(grids, level, &self.stages.workers);
+        self.stages.workers.map(grids, |grid| drainage.cut(grid, level, &drainage.sheets(grid, level)))
+    }
+
+    fn mixes(&self) -> &Mixes {
+        &self.mixes
+    }
 }

@@ -58,6 +58,7 @@ pub(super) enum Kernel {
         grain: bool,
         apart: bool,
         prejudged: bool,
+        mixed: bool,
         waters: bool,
         extra: Extra,
     },
@@ -166,7 +167,7 @@ impl PipelineKey for Kernel {
                 let constants = modify::OverrideConstants { DRAINED: drained };
                 (modify::SOURCE, modify::create_pipeline_layout(device), constants.constants())
             }
-            Self::Classify { layers, by_slope, by_channels, grain, apart, prejudged, waters, extra } => {
+            Self::Classify { layers, by_slope, by_channels, grain, apart, prejudged, mixed, waters, extra } => {
                 let constants = classify::OverrideConstants {
                     LAYERS: layers,
                     BY_SLOPE: by_slope,
@@ -174,6 +175,7 @@ impl PipelineKey for Kernel {
                     BY_CHANNELS: by_channels,
                     APART: apart,
                     PREJUDGED: prejudged,
+MIXED: mixed,
                     WATERS: waters,
                     EXTRA: extra as u32,
                 };

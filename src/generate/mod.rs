@@ -9,6 +9,7 @@ mod sample_buffer;
 mod scratch_room;
 mod shape;
 mod stage_passes;
+mod tiles;
 
 pub(crate) use chunk_plans::{ChunkPlan, ChunkPlans, Footing};
 pub(crate) use chunks::ChunkPool;

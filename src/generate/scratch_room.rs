@@ -1,5 +1,6 @@
 //! How grids are laid out in the scratch buffers between stages, and how many fit.
 
+use bytemuck::Zeroable;
 use glam::UVec4;
 
 use super::{
@@ -109,13 +110,13 @@ impl ScratchRoom<'_> {
             source_stride: stride,
             first: placed.first / GROUP,
             stride: placed.stride / GROUP,
-            is_bare: 0,
-            level: 0,
+            level: 1,
+            ..ClassifyJob::zeroed()
         };
         if purpose == Purpose::Chunks {
             job.neighbours = UVec4::new(own.wrapping_sub(1), own + 1, own.wrapping_sub(stride), own + stride);
             job.is_bare = 1;
-            job.level = (placed.grid.step / COLUMN).ilog2();
+            job.level = (placed.grid.step / (COLUMN / 2)).ilog2();
         }
         job
     }

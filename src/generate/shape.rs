@@ -2,6 +2,7 @@
 
 use bytemuck::Zeroable;
 
+use super::tiles::{Atlas, FINE_STRIDE};
 use crate::{
     gpu,
     recipe::Style,
@@ -110,12 +111,38 @@ impl Shape {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct SlotRoom {
     pub shape: Shape,
-    /// Trees and rocks; lakes and rivers.
+    /// Plants and rocks; lakes and rivers.
     pub props: bool,
     pub waters: bool,
+    /// Whether the smooth surface's tiles have samples of their own, twice as fine as its triangles.
+    pub fine_tiles: bool,
 }
 
 impl SlotRoom {
+    /// Above low quality, a chunk `is_rich`.
+    pub fn new(world: &World, style: Style, is_rich: bool) -> Self {
+        let shape = Shape::of(world, style);
+        let props = is_rich && world.field().scatter.is_some();
+        Self { shape, props, waters: world.is_drained(), fine_tiles: is_rich && shape == Shape::Patches }
+    }
+
+    /// The cells along a tile's side. Blocks have no tiles.
+    pub fn tile_cells(self) -> u32 {
+        if self.shape == Shape::Patches { CHUNK_CELLS << u32::from(self.fine_tiles) } else { 0 }
+    }
+
+    /// Where the samples of a chunk's tile lie, if it has its own. They start one before its first cell.
+    pub fn tile_grid(self, key: ChunkKey) -> Option<Grid> {
+        let step = (COLUMN << key.level) / 2;
+        let origin = key.first_column() * i64::from(COLUMN) - i64::from(step);
+        self.fine_tiles.then_some(Grid { origin, size: [FINE_STRIDE; 2], step })
+    }
+
+    /// Every grid that a chunk is made from, its own first.
+    pub fn grids(self, key: ChunkKey) -> impl Iterator<Item = Grid> {
+        [self.shape.sample_grid(key)].into_iter().chain(self.tile_grid(key))
+    }
+
     /// In each of the pool's buffers.
     pub(super) fn bytes(self) -> [u64; 9] {
         let smooth = self.shape == Shape::Patches;
@@ -135,12 +162,13 @@ impl SlotRoom {
     }
 
     pub fn total_bytes(self) -> u64 {
-        self.bytes().iter().sum()
+        self.bytes().iter().sum::<u64>() + Atlas::tile_bytes(self)
     }
 
     /// The most slots that fit both `budget` bytes and the device's limits.
     pub fn slot_limit(self, device: &wgpu::Device, budget: u64) -> usize {
         let widest = self.bytes().into_iter().max().unwrap_or(1);
-        (budget / self.total_bytes()).min(gpu::max_storage_bytes(device) / widest).min(MAX_DRAWS.into()) as usize
+        let most = MAX_DRAWS.min(Atlas::most_tiles(device, self));
+        (budget / self.total_bytes()).min(gpu::max_storage_bytes(device) / widest).min(most.into()) as usize
     }
 }

@@ -3,6 +3,7 @@
 //! Where the base knows enough to choose the layers, it writes straight to the output. Otherwise it writes the
 //! samples and their stencil to scratch, drainage and the modifiers finish them there, and the classify stage writes the output.
 
+use rustc_hash::FxHashMap;
 use wgpu::BufferUsages;
 
 use super::{
@@ -11,15 +12,16 @@ use super::{
     scratch_room::{ScratchRoom, largest_tile, most_samples, room_for},
 };
 use crate::{
+    climate::GridMixes,
     drainage::{Cutting, Drainage},
-    field::{Detail, Features, gradient_table, split},
+    field::{Detail, Features, gradient_table, split, weather::Mix},
     gpu::{self, PipelineCache, Recorder, Scratch},
     shaders::{
         generate::{
             classify::{self, ClassifyJob},
             modify, pointwise,
         },
-        shared::field::{FieldConstants, GridJob, HEIGHT_THREADS, JOBS_PER_DISPATCH},
+        shared::{climate::BiomeRules, field::{FieldConstants, GridJob, HEIGHT_THREADS, JOBS_PER_DISPATCH}},
     },
     space::{COLUMN, Grid},
     stages::{Limits, Stencil},
@@ -36,6 +38,15 @@ pub(super) struct Placed {
     /// The index of its first sample in the buffer, and the samples from one row's start to the next.
     pub first: u32,
     pub stride: u32,
+}
+
+impl Placed {
+    /// A chunk's grid, without the octaves that it cannot show.
+    pub fn for_chunk(world: &World, grid: Grid, first: u32) -> Self {
+        let field = world.stages().base();
+        let detail = if grid.step <= COLUMN { field.full_detail } else { field.detail_at(grid.step) };
+        Self { grid, detail, first, stride: grid.size[0] }
+    }
 }
 
 /// What samples are made for.
@@ -57,11 +68,31 @@ pub(super) struct StageOutput<'a> {
 }
 
 /// Gives what the CPU has planned for some grids.
-#[derive(Clone, Copy)]
-pub(super) struct Planner<'a> {
+pub(super) trait Planner {
     /// The modifiers' limits for each, row after row.
-    pub limits: &'a dyn Fn(&[Grid]) -> Vec<Vec<Limits>>,
-    pub cuttings: &'a dyn Fn(&Drainage, &[Grid]) -> Vec<Cutting>,
+    fn limits(&self, grids: &[Grid]) -> Vec<Vec<Limits>>;
+    fn cuttings(&self, drainage: &Drainage, grids: &[Grid]) -> Vec<Cutting>;
+    fn mixes(&self) -> &Mixes;
+}
+
+/// The climate of some grids. One that is missing lies in the first biome.
+#[derive(Default)]
+pub(super) struct Mixes(pub FxHashMap<Grid, GridMixes>);
+
+impl Mixes {
+    /// A bit for each biome whose rules a grid needs.
+    fn biomes(&self, grid: &Grid) -> u32 {
+        self.0.get(grid).map_or(1, GridMixes::nearest_biomes)
+    }
+
+    /// A word for each sample of each grid in turn.
+    pub fn words(&self, grids: &[Grid]) -> Vec<Mix> {
+        let mut words = vec![Mix::default(); grids.iter().map(Grid::count).sum()];
+        for (grid, words) in grids.iter().zip(words.chunks_mut(grids[0].count())) {
+            self.0[grid].spread(words, grid.size[0] as usize, |mix| mix);
+        }
+        words
+    }
 }
 
 pub(crate) struct StagePasses {
@@ -71,6 +102,9 @@ pub(crate) struct StagePasses {
     pub constants: wgpu::Buffer,
     /// The same for a drained world's base.
     detail_constants: wgpu::Buffer,
+    pub biome_rules: wgpu::Buffer,
+    /// Whether the samples that are being made may lie in more than one biome.
+    is_mixed: bool,
     drain: DrainPass,
     gradients: wgpu::Buffer,
     grid_jobs: wgpu::Buffer,
@@ -90,6 +124,8 @@ impl StagePasses {
             pipelines: PipelineCache::new(device),
             constants: gpu::uniform::<FieldConstants>(device, "stages: constants"),
             detail_constants: gpu::uniform::<FieldConstants>(device, "stages: detail constants"),
+            biome_rules: gpu::uniform::<BiomeRules>(device, "stages: biomes' rules"),
+            is_mixed: false,
             drain: DrainPass::new(device),
             gradients: gpu::buffer(device, "stages: no gradients", 4, BufferUsages::STORAGE),
             grid_jobs: gpu::uniform::<[GridJob; JOBS_PER_DISPATCH as usize]>(device, "stages: grid jobs"),
@@ -118,6 +154,7 @@ impl StagePasses {
 
     pub fn upload_constants(&self, recorder: &mut Recorder) {
         recorder.write(&self.constants, std::slice::from_ref(&*self.world.field().constants));
+        recorder.write(&self.biome_rules, &self.world.field().rules);
         if let Some(drainage) = self.world.drainage() {
             recorder.write(&self.detail_constants, std::slice::from_ref(&*drainage.detail.constants));
         }
@@ -125,6 +162,7 @@ impl StagePasses {
 
     /// Starts compiling what chunks need, and says whether it is all ready.
     pub(super) fn compile_for_chunks(&mut self, extra: Extra) -> bool {
+        self.is_mixed = self.world.climate().is_some();
         let stages = self.world.stages();
         let mut kernels = self.base(Purpose::Chunks, extra).all_kernels();
         kernels
@@ -139,7 +177,7 @@ impl StagePasses {
     }
 
     /// Records the work for some grids of one region, or for some chunks. Upload the constants first.
-    pub(super) fn record(&mut self, recorder: &mut Recorder, grids: &[Placed], output: &StageOutput, planner: Planner) {
+    pub(super) fn record(&mut self, recorder: &mut Recorder, grids: &[Placed], output: &StageOutput, planner: &dyn Planner) {
         let Some(first) = grids.first() else { return };
         for grids in grids.chunks(self.room().grids_at_once(first, output.purpose)) {
             if self.world.stages().classifies_last() {
@@ -185,6 +223,7 @@ impl StagePasses {
             && !self.world.stages().has_modifiers()
             && purpose == Purpose::Region
             && extra == Extra::None
+            && !self.is_mixed
     }
 
     fn modify_kernel(&self) -> Kernel {
@@ -201,6 +240,7 @@ impl StagePasses {
             grain,
             apart: stencil == Stencil::Apart,
             prejudged: self.drainage_judges(purpose, extra),
+            mixed: self.is_mixed,
             waters,
             extra,
         }
@@ -211,7 +251,7 @@ impl StagePasses {
         recorder: &mut Recorder,
         grids: &[Placed],
         output: &StageOutput,
-        planner: Planner,
+        planner: &dyn Planner,
     ) {
         let purpose = output.purpose;
         let mut all_sources = Vec::new();
@@ -220,7 +260,8 @@ impl StagePasses {
         for placed in grids {
             let sources = self.room().sources(placed, purpose, used);
             used += sources.len() as u32 * room_for(&sources[0], purpose);
-            jobs.push(self.room().classify_job(placed, &sources[0], purpose));
+            let job = self.room().classify_job(placed, &sources[0], purpose);
+            jobs.push(ClassifyJob { biomes: planner.mixes().biomes(&placed.grid), ..job });
             all_sources.extend(sources);
         }
         let bytes = u64::from(used) * 4;
@@ -228,7 +269,21 @@ impl StagePasses {
         let paint_bytes = if self.world.field().features.grain || self.world.is_drained() { bytes } else { 0 };
         let base_paint = self.base_paint.grow(&recorder.device, paint_bytes).clone();
         let scratch = StageOutput { samples: &finished, extras: Some(&base_paint), ..*output };
+        let biomes = jobs.iter().fold(0, |biomes, job| biomes | job.biomes);
+        // Chunks always take the one kernel, which is then all that a view must compile.
+        self.is_mixed = self.world.climate().is_some() && (purpose == Purpose::Chunks || !biomes.is_power_of_two());
+        if self.world.climate().is_some() && !self.is_mixed {
+            recorder.write(&self.constants, &[self.world.field().rules[biomes.ilog2() as usize]]);
+        }
         self.record_ground(recorder, &all_sources, &scratch, planner);
+        if self.is_mixed {
+            let mut nearest = vec![0_u8; used as usize];
+            for (mixes, job) in grids.iter().zip(&jobs).filter_map(|(placed, job)| Some((planner.mixes().0.get(&placed.grid)?, job))) {
+                let [first, stride] = [job.source, job.source_stride].map(|groups| (groups * GROUP) as usize);
+                mixes.spread(&mut nearest[first..], stride, |mix| mix.biomes()[0]);
+            }
+            self.drain.hints.write(recorder, &nearest);
+        }
 
         recorder.write(&self.classify_jobs, &jobs);
         let extras = output.extras.unwrap_or(&self.unused[0]);
@@ -242,7 +297,8 @@ impl StagePasses {
             &self.drain.channels.buffer,
             &self.drain.waters.buffer,
             output.waters.unwrap_or(&self.unused[1]),
-            &self.drain.mismatches.buffer,
+            &self.drain.hints.buffer,
+            &self.biome_rules,
         ];
         let bindings = recorder.bind("classify", buffers, |device, bindings| {
             let [
@@ -255,7 +311,8 @@ impl StagePasses {
                 base_channels,
                 base_waters,
                 waters,
-                mismatches,
+                hints,
+                biome_rules,
             ] = bindings;
             let layout = classify::bind_groups::BindGroupLayout0 {
                 field,
@@ -267,7 +324,8 @@ impl StagePasses {
                 base_channels,
                 base_waters,
                 waters,
-                mismatches,
+                hints,
+                biome_rules,
             };
             classify::bind_groups::BindGroup0::from_bindings(device, layout).inner().clone()
         });
@@ -276,7 +334,7 @@ impl StagePasses {
     }
 
     /// Records the base, drainage and the modifiers.
-    fn record_ground(&mut self, recorder: &mut Recorder, grids: &[Placed], output: &StageOutput, planner: Planner) {
+    fn record_ground(&mut self, recorder: &mut Recorder, grids: &[Placed], output: &StageOutput, planner: &dyn Planner) {
         let world = self.world.clone();
         let field = world.stages().base();
         let base = self.base(output.purpose, output.extra);
@@ -303,7 +361,7 @@ impl StagePasses {
         let jobs = grids.len() as u32;
         self.dispatch(recorder, "base", kernel, &bindings, [workgroups(kernel, grids), jobs]);
         if let (Some(drainage), Some(borders)) = (world.drainage(), output.extras) {
-            let cuttings = (planner.cuttings)(drainage, &grids.iter().map(|placed| placed.grid).collect::<Vec<_>>());
+            let cuttings = planner.cuttings(drainage, &grids.iter().map(|placed| placed.grid).collect::<Vec<_>>());
             let cut = grids.iter().copied().zip(cuttings);
             let (bindings, workgroups) = self.drain.prepare(
                 recorder,
@@ -328,10 +386,10 @@ impl StagePasses {
         recorder: &mut Recorder,
         grids: &[Placed],
         samples: &wgpu::Buffer,
-        planner: Planner,
+        planner: &dyn Planner,
     ) {
         let in_groups = |grid: Grid| Grid { size: [grid.size[0].next_multiple_of(GROUP), grid.size[1]], ..grid };
-        let planned = (planner.limits)(&grids.iter().map(|placed| in_groups(placed.grid)).collect::<Vec<_>>());
+        let planned = planner.limits(&grids.iter().map(|placed| in_groups(placed.grid)).collect::<Vec<_>>());
         // Every job has the room of the largest.
         let kernel = self.modify_kernel();
         let room = (workgroups(kernel, grids) * HEIGHT_THREADS * GROUP) as usize;

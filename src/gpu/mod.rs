@@ -1,6 +1,7 @@
 //! wgpu plumbing: opening a device, buffers, pipelines, read-back and timers.
 
 mod device;
+mod pictures;
 mod pipeline;
 mod readback;
 mod recorder;
@@ -8,6 +9,7 @@ mod scratch;
 mod timer;
 
 pub use device::Gpu;
+pub(crate) use pictures::array_view;
 pub(crate) use pipeline::{PipelineCache, PipelineKey, compute_pipeline, shader_module};
 pub(crate) use readback::Readback;
 pub(crate) use recorder::{Recorder, Uploader};

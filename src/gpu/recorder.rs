@@ -21,6 +21,7 @@ pub(crate) struct Uploader {
 
 struct KeptBindGroup {
     buffers: Vec<wgpu::Buffer>,
+    views: Vec<wgpu::TextureView>,
     group: wgpu::BindGroup,
     last_use: u64,
 }
@@ -69,16 +70,29 @@ impl Recorder<'_> {
         buffers: [&'b wgpu::Buffer; N],
         make: impl FnOnce(&wgpu::Device, [wgpu::BufferBinding<'b>; N]) -> wgpu::BindGroup,
     ) -> wgpu::BindGroup {
+        self.bind_with_views(purpose, buffers, &[], make)
+    }
+
+    /// The same for a bind group that has textures too.
+    pub fn bind_with_views<'b, const N: usize>(
+        &mut self,
+        purpose: &'static str,
+        buffers: [&'b wgpu::Buffer; N],
+        views: &[&wgpu::TextureView],
+        make: impl FnOnce(&wgpu::Device, [wgpu::BufferBinding<'b>; N]) -> wgpu::BindGroup,
+    ) -> wgpu::BindGroup {
+        let is_same = |kept: &KeptBindGroup| kept.buffers.iter().eq(buffers) && kept.views.iter().eq(views.iter().copied());
         let Uploader { device, bind_groups, recordings, .. } = &mut *self.uploader;
         let key = (purpose, buffers[0].clone());
-        if let Some(kept) = bind_groups.get_mut(&key).filter(|kept| kept.buffers.iter().eq(buffers)) {
+        if let Some(kept) = bind_groups.get_mut(&key).filter(|kept| is_same(kept)) {
             kept.last_use = *recordings;
             return kept.group.clone();
         }
         super::count_creation();
         let group = make(device, buffers.map(wgpu::Buffer::as_entire_buffer_binding));
         let buffers = buffers.into_iter().cloned().collect();
-        bind_groups.insert(key, KeptBindGroup { buffers, group: group.clone(), last_use: *recordings });
+        let views = views.iter().copied().cloned().collect();
+        bind_groups.insert(key, KeptBindGroup { buffers, views, group: group.clone(), last_use: *recordings });
         group
     }
 

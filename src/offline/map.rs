@@ -2,7 +2,7 @@
 
 use glam::{DVec2, UVec2, Vec3};
 
-use super::{Image, Sampler, sampler::BAND_SAMPLES};
+use super::{Image, Sampler, Samples, palette::Palette, sampler::BAND_SAMPLES};
 use crate::{
     drainage::Stretch,
     error::{Error, Result},
@@ -45,6 +45,7 @@ impl Sampler {
         let part_size = if world.is_drained() { [DRAINED_PART; 2] } else { band };
         let with_margin = |(_, part): (_, Region)| part.part([-1; 2], part.size.map(|side| side + 2));
         let mut corners = region.tiles(part_size).map(|(index, _)| UVec2::from(index) * UVec2::from(part_size));
+        let palette = Palette::new(world.recipe());
         let had_water = std::mem::replace(&mut self.water, true);
         let streamed = self.stream(region.tiles(part_size).map(with_margin), |part| {
             let heights = part.heights();
@@ -56,7 +57,8 @@ impl Sampler {
                 heights: &heights,
                 waters: &waters,
                 rivers: &rivers,
-                layers: &part.layers,
+                samples: &part,
+                palette: &palette,
             };
             let corner = corners.next().expect("each part has one").as_usizevec2();
             let [width, height] = part.region.size.map(|side| side as usize - 2);
@@ -110,7 +112,8 @@ struct Shading<'a> {
     waters: &'a [f32],
     /// How much of each pixel a river's line covers, or nothing.
     rivers: &'a [f32],
-    layers: &'a [u8],
+    samples: &'a Samples,
+    palette: &'a Palette,
 }
 
 impl Shading<'_> {
@@ -120,7 +123,6 @@ impl Shading<'_> {
         let heights = self.heights;
         let stride = self.region.size[0] as usize;
         let rgb = |color: Color| Vec3::from(color.0.map(f32::from));
-        let colors: Vec<Vec3> = recipe.layers.iter().map(|layer| rgb(layer.color)).collect();
         let water = rgb(recipe.water.color);
         let shallows = recipe.terrain.height as f32 * 0.015;
         let sea_level = self.world.water_level().map_or(f32::MIN, |level| level as f32);
@@ -128,8 +130,8 @@ impl Shading<'_> {
         let run = (2.0 * self.region.step * recipe.blocks.spacing) as f32;
         let land = |at: usize| {
             let normal = Vec3::new(heights[at - 1] - heights[at + 1], run, heights[at - stride] - heights[at + stride]);
-            let ground =
-                colors[usize::from(self.layers[at])] * (0.52 + 0.66 * normal.normalize().dot(LIGHT).max(-0.15));
+            let color = rgb(Color(self.palette.color(self.samples.mix(at), self.samples.layers[at])));
+            let ground = color * (0.52 + 0.66 * normal.normalize().dot(LIGHT).max(-0.15));
             let depth = self.waters[at] - heights[at];
             if depth > 0.0 {
                 // Inland water is too shallow to show by the sea's rule.

@@ -49,13 +49,13 @@ impl Mesher {
     pub fn mesh(&mut self, first: [i32; 2], count: [u16; 2]) -> Result<u64> {
         let places = (0..count[1].into())
             .flat_map(|z| (0..count[0].into()).map(move |x| IVec2::from(first).saturating_add(IVec2::new(x, z))));
-        let limit = self.pool.room().slot_limit(&self.gpu.device, u64::MAX);
+        let limit = self.pool.room.slot_limit(&self.gpu.device, u64::MAX);
         if usize::from(count[0]) * usize::from(count[1]) > limit {
             return Err(Error::Input(format!("this device holds at most {limit} chunks at once")));
         }
         let requests: Vec<Request> = places
             .zip(0..)
-            .map(|(place, slot)| Request { key: ChunkKey { level: 0, place }, slot, parent_slot: slot, frame: 0 })
+            .map(|(place, slot)| Request { key: ChunkKey { level: 0, place }, slot, ancestors: [slot; _], frame: 0 })
             .collect();
         self.generate(&requests)?;
         let summaries = self.pool.take_all_summaries()?;
@@ -124,27 +124,29 @@ impl Item {
 mod tests {
     use super::*;
     use crate::{
-        field::{Channels, ObjectKind},
+        field::{Channels, Choice},
+        generate::SlotRoom,
         recipe::Recipe,
         shaders::shared::sample::LAYER_BITS,
     };
 
     fn mesher(gpu: &Gpu, world: &World, style: Style) -> Mesher {
         let mut mesher = Mesher::new(gpu, world).unwrap();
-        mesher.pool.reset(world, style, true, 1);
+        mesher.pool.reset(world, SlotRoom::new(world, style, true), 1);
         mesher
     }
 
     fn make(mesher: &mut Mesher, key: ChunkKey) {
-        mesher.generate(&[Request { key, slot: 0, parent_slot: 0, frame: 0 }]).unwrap();
+        mesher.generate(&[Request { key, slot: 0, ancestors: [0; _], frame: 0 }]).unwrap();
     }
 
     #[test]
     fn the_gpu_scatters_the_twins_objects_on_the_ground() {
         let gpu = Gpu::new().unwrap();
-        for (preset, style) in [("hills", Style::Blocks), ("mountains", Style::Smooth), ("hill-city", Style::Smooth)] {
+        for (preset, style) in [("hills", Style::Blocks), ("mountains", Style::Smooth), ("hill-city", Style::Smooth), ("wilds", Style::Smooth)] {
             let world = World::new(Recipe::preset(preset).unwrap()).unwrap();
             let mut mesher = mesher(&gpu, &world, style);
+            let by_biome = world.recipe().layers_by_biome();
             let mut total = 0;
             for place in (0..150).map(|i| IVec2::new(i * 7 - 500, i * i % 97 - 40) + i % 2 * 30_000_000) {
                 let key = ChunkKey { level: 0, place };
@@ -153,11 +155,11 @@ mod tests {
                 let found = gpu.read::<[u32; 2]>(&mesher.pool.slots.props).unwrap();
                 let expected: Vec<_> = world.objects((place * 32).into(), [32; 2]).collect();
                 assert_eq!(count, expected.len());
-                for (prop, object) in found.into_iter().map(Item::unpack).zip(expected) {
-                    let column = key.first_column() + prop.cell;
-                    let kind =
-                        [ObjectKind::Conifer, ObjectKind::Broadleaf, ObjectKind::Rock][prop.extent as usize >> 9 & 3];
-                    let foot = prop.y as f64 + f64::from(prop.extent >> 11) / 16.0;
+                for ([first, second], object) in found.into_iter().zip(expected) {
+                    let column = key.first_column() + I64Vec2::new((first & 511).into(), (first >> 9 & 511).into());
+                    let [biome, layer, choice] = [second >> 5 & 15, second >> 2 & 7, second & 3].map(|digit| digit as usize);
+                    let kind = Choice::ALL[choice].kind(&by_biome[biome][layer], &[]).unwrap();
+                    let foot = f64::from(second as i32 >> 9) / 16.0;
                     let ground = world.ground_at(column.x as f64, column.y as f64, style).unwrap();
                     assert_eq!((column.to_array(), kind), (object.column, object.kind));
                     assert!((0.0..=1.0 / 16.0).contains(&(ground - foot)) && foot > world.water_level().unwrap());

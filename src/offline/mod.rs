@@ -7,6 +7,7 @@ mod gpu_sampler;
 mod image;
 mod map;
 mod mesher;
+mod palette;
 mod photographer;
 mod sampler;
 mod samples;

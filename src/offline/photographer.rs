@@ -35,8 +35,18 @@ impl Photographer {
     pub fn take(&mut self, shot: &Shot) -> Result<Image> {
         self.fit(shot)?;
         self.load(shot)?;
-        self.frame(shot)?;
+        self.finish(shot)?;
         self.read()
+    }
+
+    /// Draws a loaded view until its picture is final.
+    fn finish(&mut self, shot: &Shot) -> Result<()> {
+        for _ in 0..MAX_SETTLING_FRAMES {
+            if self.frame(shot)?.finished {
+                return Ok(());
+            }
+        }
+        Err(Error::Gpu("the picture did not settle".into()))
     }
 
     /// Streams until the view is complete.

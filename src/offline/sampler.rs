@@ -19,7 +19,7 @@ pub struct Sampler {
     pub(super) world: World,
     /// None on the CPU.
     gpu: Option<GpuSampler>,
-    /// Whether to make the layers' weights too.
+    /// Whether to make the layers' weights too. In a world with biomes, the CPU then makes all the samples.
     pub weights: bool,
     /// Whether to make drained land's water and runoff too. The CPU, which plans them, then makes all the samples:
     /// that is quicker than reading so much back.
@@ -68,14 +68,20 @@ impl Sampler {
     ) -> Result<()> {
         let has_drainage = self.water && self.world.is_drained();
         let blank = |region| Samples::blank(&self.world, region, self.weights, has_drainage);
-        match self.gpu.as_mut().filter(|_| !has_drainage) {
-            Some(gpu) => gpu.stream(regions, self.weights, blank, take),
+        let climate = self.world.climate();
+        match self.gpu.as_mut().filter(|_| !has_drainage && !(self.weights && climate.is_some())) {
+            Some(gpu) => gpu.stream(regions, self.weights, blank, |mut samples| {
+                if let Some(climate) = climate {
+                    let grid = samples.region.grid();
+                    climate.over(&grid, &[]).spread(&mut samples.mixes, grid.size[0] as usize, |mix| mix);
+                }
+                take(samples)
+            }),
             None => regions.try_for_each(|region| {
                 let mut samples = blank(region);
-                let Samples { values, layers, weights, waters, channels, .. } = &mut samples;
-                self.world
-                    .stages()
-                    .fill(&region.grid(), Products { values, layers, weights, waters, channels, heights: &mut [] });
+                let Samples { values, layers, weights, waters, channels, mixes, .. } = &mut samples;
+                let products = Products { values, layers, weights, waters, channels, mixes, heights: &mut [] };
+                self.world.stages().fill(&region.grid(), products);
                 take(samples)
             }),
         }

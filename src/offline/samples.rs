@@ -3,8 +3,8 @@
 use glam::I64Vec2;
 
 use crate::{
-    field::Runoff,
-    recipe::{Blocks, MAX_LAYERS},
+    field::{Runoff, weather::Mix},
+    recipe::{Blocks, MAX_LAYERS, mix},
     shaders::shared::drainage::NO_WATER,
     space::Region,
     world::World,
@@ -23,6 +23,8 @@ pub struct Samples {
     /// Drained land's planned water and its channels' bytes, if they were asked for.
     pub(super) waters: Vec<i32>,
     pub(super) channels: Vec<i32>,
+    /// Empty in a world with no biome.
+    pub(super) mixes: Vec<Mix>,
 }
 
 impl Samples {
@@ -31,7 +33,8 @@ impl Samples {
         let count = region.count() as usize;
         let weights = vec![[0; MAX_LAYERS]; if weights { count } else { 0 }];
         let [waters, channels] = [(); 2].map(|()| vec![0; if drainage { count } else { 0 }]);
-        Self { region, world: world.clone(), values: vec![0; count], layers: vec![0; count], weights, waters, channels }
+        let mixes = vec![Mix::default(); if world.climate().is_some() { count } else { 0 }];
+        Self { region, world: world.clone(), values: vec![0; count], layers: vec![0; count], weights, waters, channels, mixes }
     }
 
     /// The value and layer at a position in the generator's units, if that is one of the samples.
@@ -79,6 +82,22 @@ impl Samples {
     /// The layer indices.
     pub fn layers(&self) -> Vec<u8> {
         self.layers.clone()
+    }
+
+    /// The biomes' indices. Empty in a world with none.
+    pub fn biomes(&self) -> Vec<u8> {
+        self.mixes.iter().map(|mix| mix.biomes()[0]).collect()
+    }
+
+    pub(super) fn mix(&self, at: usize) -> Mix {
+        self.mixes.get(at).copied().unwrap_or_default()
+    }
+
+    /// The biome whose colours a block has: near a border, either, by the toss of a coin that depends on its place.
+    pub(super) fn block_biome(&self, at: usize) -> usize {
+        let width = self.region.size[0] as usize;
+        let position = self.region.position([(at % width) as i64, (at / width) as i64]);
+        self.mix(at).drawn(mix(mix(position.x as u64) ^ position.y as u64) as u8).into()
     }
 
     /// Each layer's share of each sample, summing to 255. Empty unless [`Sampler::weights`](crate::Sampler::weights) was set.

@@ -1,6 +1,6 @@
 //! What a recipe must satisfy beyond each setting's own range.
 
-use super::{Layer, MAX_LAYERS, Noise, Normalize, Recipe, Seed};
+use super::{Layer, MAX_BIOMES, MAX_LAYERS, Noise, Normalize, Recipe, Seed, normal_key};
 use crate::error::{Error, Result};
 
 /// The most samples that `normalize = "map"` measures.
@@ -57,21 +57,37 @@ impl Recipe {
                 "needs endless terrain at least 1 m high: set terrain.size = \"none\"",
             ));
         }
-        self.check_layers()
+        self.check_layers()?;
+        self.check_biomes()
+    }
+
+    fn check_biomes(&self) -> Result<()> {
+        if self.biomes.len() > MAX_BIOMES {
+            let problem = format!("there are {}; a world has at most {MAX_BIOMES}", self.biomes.len());
+            return Err(Error::setting("biomes", problem));
+        }
+        let names: Vec<String> = self.layers.iter().map(|layer| normal_key(&layer.name)).collect();
+        for (i, biome) in self.biomes.iter().enumerate() {
+            if let Some(unknown) = biome.layers.0.keys().find(|name| !names.contains(name)) {
+                let problem = format!("there is no such layer; the world has {}", names.join(", "));
+                return Err(Error::setting(format!("biomes.{i}.layers.{unknown}"), problem));
+            }
+            for (layer, name) in self.layers.iter().zip(&names) {
+                let table = format!("biomes.{i}.layers.{name}");
+                if let Some((key, problem)) = biome.layers.fault(layer) {
+                    return Err(Error::setting(format!("{table}.{key}"), problem));
+                }
+                let mut layer = biome.layers.apply(layer);
+                layer.settings().iter().try_for_each(|setting| setting.check(&format!("{table}.{}", setting.name)))?;
+                check_limits(&layer, &table)?;
+            }
+        }
+        Ok(())
     }
 
     fn check_layers(&self) -> Result<()> {
         for (i, layer) in self.layers.iter().enumerate() {
-            if layer.min_slope > layer.max_slope {
-                return Err(Error::setting(
-                    format!("layers.{i}.min_slope"),
-                    format!("is above its max_slope, {}", layer.max_slope),
-                ));
-            }
-            if let Some((name, [least, most])) = layer.channel_ranges().into_iter().find(|(_, [a, b])| a > b) {
-                let problem = format!("the least comes first, and {least} is above {most}");
-                return Err(Error::setting(format!("layers.{i}.{name}"), problem));
-            }
+            check_limits(layer, &format!("layers.{i}"))?;
             let is_last = i + 1 == self.layers.len();
             if let Some(earlier) = self.layers[..i].iter().find(|earlier| hides(earlier, layer, is_last)) {
                 let limit = match (earlier.up_to, earlier.above_water) {
@@ -91,6 +107,19 @@ impl Recipe {
         }
         Ok(())
     }
+}
+
+/// Refuses a layer whose least is above its most.
+fn check_limits(layer: &Layer, table: &str) -> Result<()> {
+    if layer.min_slope > layer.max_slope {
+        let problem = format!("is above its max_slope, {}", layer.max_slope);
+        return Err(Error::setting(format!("{table}.min_slope"), problem));
+    }
+    if let Some((name, [least, most])) = layer.channel_ranges().into_iter().find(|(_, [a, b])| a > b) {
+        let problem = format!("the least comes first, and {least} is above {most}");
+        return Err(Error::setting(format!("{table}.{name}"), problem));
+    }
+    Ok(())
 }
 
 /// Whether `earlier` covers all that `layer` could, wherever the water is.

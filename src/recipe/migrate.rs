@@ -1,9 +1,9 @@
 //! Version 1's choices, spelled out as ordinary settings. Nothing outside `recipe` knows of older versions.
 
-use super::{Color, Layer, Recipe, Slope};
+use super::{Color, Layer, Material, Recipe, Slope};
 
 /// The keys of a layer that version 1 lacks, and works out from the others.
-pub(super) const IMPLIED_IN_VERSION_1: [&str; 2] = ["conifer_line", "stoniness"];
+pub(super) const IMPLIED_IN_VERSION_1: [&str; 2] = ["conifer_line", "material"];
 
 impl Recipe {
     /// Sets each setting that version 1 lacks to what version 1 did, unless its dotted key `is_given`.
@@ -16,8 +16,8 @@ impl Recipe {
             if !is_given(&format!("layers.{index}.conifer_line")) {
                 layer.conifer_line = conifer_line;
             }
-            if !is_given(&format!("layers.{index}.stoniness")) {
-                layer.stoniness = version_1_stoniness(layer.color);
+            if !is_given(&format!("layers.{index}.material")) {
+                layer.material = version_1_material(layer.color);
             }
         }
     }
@@ -26,10 +26,12 @@ impl Recipe {
     pub(super) fn fits_version_1(&self) -> bool {
         let mut migrated = self.clone();
         for layer in &mut migrated.layers {
-            let Layer { above_water, species, flow, sediment, wetness, curvature, .. } = Layer::default();
-            *layer = Layer { above_water, species, flow, sediment, wetness, curvature, ..layer.clone() };
+            let Layer { name, color, side_color, up_to, min_slope, max_slope, trees, rocks, .. } = layer.clone();
+            *layer = Layer { name, color, side_color, up_to, min_slope, max_slope, trees, rocks, ..Layer::default() };
         }
         migrated.drainage = Default::default();
+        migrated.climate = Default::default();
+        migrated.biomes.clear();
         migrated.migrate_from_version_1(|_| false);
         migrated == *self
     }
@@ -43,13 +45,19 @@ impl Recipe {
     }
 }
 
-/// Grey, darker layers are stony; colourful and white ones are soft.
-fn version_1_stoniness(Color([red, green, blue]): Color) -> f64 {
-    let darkest = f32::from(red.min(green).min(blue));
-    let lightest = f32::from(red.max(green).max(blue));
-    let greyness = (1.6 - 5.0 * (lightest - darkest) / lightest.max(1.0)).clamp(0.0, 1.0);
-    let darkness = ((235.0 - lightest) / 60.0).clamp(0.15, 1.0);
-    let in_255ths = f64::from((greyness * darkness * 255.0).floor());
-    // Three decimals tell every 255th apart.
-    (in_255ths / 255.0 * 1000.0).round() / 1000.0
+/// White layers are snow, grey ones rock, green ones grass, and pale ones sand.
+fn version_1_material(Color([red, green, blue]): Color) -> Material {
+    let darkest = red.min(green).min(blue);
+    let lightest = red.max(green).max(blue);
+    if darkest > 225 {
+        Material::Snow
+    } else if lightest - darkest < lightest / 5 {
+        Material::Rock
+    } else if green == lightest {
+        Material::Grass
+    } else if lightest > 180 {
+        Material::Sand
+    } else {
+        Material::Soil
+    }
 }

@@ -2,15 +2,14 @@
 
 use std::{
     collections::HashMap,
-    fs::File,
-    io::{self, Read},
+    io,
     ops::Range,
     path::Path,
 };
 
 use toml_edit::{Document, Item, TableLike, Value};
 
-use super::{FORMAT_VERSION, Layer, PRESETS, Recipe, Setting, dotted, presets, setting};
+use super::{Biome, FORMAT_VERSION, Layer, PRESETS, Recipe, Setting, dotted, files, normal_key, presets, setting};
 use crate::error::{Error, Result};
 
 /// No world file comes near this. It stops a wrong path, such as a device, from being read for ever.
@@ -30,16 +29,17 @@ impl Recipe {
         Ok(Reader::of_preset(name, FORMAT_VERSION)?.recipe)
     }
 
-    /// Reads the text of a world file, of any format version up to [`FORMAT_VERSION`].
+    /// Reads the text of a world file, of any format version up to [`FORMAT_VERSION`]. If it names other files,
+    /// call [`Self::load_files`] next.
     pub fn parse(text: &str) -> Result<Self> {
-        Reader::of_file(text, "world file", None)?.finish()
+        Reader::of_file(text, "world file", None)?.finish(|_| Ok(()))
     }
 
     /// Opens `world`, a preset's name or a file's path, and applies `key=value` overrides as `--set` does.
     pub fn open(world: impl AsRef<Path>, overrides: &[impl AsRef<str>]) -> Result<Self> {
+        let world = world.as_ref();
         Self::open_with(world, overrides, |path| {
-            let mut bytes = Vec::new();
-            File::open(path)?.take(MAX_FILE_BYTES as u64).read_to_end(&mut bytes).map(|_| bytes)
+            if path == world { files::read_at_most(path, MAX_FILE_BYTES) } else { files::read_named(path) }
         })
     }
 
@@ -58,12 +58,12 @@ impl Recipe {
         let mut reader = if presets::find(&name, FORMAT_VERSION).is_some() {
             Reader::of_preset(&name, version.unwrap_or(FORMAT_VERSION))?
         } else {
-            Reader::of_file(&read_text(path, read)?, &name, version)?
+            Reader::of_file(&read_text(path, &read)?, &name, version)?
         };
         for (key, text) in settings {
             reader.set(key, text)?;
         }
-        reader.finish()
+        reader.finish(|recipe| recipe.load_files_with(path.parent().unwrap_or(path), read))
     }
 }
 
@@ -154,7 +154,7 @@ impl Reader {
     fn read_table(&mut self, prefix: &str, table: &dyn TableLike, locate: Locate) -> Result<()> {
         let mut seen = Vec::new();
         for (name, item) in table.iter() {
-            let key = dotted(prefix, &name.to_lowercase().replace('-', "_"));
+            let key = dotted(prefix, &normal_key(name));
             let place = locate(table.key(name).and_then(|key| key.span()).or(item.span()));
             if seen.contains(&key) {
                 return Err(Error::Setting { place, key, problem: "is given twice".into() });
@@ -170,21 +170,13 @@ impl Reader {
     fn read_item(&mut self, key: &str, item: &Item, place: String, locate: Locate) -> Result<()> {
         self.places.insert(key.into(), place.clone());
         let fail = |problem| Error::Setting { place: place.clone(), key: key.into(), problem };
-        if key == "layers" {
-            let tables: Option<Vec<&dyn TableLike>> = match item {
-                Item::ArrayOfTables(tables) => tables.iter().map(|table| Some(table as _)).collect(),
-                _ => item
-                    .as_array()
-                    .and_then(|list| list.iter().map(|value| Some(value.as_inline_table()? as _)).collect()),
-            };
-            let tables = tables.ok_or_else(|| fail("expected a list of layers; start each with [[layers]]".into()))?;
-            self.places.retain(|key, _| !key.starts_with("layers."));
-            self.recipe.layers =
-                (0..tables.len()).map(|i| Layer { name: format!("layer{i}"), ..Layer::default() }).collect();
-            return tables
-                .iter()
-                .enumerate()
-                .try_for_each(|(i, table)| self.read_table(&format!("layers.{i}"), *table, locate));
+        if key == "layers" || key == "biomes" {
+            let tables = tables_of(item).ok_or_else(|| fail(format!("expected a list of {key}; start each with [[{key}]]")))?;
+            self.start_list(key, tables.len());
+            return (0..).zip(tables).try_for_each(|(i, table)| self.read_table(&format!("{key}.{i}"), table, locate));
+        }
+        if let Some((biome, within)) = self.layers_of_biome(key) {
+            return self.read_change(biome, within, item, locate).unwrap_or_else(|problem| Err(fail(problem)));
         }
         let is_table = self.recipe.tables().iter().any(|(table, _)| *table == key);
         match item.as_table_like() {
@@ -200,7 +192,51 @@ impl Reader {
         }
     }
 
-    /// Applies `key=value`, where the value is TOML or a bare word. A layer goes by its index or its name.
+    fn start_list(&mut self, list: &str, count: usize) {
+        self.places.retain(|key, _| !key.starts_with(&format!("{list}.")));
+        let recipe = &mut self.recipe;
+        if list == "biomes" {
+            recipe.biomes = (0..count).map(|i| Biome { name: format!("biome{i}"), ..Biome::default() }).collect();
+            return;
+        }
+        recipe.layers = (0..count).map(|i| Layer { name: format!("layer{i}"), ..Layer::default() }).collect();
+        // A preset's biomes are written for its own layers.
+        if !self.places.contains_key("biomes") {
+            recipe.biomes.clear();
+        }
+    }
+
+    /// If a key is `biomes.N.layers` or lies within that: the biome, and the rest of the key.
+    fn layers_of_biome<'k>(&self, key: &'k str) -> Option<(usize, &'k str)> {
+        let (index, rest) = key.strip_prefix("biomes.")?.split_once('.')?;
+        let within = if rest == "layers" { "" } else { rest.strip_prefix("layers.")? };
+        Some((index.parse().ok().filter(|&index| index < self.recipe.biomes.len())?, within))
+    }
+
+    /// Reads a biome's layers, one of them, or one setting of one. The outer error is this item's own.
+    fn read_change(&mut self, biome: usize, within: &str, item: &Item, locate: Locate) -> Result<Result<()>, String> {
+        if within.is_empty() {
+            self.recipe.biomes[biome].layers = Default::default();
+        }
+        if let Some(table) = item.as_table_like() {
+            let key = format!("biomes.{biome}.layers.{within}");
+            return Ok(self.read_table(key.trim_end_matches('.'), table, locate));
+        }
+        let (layer, name) = within.rsplit_once('.').ok_or("name a layer and a setting, as in layers.grass.trees = 0.1")?;
+        let mut blank = Layer::default();
+        let mut settings = blank.settings();
+        settings.retain(|setting| setting.name != "name");
+        let Some(setting) = settings.iter_mut().find(|setting| setting.name == name) else {
+            let names: Vec<&str> = settings.iter().map(|setting| setting.name).collect();
+            let guess = near(name, &names).map(|near| format!("did you mean `{near}`?"));
+            return Err(format!("unknown key; {}", guess.unwrap_or(format!("a biome sets {}", names.join(", ")))));
+        };
+        setting.assign(value_of(item)?)?;
+        self.recipe.biomes[biome].layers.insert(layer, setting);
+        Ok(Ok(()))
+    }
+
+    /// Applies `key=value`, where the value is TOML or a bare word. A layer or a biome goes by its index or its name.
     fn set(&mut self, mut key: String, text: &str) -> Result<()> {
         if let Some((layer, name)) = key.strip_prefix("layers.").and_then(|rest| rest.rsplit_once('.'))
             && let Some(index) = self.recipe.layers.iter().position(|known| known.name.to_lowercase() == layer)
@@ -208,8 +244,14 @@ impl Reader {
         {
             key = format!("layers.{index}.{name}");
         }
-        let key = key.replace('-', "_");
-        let is_pair = key.ends_with("size") || key.ends_with("offset");
+        if let Some((biome, rest)) = key.strip_prefix("biomes.").and_then(|rest| rest.split_once('.'))
+            && let Some(index) = self.recipe.biomes.iter().position(|known| known.name.to_lowercase() == biome)
+            && biome.parse::<usize>().is_err()
+        {
+            key = format!("biomes.{index}.{rest}");
+        }
+        let key = normal_key(&key);
+        let is_pair = key == "terrain.size" || key == "terrain.offset";
         let parsed = match text.parse() {
             _ if text.starts_with("0x") => None,
             Err(_) if is_pair => format!("[{}]", text.replace('x', ",")).parse().ok(),
@@ -223,16 +265,23 @@ impl Reader {
         self.read_item(&key, &Item::Value(value), OVERRIDE.into(), &|_| OVERRIDE.into())
     }
 
-    fn finish(mut self) -> Result<Recipe> {
+    fn finish(mut self, load_files: impl FnOnce(&mut Recipe) -> Result<()>) -> Result<Recipe> {
         if self.version == 1 {
             self.recipe.migrate_from_version_1(|key| self.places.contains_key(key));
         }
-        match self.recipe.check() {
+        match self.recipe.check().and_then(|()| load_files(&mut self.recipe)) {
             Err(Error::Setting { key, problem, .. }) => {
                 Err(Error::Setting { place: self.places.remove(&key).unwrap_or_default(), key, problem })
             }
             other => other.map(|()| self.recipe),
         }
+    }
+}
+
+fn tables_of(item: &Item) -> Option<Vec<&dyn TableLike>> {
+    match item {
+        Item::ArrayOfTables(tables) => Some(tables.iter().map(|table| table as _).collect()),
+        _ => item.as_array()?.iter().map(|value| Some(value.as_inline_table()? as _)).collect(),
     }
 }
 
@@ -253,7 +302,7 @@ pub(super) fn version_of(item: &Item, place: String) -> Result<u32> {
 }
 
 fn unknown_key(key: &str, settings: Vec<(String, Setting)>) -> String {
-    let top_level = ["version", "preset", "layers", "terrain", "drainage", "blocks", "water", "city", "view"];
+    let top_level = ["version", "preset", "layers", "biomes", "terrain", "drainage", "climate", "blocks", "water", "city", "view"];
     let known: Vec<&str> = settings.iter().map(|(key, _)| key.as_str()).chain(top_level).collect();
     if let Some(near) = near(key, &known) {
         return format!("unknown key; did you mean `{near}`?");

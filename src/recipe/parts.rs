@@ -1,16 +1,28 @@
 //! The parts of a recipe that each product depends on. Where two recipes agree in a part, its product is kept.
 
-use super::{Blocks, City, Layer, Recipe, Water};
+use super::{Biome, Blocks, City, Layer, LayerChanges, Recipe, Water, normal_key};
 
 impl Recipe {
-    /// Without its colours, names, stoniness and view: all that decides any shape in the world.
+    /// Without its colours, names, materials and view: all that decides any shape in the world.
     pub(crate) fn shape(&self) -> Self {
-        let shape_of = |layer: &Layer| {
-            let Layer { name, color, side_color, stoniness, .. } = Layer::default();
-            Layer { name, color, side_color, stoniness, ..*layer }
+        let shape_of = |(index, layer): (usize, &Layer)| {
+            let Layer { color, side_color, leaf_color, material, flowers, texture, texture_size, .. } = Layer::default();
+            let name = index.to_string();
+            Layer { name, color, side_color, leaf_color, material, flowers, texture, texture_size, ..layer.clone() }
+        };
+        let biome_shape = |biome: &Biome| {
+            let changes = self.layers.iter().enumerate().map(|(index, layer)| {
+                let mut changes = biome.layers.0.get(&normal_key(&layer.name)).cloned().unwrap_or_default();
+                changes.retain(|key, _| !Layer::LOOKS.contains(key));
+                (index.to_string(), changes)
+            });
+            Biome { name: String::new(), layers: LayerChanges(changes.collect()), ..*biome }
         };
         Self {
-            layers: self.layers.iter().map(shape_of).collect(),
+            layers: self.layers.iter().enumerate().map(shape_of).collect(),
+            climate: if self.has_biomes() { self.climate.clone() } else { Default::default() },
+            biomes: self.biomes.iter().map(biome_shape).collect(),
+            files: Default::default(),
             drainage: if self.is_drained() { self.drainage.clone() } else { Default::default() },
             water: Water { level: self.water.level, ..Water::default() },
             view: Default::default(),
@@ -24,8 +36,10 @@ impl Recipe {
         Self { city: City { min_height, max_height, streaming, ..self.city }, ..self.shape() }
     }
 
-    /// Without its layers and blocks either: all that decides the heights and the plans of roads.
+    /// Without its layers and blocks either: all that decides the heights, the climate and the plans of roads.
     pub(crate) fn ground_shape(&self) -> Self {
-        Self { layers: Vec::new(), blocks: Blocks::default(), ..self.terrain_shape() }
+        let mut shape = Self { layers: Vec::new(), blocks: Blocks::default(), ..self.terrain_shape() };
+        shape.biomes.iter_mut().for_each(|biome| biome.layers = LayerChanges::default());
+        shape
     }
 }

@@ -1,7 +1,7 @@
 //! Every setting, described once. The structs, the parser, the range checks, `farland new`, the panel and the
-//! reference page all come from the tables here.
+//! reference page all come from the tables here, in `layer` and in `biome`.
 
-use super::{Color, Seed, Setting, Slot, choice};
+use super::{Biome, Climate, Color, Files, Layer, Seed, Setting, Slot, choice};
 
 choice! {
     /// The noise that the octaves are made of.
@@ -54,18 +54,6 @@ choice! {
         Heights = "heights",
         /// Its coasts alone. Ranges rise by themselves, rivers run further, and it is planned sooner.
         Coasts = "coasts",
-    }
-}
-
-choice! {
-    /// The trees that grow on a layer.
-    Species {
-        /// Both kinds, with more conifers higher up.
-        Mixed = "mixed",
-        /// Pointed trees.
-        Conifer = "conifer",
-        /// Round trees.
-        Broadleaf = "broadleaf",
     }
 }
 
@@ -127,6 +115,7 @@ macro_rules! table {
         }
     };
 }
+pub(super) use table;
 
 table! {
     /// The shape of the land: `[terrain]`.
@@ -209,44 +198,6 @@ table! {
 }
 
 table! {
-    /// A kind of ground: one of the `[[layers]]`. The first that matches wins, and the last takes the rest.
-    Layer {
-        /// The name, used in exports.
-        name: String = "layer".into(), Text;
-        /// The colour.
-        color: Color = Color::hex(0x6a9a45), Color;
-        /// The colour of block sides below the top; "none" for the same.
-        side_color: Option<Color> = None, MaybeColor;
-        /// The highest value that it covers; "none" for any.
-        up_to: Option<f64> = None, MaybeNumber(-60, 60, "of the value");
-        /// How far above the water it reaches, wherever that is higher than up_to; "none" to ignore the water.
-        above_water: Option<f64> = None, MaybeNumber(-30000, 30000, "m");
-        /// The gentlest slope that it covers.
-        min_slope: f64 = 0.0, Number(0, 90, "degrees");
-        /// The steepest slope that it covers.
-        max_slope: f64 = 90.0, Number(0, 90, "degrees");
-        /// The least and the most land that drains through it. Without drainage that is 0.
-        flow: [f64; 2] = [0.0, 1e5], Pair(0, 1e5, "km2");
-        /// The least and the most sediment: about 0.6 on flood plains and beaches, 1 on gravel bars. Without drainage, 0.
-        sediment: [f64; 2] = [0.0, 1.0], Pair(0, 1, "");
-        /// The least and the most wetness, from dry crests to the water's edge. Without drainage it is 0.
-        wetness: [f64; 2] = [0.0, 1.0], Pair(0, 1, "");
-        /// The least and the most curvature, from hollows to crests. Without drainage it is 0.
-        curvature: [f64; 2] = [-1.0, 1.0], Pair(-1, 1, "");
-        /// How thickly trees grow on it.
-        trees: f64 = 0.0, Number(0, 1, "");
-        /// Which trees they are.
-        species: Species = Species::Mixed, Choice;
-        /// Among mixed trees, the share of conifers grows with the value, from none at 0 to all at this.
-        conifer_line: f64 = 1.0, Number(0, 180, "of the value");
-        /// How thickly rocks lie on it.
-        rocks: f64 = 0.0, Number(0, 1, "");
-        /// How rough and stony its smooth surface looks.
-        stoniness: f64 = 0.0, Number(0, 1, "");
-    }
-}
-
-table! {
     /// How heights become blocks: `[blocks]`.
     Blocks {
         /// The distance between column centres. The cubes stay 1 m.
@@ -320,6 +271,10 @@ pub struct Recipe {
     pub drainage: Drainage,
     /// One to eight kinds of ground.
     pub layers: Vec<Layer>,
+    /// The temperature and moisture that biomes go by.
+    pub climate: Climate,
+    /// Up to sixteen biomes. With none, the layers are the same everywhere.
+    pub biomes: Vec<Biome>,
     /// How heights become blocks.
     pub blocks: Blocks,
     /// The sea.
@@ -328,19 +283,14 @@ pub struct Recipe {
     pub city: City,
     /// How the world is shown.
     pub view: View,
+    /// The textures and models that its layers name. [`Self::open`] and [`Self::load_files`] read them.
+    pub files: Files,
 }
 
 impl Terrain {
     /// The column that an island lies round.
     pub(crate) fn island_centre(&self) -> [f64; 2] {
         self.size.map_or([0.0; 2], |size| size.map(|side| f64::from(side - 1) / 2.0))
-    }
-}
-
-impl Layer {
-    /// The name and the range of each of drainage's channels, in the order of their bytes.
-    pub(crate) fn channel_ranges(&self) -> [(&'static str, [f64; 2]); 4] {
-        [("flow", self.flow), ("sediment", self.sediment), ("wetness", self.wetness), ("curvature", self.curvature)]
     }
 }
 
@@ -359,7 +309,7 @@ impl Blocks {
     }
 }
 
-type Tables<'a> = [(&'static str, Vec<Setting<'a>>); 7];
+type Tables<'a> = [(&'static str, Vec<Setting<'a>>); 8];
 
 impl Recipe {
     /// What the presets start from.
@@ -369,10 +319,13 @@ impl Recipe {
             terrain: Terrain::default(),
             drainage: Drainage::default(),
             layers: vec![Layer::default()],
+            climate: Climate::default(),
+            biomes: Vec::new(),
             blocks: Blocks::default(),
             water: Water::default(),
             city: City::default(),
             view: View::default(),
+            files: Files::default(),
         }
     }
 
@@ -393,23 +346,24 @@ impl Recipe {
         layer.up_to.into_iter().chain(layer.above_water.map(shore)).reduce(f64::max)
     }
 
-    /// The settings of every table but the layers, by table name. The top level's name is empty.
+    /// The settings of every table but the layers and biomes, by table name. The top level's name is empty.
     pub fn tables(&mut self) -> Tables<'_> {
         self.split().0
     }
 
-    pub(super) fn split(&mut self) -> (Tables<'_>, &mut [Layer]) {
+    pub(super) fn split(&mut self) -> (Tables<'_>, &mut [Layer], &mut [Biome]) {
         let doc = "Any 64-bit integer, or text. With Unity's noise, a decimal number.";
         let seed = Setting { name: "seed", doc, unit: "", range: 0.0..=1.0, slot: Slot::Seed(&mut self.seed) };
         let tables = [
             ("", vec![seed]),
             ("terrain", self.terrain.settings()),
             ("drainage", self.drainage.settings()),
+            ("climate", self.climate.settings()),
             ("blocks", self.blocks.settings()),
             ("water", self.water.settings()),
             ("city", self.city.settings()),
             ("view", self.view.settings()),
         ];
-        (tables, &mut self.layers)
+        (tables, &mut self.layers, &mut self.biomes)
     }
 }

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use toml_edit::{Array, Value};
 
-use super::{Choice, Color, Seed};
+use super::{Choice, Color, LayerChanges, Seed, Species};
 use crate::error::{Error, Result, check_range};
 
 /// A setting with its description, borrowed from a recipe.
@@ -38,6 +38,9 @@ pub enum Slot<'a> {
     MaybeColor(&'a mut Option<Color>),
     Text(&'a mut String),
     Seed(&'a mut Seed),
+    Species(&'a mut Species),
+    File(&'a mut Option<String>),
+    Changes(&'a mut LayerChanges),
 }
 
 const NONE: &str = "none";
@@ -49,6 +52,8 @@ impl Setting<'_> {
             Slot::Choice(choice) => choice.names().join(", "),
             Slot::Flag(_) => "true, false".into(),
             Slot::Color(_) | Slot::MaybeColor(_) | Slot::Text(_) | Slot::Seed(_) => String::new(),
+            Slot::File(_) | Slot::Changes(_) => String::new(),
+            Slot::Species(_) => format!("{}, or a .glb file", Species::names()),
             _ => format!("{} to {} {}", self.range.start(), self.range.end(), self.unit).trim_end().into(),
         }
     }
@@ -75,6 +80,9 @@ impl Setting<'_> {
             Slot::Seed(Seed::Integer(number)) if i64::try_from(*number).is_ok() => (*number as i64).into(),
             Slot::Seed(Seed::Decimal(number)) => (*number).into(),
             Slot::Seed(seed) => seed.to_string().into(),
+            Slot::Species(species) => species.to_string().into(),
+            Slot::File(path) => path.as_deref().unwrap_or(NONE).into(),
+            Slot::Changes(changes) => changes.to_table().into(),
         }
     }
 
@@ -94,6 +102,8 @@ impl Setting<'_> {
             Slot::MaybeNumber(slot) if is_none => **slot = None,
             Slot::Size(slot) if is_none => **slot = None,
             Slot::MaybeColor(slot) if is_none => **slot = None,
+            Slot::File(slot) if is_none => **slot = None,
+            Slot::Changes(slot) if is_none => **slot = LayerChanges::default(),
             Slot::Curve(slot) if is_none => slot.clear(),
             Slot::Number(slot) => **slot = number(value)?,
             Slot::MaybeNumber(slot) => **slot = Some(number(value)?),
@@ -114,6 +124,9 @@ impl Setting<'_> {
             Slot::Color(slot) => **slot = text(value)?.parse()?,
             Slot::MaybeColor(slot) => **slot = Some(text(value)?.parse()?),
             Slot::Text(slot) => **slot = text(value)?,
+            Slot::Species(slot) => **slot = text(value)?.parse()?,
+            Slot::File(slot) => **slot = Some(text(value)?),
+            Slot::Changes(_) => return Err(expected("a table of layers, like { grass = { trees = 0.1 } }", value)),
             Slot::Seed(_) if value.as_float().is_some_and(|seed| !seed.is_finite()) => {
                 return Err(expected("a finite number or text", value));
             }
@@ -132,6 +145,9 @@ impl Setting<'_> {
             Slot::Curve(points) => points.concat(),
             Slot::Seed(Seed::Decimal(number)) if !number.is_finite() => {
                 return Err(Error::setting(key, "must be finite"));
+            }
+            Slot::Species(Species::Model(path)) => {
+                return path.parse::<Species>().map(drop).map_err(|problem| Error::setting(key, problem));
             }
             _ => Vec::new(),
         };

@@ -1,14 +1,13 @@
 //! From a recipe to the text of a world file.
 
-use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, TableLike, Value};
+use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Key, Table, TableLike, Value};
 
-use super::{FORMAT_VERSION, Recipe, Setting, migrate::IMPLIED_IN_VERSION_1, parse::version_of};
+use super::{Biome, FORMAT_VERSION, Layer, Recipe, Setting, Slot, normal_key, migrate::IMPLIED_IN_VERSION_1, parse::version_of};
 use crate::error::{Error, Result};
 
 impl Recipe {
     /// A complete world file, with a comment on every setting.
     pub fn to_toml(&self) -> String {
-        let line = |setting: &Setting| format!("{} = {}\n", setting.name, setting.text());
         let commented = |setting: &Setting| match setting.allowed() {
             allowed if allowed.is_empty() => format!("# {}\n{}", setting.doc, line(setting)),
             allowed => format!("# {} ({allowed})\n{}", setting.doc, line(setting)),
@@ -27,6 +26,10 @@ impl Recipe {
         for (i, layer) in recipe.layers.iter_mut().enumerate() {
             text += "\n[[layers]]\n";
             text.extend(layer.settings().iter().map(|setting| if i == 0 { commented(setting) } else { line(setting) }));
+        }
+        for (i, biome) in recipe.biomes.iter_mut().enumerate() {
+            text += "\n[[biomes]]\n";
+            text.extend(biome.settings().iter().map(|setting| if i == 0 { commented(setting) } else { line(setting) }));
         }
         text
     }
@@ -49,6 +52,7 @@ impl Recipe {
             });
         }
         json.insert("layers".into(), recipe.layers.iter_mut().map(|layer| object(layer.settings())).collect());
+        json.insert("biomes".into(), recipe.biomes.iter_mut().map(|biome| object(biome.settings())).collect());
         json.into()
     }
 
@@ -76,10 +80,10 @@ impl Recipe {
                 write_values(table.expect("the file was read as a recipe"), changes);
             }
         }
-        if old.layers != new.layers {
+        let has_new_layers = old.layers != new.layers;
+        if has_new_layers {
             let name = spelling(document.as_table(), "layers");
-            let written = document.remove(&name).and_then(|item| item.into_array_of_tables().ok()).unwrap_or_default();
-            let mut tables = layer_tables(&written, &mut old, &mut new);
+            let mut tables = list_tables(&take_list(&mut document, &name), &old.layers, &mut new.layers);
             if stays_version_1 {
                 for table in tables.iter_mut() {
                     table.retain(|key, _| !IMPLIED_IN_VERSION_1.contains(&key));
@@ -87,14 +91,29 @@ impl Recipe {
             }
             document.insert(&name, Item::ArrayOfTables(tables));
         }
+        let name = spelling(document.as_table(), "biomes");
+        // A file with layers of its own does not get the preset's biomes.
+        let loses_biomes = has_new_layers && !document.contains_key(&name) && !new.biomes.is_empty();
+        if old.biomes != new.biomes || loses_biomes {
+            let tables = list_tables(&take_list(&mut document, &name), &old.biomes, &mut new.biomes);
+            let item = if tables.is_empty() { toml_edit::value(Array::new()) } else { Item::ArrayOfTables(tables) };
+            document.insert(&name, item);
+        }
         let updated = document.to_string();
         Ok(if text.contains("\r\n") { updated.replace("\r\n", "\n").replace('\n', "\r\n") } else { updated })
     }
 }
 
+/// A setting as a new file has it. A biome's layers get a line each.
+fn line(setting: &Setting) -> String {
+    let Slot::Changes(changes) = &setting.slot else { return format!("{} = {}\n", setting.name, setting.text()) };
+    changes.to_table().iter().map(|(layer, value)| format!("{}.{} = {value}\n", setting.name, Key::new(layer))).collect()
+}
+
 fn json_of(value: &Value) -> serde_json::Value {
     match value {
         Value::Array(items) => items.iter().map(json_of).collect(),
+        Value::InlineTable(table) => table.iter().map(|(key, value)| (key, json_of(value))).collect(),
         Value::Integer(number) => (*number.value()).into(),
         Value::Float(number) => (*number.value()).into(),
         Value::Boolean(flag) => (*flag.value()).into(),
@@ -102,26 +121,62 @@ fn json_of(value: &Value) -> serde_json::Value {
     }
 }
 
-/// A layer keeps its table, and so its comments, when it is moved (found by name) or renamed (by place).
-fn layer_tables(written: &ArrayOfTables, old: &mut Recipe, new: &mut Recipe) -> ArrayOfTables {
-    let names: Vec<String> = new.layers.iter().map(|layer| layer.name.clone()).collect();
+/// A layer or a biome.
+trait Listed: Clone + Default {
+    fn name(&self) -> &str;
+    fn settings(&mut self) -> Vec<Setting<'_>>;
+}
+
+impl Listed for Layer {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn settings(&mut self) -> Vec<Setting<'_>> {
+        self.settings()
+    }
+}
+
+impl Listed for Biome {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn settings(&mut self) -> Vec<Setting<'_>> {
+        self.settings()
+    }
+}
+
+fn take_list(document: &mut DocumentMut, name: &str) -> ArrayOfTables {
+    document.remove(name).and_then(|item| item.into_array_of_tables().ok()).unwrap_or_default()
+}
+
+/// Each keeps its table, and so its comments, when it is moved (found by name) or renamed (by place).
+fn list_tables<T: Listed>(written: &ArrayOfTables, old: &[T], new: &mut [T]) -> ArrayOfTables {
+    let names: Vec<String> = new.iter().map(|entry| entry.name().into()).collect();
     let position = written.get(0).and_then(Table::position);
     let mut tables = ArrayOfTables::new();
-    for (i, layer) in new.layers.iter_mut().enumerate() {
-        let renamed = || old.layers.get(i).filter(|before| !names.contains(&before.name)).map(|_| i);
-        let source = old.layers.iter().position(|before| before.name == layer.name).or_else(renamed);
-        let (mut table, mut before) = match source.and_then(|at| Some((written.get(at)?, &old.layers[at]))) {
+    for (i, entry) in new.iter_mut().enumerate() {
+        let renamed = || old.get(i).filter(|before| names.iter().all(|name| name != before.name())).map(|_| i);
+        let source = old.iter().position(|before| before.name() == entry.name()).or_else(renamed);
+        let (mut table, mut before) = match source.and_then(|at| Some((written.get(at)?, &old[at]))) {
             Some((table, before)) => (table.clone(), before.clone()),
-            None => (Table::new(), Default::default()),
+            None => (Table::new(), T::default()),
         };
         if !table.contains_key(&spelling(&table, "name")) {
-            table.insert("name", toml_edit::value(&layer.name));
+            table.insert("name", toml_edit::value(entry.name()));
         }
-        write_values(&mut table, changed(before.settings(), layer.settings()));
-        table.set_position(position);
+        write_values(&mut table, changed(before.settings(), entry.settings()));
+        move_to(&mut table, position);
         tables.push(table);
     }
     tables
+}
+
+/// Tables that share a position are written in the order of the tree, so those within one stay under it.
+fn move_to(table: &mut Table, position: Option<isize>) {
+    table.set_position(position);
+    table.iter_mut().filter_map(|(_, item)| item.as_table_mut()).for_each(|within| move_to(within, position));
 }
 
 fn changed<'a>(before: Vec<Setting>, after: Vec<Setting<'a>>) -> Vec<Setting<'a>> {
@@ -133,17 +188,31 @@ fn spelling(table: &dyn TableLike, key: &str) -> String {
     table
         .iter()
         .map(|(typed, _)| typed)
-        .find(|typed| typed.replace('-', "_").eq_ignore_ascii_case(key))
+        .find(|typed| normal_key(typed) == key)
         .unwrap_or(key)
         .into()
 }
 
 fn write_values(table: &mut dyn TableLike, settings: Vec<Setting>) {
-    settings.iter().for_each(|setting| write_value(table, setting.name, setting.value()));
+    for setting in settings {
+        if matches!(setting.slot, Slot::Changes(_)) && !table.contains_key(&spelling(table, setting.name)) {
+            let mut by_layer = Table::new();
+            by_layer.set_dotted(true);
+            table.insert(setting.name, Item::Table(by_layer));
+        }
+        write_value(table, setting.name, setting.value());
+    }
 }
 
 fn write_value(table: &mut dyn TableLike, name: &str, mut value: Value) {
     let key = spelling(table, name);
+    if let (Some(old), Value::InlineTable(new)) = (table.get_mut(&key).and_then(Item::as_table_like_mut), &value) {
+        // Key by key, so that the comments within it stay.
+        let typed: Vec<String> = old.iter().map(|(typed, _)| typed.into()).collect();
+        typed.iter().filter(|typed| !new.contains_key(&normal_key(typed))).for_each(|typed| drop(old.remove(typed)));
+        new.iter().for_each(|(name, value)| write_value(old, name, value.clone()));
+        return;
+    }
     match table.get_mut(&key).and_then(Item::as_value_mut) {
         Some(old) => {
             *value.decor_mut() = old.decor().clone();

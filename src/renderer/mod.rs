@@ -5,7 +5,7 @@ mod terrain;
 #[cfg(test)]
 mod tests;
 
-use glam::Vec3Swizzles;
+use glam::{Vec2, Vec3Swizzles};
 use terrain::StreamedTerrain;
 
 use crate::{
@@ -14,7 +14,7 @@ use crate::{
         draw::{CityChunkInfo, StreamedCity},
     },
     draw::{
-        DebugView, Effects, FrameChange, Quality, Scene, Settings, Shadows, SkyPass, Target, TerrainFrame, TerrainPass,
+        Ambience, Blend, Call, DebugView, Deferred, Effects, FrameChange, History, Quality, Scene, Settings, Shadows, Sight, SkyPass, Target, TerrainFrame, TerrainPass,
         Vantage, is_dark, sun_direction,
     },
     error::{Error, Result},
@@ -79,12 +79,18 @@ impl<'a> Shot<'a> {
             drained: self.world.is_drained(),
             night: is_dark(self.settings.time_of_day),
             debug: self.settings.debug != DebugView::Off,
+            textured: self.world.recipe().files.has_textures(),
+            sky: self.settings.sky,
         }
     }
 
     /// A cell is fine enough at this many times its own width from the eye.
     fn detail_distance(&self) -> f64 {
         self.camera.focal_length(self.size[1]) / self.settings.detail
+    }
+
+    fn terrain_frame(&self, terrain: &'a StreamedTerrain, tree: &'a ChunkTree) -> TerrainFrame<'a> {
+        TerrainFrame { pool: &terrain.pool, tree, settings: self.settings, detail_distance: self.detail_distance() }
     }
 
     fn city_viewpoint(&self) -> CityViewpoint {
@@ -128,6 +134,8 @@ pub struct Stats {
     pub complete: bool,
     /// Whether streaming has finished and the shadows have caught up, so that the picture depends on the camera alone.
     pub settled: bool,
+    /// Whether the picture is final too. At high quality, that takes four frames of the very same shot once it has settled.
+    pub finished: bool,
 }
 
 /// Streams a world's chunks and draws them. It never submits, or waits for the GPU: each frame, call
@@ -145,8 +153,12 @@ struct Passes {
     terrain_pass: TerrainPass,
     city: Option<StreamedCity>,
     sky: SkyPass,
+    ambience: Ambience,
     shadows: Shadows,
-    scene: Option<Scene>,
+    deferred: Deferred,
+    history: History,
+    /// What is drawn in the host's pass, and for which target.
+    scene: Option<(Scene, Target)>,
     /// The figures that are counted as frames go by.
     counted: Stats,
     last: Option<LastShot>,
@@ -157,18 +169,25 @@ struct LastShot {
     world: World,
     settings: Settings,
     view: (Camera, Option<Camera>, [u32; 2]),
+    moment: (f64, Option<Car>),
+    /// Whether the one before it was the very same, and nothing has been streamed since.
+    is_repeated: bool,
 }
 
 impl Renderer {
     /// A renderer with nothing loaded. It needs no optional feature, and no more than wgpu's default limits.
     pub fn new(device: &wgpu::Device) -> Self {
+        let ambience = Ambience::new(device);
         let passes = Passes {
             device: device.clone(),
             terrain: None,
             terrain_pass: TerrainPass::new(device),
             city: None,
             sky: SkyPass::new(device),
-            shadows: Shadows::new(device),
+            shadows: Shadows::new(device, &ambience),
+            ambience,
+            deferred: Deferred::new(device),
+            history: History::default(),
             scene: None,
             counted: Stats::default(),
             last: None,
@@ -186,7 +205,7 @@ impl Renderer {
         let effects = shot.effects(target);
         let all_effects =
             if effects.quality == Quality::Low { vec![effects] } else { vec![effects, effects.for_shadows()] };
-        let mut is_ready = !shot.settings.sky || passes.sky.compile(effects);
+        let mut is_ready = if effects.is_deferred() { passes.deferred.compile(effects) } else { !effects.sky || passes.sky.compile(effects) };
         if shot.world.has_terrain() {
             let pool = &mut StreamedTerrain::fit(&mut passes.terrain, &passes.device, shot, Pace::Frame)?.pool;
             is_ready &= pool.compile() & passes.terrain_pass.compile(pool, &all_effects);
@@ -197,7 +216,7 @@ impl Renderer {
         Ok(is_ready)
     }
 
-    /// Records one frame's streaming, culling and shadows. `encoder` must be submitted, even on an error.
+    /// Records one frame's streaming, culling and shadows, and above low quality all of its picture. `encoder` must be submitted, even on an error.
     ///
     /// It plans nothing itself: worker threads do, and later frames show what they have finished.
     pub fn prepare(&mut self, encoder: &mut wgpu::CommandEncoder, shot: &Shot, target: Target) -> Result<()> {
@@ -206,23 +225,32 @@ impl Renderer {
         let passes = &mut self.passes;
         self.uploader.record(encoder, |recorder| {
             mark(recorder, "generate");
+            let last_scene = passes.scene.take().filter(|&(_, last_target)| last_target == target);
             let tree = passes.stream(recorder, shot, Pace::Frame)?;
+            if passes.history.is_finished() && last_scene.is_some() {
+                passes.scene = last_scene;
+                return Ok(());
+            }
             mark(recorder, "shadows");
-            let (camera, cascades) = passes.vantages(shot, target, tree.as_ref());
+            let blend = passes.next_blend(shot);
+            let (camera, cascades) = passes.vantages(recorder, shot, target, tree.as_ref(), blend.as_ref());
             for cascade in &cascades {
-                let scene = passes.scene_from(recorder, shot, tree.as_ref(), cascade)?;
+                let (scene, _) = passes.scene_from(recorder, shot, tree.as_ref(), cascade)?;
                 passes.shadows.draw(recorder.encoder, cascade, &scene);
             }
             mark(recorder, "cull");
-            passes.scene = Some(passes.scene_from(recorder, shot, tree.as_ref(), &camera)?);
+            let (scene, overlay) = passes.scene_from(recorder, shot, tree.as_ref(), &camera)?;
             mark(recorder, "draw");
+            let mut scene = passes.finish(recorder, shot, camera.effects, scene, blend.as_ref());
+            scene.calls.extend(overlay);
+            passes.scene = Some((scene, target));
             Ok(())
         })
     }
 
     /// Draws the prepared frame. The pass must match the [`Target`] given to [`Self::prepare`].
     pub fn draw(&self, pass: &mut wgpu::RenderPass) {
-        if let Some(scene) = &self.passes.scene {
+        if let Some((scene, _)) = &self.passes.scene {
             scene.record(pass);
         }
     }
@@ -242,7 +270,7 @@ impl Renderer {
             stats.chunks_resident = terrain.resident();
             stats.chunks_drawn = terrain_pass.chunks;
             stats.quads += terrain_pass.quads;
-            stats.gpu_bytes = terrain.resident() as u64 * pool.room().total_bytes() + terrain_pass.bytes();
+            stats.gpu_bytes = terrain.resident() as u64 * pool.room.total_bytes() + terrain_pass.bytes();
             stats.gpu_bytes_reserved = pool.reserved_bytes() + terrain_pass.bytes();
         }
         if let Some(city) = city {
@@ -290,47 +318,89 @@ impl Passes {
         } else {
             self.city = None;
         }
-        self.age_shadows(shot, new_share);
+        self.note_change(shot, new_share);
         Ok(tree)
     }
 
-    fn age_shadows(&mut self, shot: &Shot, streamed: f64) {
+    /// Ages the shadows and the anti-aliasing by what has changed since the last frame.
+    fn note_change(&mut self, shot: &Shot, streamed: f64) {
         let view = (shot.camera, shot.frozen, shot.size);
-        let last = self.last.replace(LastShot { world: shot.world.clone(), settings: *shot.settings, view });
-        let last = last.filter(|last| last.world.has_shape_of(shot.world) && last.settings == *shot.settings);
+        let moment = (shot.time, shot.car.cloned());
+        let last = self.last.take().filter(|last| last.world.has_shape_of(shot.world) && last.settings == *shot.settings);
         if last.is_none() {
             self.shadows.schedule = Default::default();
         }
-        let camera_moved = last.is_none_or(|last| last.view != view);
+        let camera_moved = last.as_ref().is_none_or(|last| last.view != view);
         self.shadows.schedule.age(FrameChange { camera_moved, streamed, settled: self.counted.settled });
+        let is_same = |last: LastShot| last.moment == moment && (last.world.is(shot.world) || last.world.recipe() == shot.world.recipe());
+        let is_repeated = !camera_moved && self.counted.settled && last.is_some_and(is_same);
+        if !is_repeated {
+            self.history.disturb();
+            self.counted.finished = false;
+        }
+        self.last = Some(LastShot { world: shot.world.clone(), settings: *shot.settings, view, moment, is_repeated });
+    }
+
+    /// This frame's part in an anti-aliased picture.
+    fn next_blend(&mut self, shot: &Shot) -> Option<Blend> {
+        if shot.settings.quality != Quality::High {
+            self.history = History::default();
+            return None;
+        }
+        // At rest, any shadows that are not exact are drawn anew in this very frame.
+        Some(self.history.next(shot.camera, shot.size, self.last.as_ref().is_some_and(|last| last.is_repeated)))
+    }
+
+    /// Turns the camera's surfaces into what is drawn in the host's pass.
+    fn finish(&mut self, recorder: &mut Recorder, shot: &Shot, effects: Effects, mut scene: Scene, blend: Option<&Blend>) -> Scene {
+        self.counted.finished = self.counted.settled && (blend.is_none() || self.history.is_finished());
+        if !effects.is_deferred() {
+            self.deferred.release();
+            scene.calls.extend(effects.sky.then(|| self.sky.prepare(effects)));
+            return scene;
+        }
+        let ground = self.terrain.as_ref().and_then(|terrain| self.terrain_pass.ground_shading(&terrain.pool));
+        self.deferred.draw(recorder, &scene, (effects, shot.size), ground, blend);
+        scene.with_calls(self.deferred.present(effects).into_iter().collect())
     }
 
     /// The camera's vantage, and those of the shadow cascades that this frame draws.
-    fn vantages(&mut self, shot: &Shot, target: Target, tree: Option<&ChunkTree>) -> (Vantage, Vec<Vantage>) {
+    fn vantages(&mut self, recorder: &mut Recorder, shot: &Shot, target: Target, tree: Option<&ChunkTree>, blend: Option<&Blend>) -> (Vantage, Vec<Vantage>) {
         let mut reach = shot.settings.view_distance;
         if tree.is_none() {
             reach = reach.min(MAX_CITY_REACH);
         }
-        let settings = shot.settings.with_view_distance(reach);
-        let mut camera =
-            Vantage::of_camera(shot.world, &shot.camera, shot.size, &settings, shot.time, shot.effects(target));
+        let sight = Sight {
+            world: shot.world,
+            camera: shot.camera,
+            size: shot.size,
+            settings: &shot.settings.with_view_distance(reach),
+            time: shot.time,
+            effects: shot.effects(target),
+            jitter: blend.map_or(Vec2::ZERO, |blend| blend.jitter),
+            dither: blend.map_or(0.0, |blend| blend.dither),
+        };
+        let mut camera = Vantage::of_camera(recorder, &mut self.ambience, &sight);
+        if let Some((terrain, tree)) = self.terrain.as_ref().zip(tree) {
+            self.terrain_pass.begin_frame(recorder, &shot.terrain_frame(terrain, tree), &camera);
+        }
         let eye = shot.camera.position;
         let distances = tree.map(|tree| tree.distances(eye)).or(self.city.as_ref().map(|city| city.distances(eye)));
         let distances = distances.unwrap_or_default().map(|metres| metres.min(reach));
         let casters = |vantages: &_| self.city.as_mut().map_or(Default::default(), |city| city.fingerprints(vantages));
-        let cascades = self.shadows.cascades(&self.device, &mut camera, distances, casters);
+        let cascades = self.shadows.cascades(&self.device, &self.ambience, &mut camera, distances, casters);
         self.counted.settled &= self.shadows.schedule.is_exact();
         (camera, cascades)
     }
 
-    /// Records the culling for one vantage, and returns its draw calls.
+    /// Records the culling for one vantage, and returns its surfaces, and what is laid over them.
     fn scene_from(
         &mut self,
         recorder: &mut Recorder,
         shot: &Shot,
         tree: Option<&ChunkTree>,
         vantage: &Vantage,
-    ) -> Result<Scene> {
+    ) -> Result<(Scene, Option<Call>)> {
         let mut scene = self.shadows.scene(recorder, vantage);
         let mut city_quads = 0;
         if let Some(city) = &mut self.city {
@@ -338,20 +408,18 @@ impl Passes {
             scene.calls.extend(calls);
             city_quads = quads;
         }
+        let mut overlay = None;
         if let Some((terrain, tree)) = self.terrain.as_ref().zip(tree) {
-            let frame = TerrainFrame {
-                pool: &terrain.pool,
-                tree,
-                settings: shot.settings,
-                detail_distance: shot.detail_distance(),
-            };
-            scene.calls.extend(self.terrain_pass.prepare(recorder, &frame, vantage)?);
+            let calls = self.terrain_pass.prepare(recorder, &shot.terrain_frame(terrain, tree), vantage)?;
+            scene.calls.extend(calls.surfaces);
+            overlay = calls.overlay;
         }
         if vantage.is_camera() {
-            scene.calls.extend(shot.settings.sky.then(|| self.sky.prepare(vantage.effects)));
             self.counted.quads = city_quads;
-            self.counted.draw_calls = scene.calls.iter().map(|call| call.draws()).sum();
+            // One more draws the sky, or the finished picture.
+            let last = usize::from(vantage.effects.sky || vantage.effects.is_deferred());
+            self.counted.draw_calls = scene.calls.iter().chain(&overlay).map(Call::draws).sum::<usize>() + last;
         }
-        Ok(scene)
+        Ok((scene, overlay))
     }
 }

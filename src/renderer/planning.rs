@@ -6,11 +6,12 @@ use glam::{DVec2, Vec3Swizzles};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
+    climate::Climate,
     drainage::{Drainage, Task},
-    generate::{ChunkPlan, ChunkPlans, Footing, Shape},
+    generate::{ChunkPlan, ChunkPlans, Footing, SlotRoom},
     space::{Bounds, COLUMN, Grid},
     stream::{ChunkKey, ChunkLayout, ChunkTree, Leaf, Readiness, UNSEEN_COARSENESS, Viewpoint},
-    workers::{Background, Tile},
+    workers::{Background, Tile, TileKey},
     world::World,
 };
 
@@ -26,6 +27,7 @@ const FIRST_VIEW_CELLS: f64 = 24.0;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Plan {
     Land(Task),
+    Climate(TileKey),
     Limits(Grid),
 }
 
@@ -48,42 +50,52 @@ impl Planning {
         lacking.is_empty()
     }
 
-    /// What is at hand for a chunk. It asks for the rest.
-    pub fn readiness(&mut self, world: &World, shape: Shape, key: ChunkKey) -> Readiness {
-        let stages = world.stages();
-        let grid = shape.sample_grid(key);
-        let is_modified = stages.modifies_drawn(&grid);
-        if !is_modified && !world.is_drained() {
-            return Readiness::All;
-        }
-        if !self.found.contains_key(&grid) {
-            let mut sheets = Vec::new();
-            if let Some(drainage) = world.drainage() {
-                let footing = Footing::of(drainage, &grid);
-                let Some(found) = drainage.find_sheets(&footing.grid, footing.level) else {
-                    self.want_land(world, drainage, &footing.grid, footing.level);
-                    return Readiness::Nothing;
-                };
-                sheets = found;
+    /// A grid's land and climate, if they are at hand. It asks for what is not.
+    fn find_ground(&mut self, world: &World, grid: &Grid) -> Option<ChunkPlan> {
+        let sheets = world.drainage().map_or(Some(Vec::new()), |drainage| {
+            let Footing { grid, level } = Footing::of(drainage, grid);
+            let found = drainage.find_sheets(&grid, level);
+            if found.is_none() {
+                self.want_land(world, drainage, &grid, level);
             }
-            let limits = stages.find_drawn_limits(&grid).filter(|_| is_modified);
-            if is_modified && limits.is_none() {
-                self.wanted.push((Plan::Limits(grid), world.clone()));
-            }
-            self.found.insert(grid, ChunkPlan { limits, sheets });
+            found
+        });
+        let climate = world.climate().map_or(Some(Vec::new()), |climate| climate.find_tiles(grid));
+        if climate.is_none() {
+            self.wanted.extend(Climate::keys_under(grid).map(|key| (Plan::Climate(key), world.clone())));
         }
-        if is_modified && self.found[&grid].limits.is_none() { Readiness::Ground } else { Readiness::All }
+        Some(ChunkPlan { limits: None, sheets: sheets?, climate: climate? })
     }
 
-    /// Whether a drained world has its roots, and the land round the camera. It asks for the rest.
-    pub fn has_first_view(&mut self, world: &World, shape: Shape, viewpoint: &Viewpoint) -> bool {
-        let Some(drainage) = world.drainage() else { return true };
-        let layout = shape.layout(world);
+    /// What is at hand for a chunk. It asks for the rest.
+    pub fn readiness(&mut self, world: &World, room: SlotRoom, key: ChunkKey) -> Readiness {
+        let stages = world.stages();
+        let own = room.shape.sample_grid(key);
+        let is_modified = stages.modifies_drawn(&own);
+        if !is_modified && !world.is_planned() {
+            return Readiness::All;
+        }
+        if !self.found.0.contains_key(&own) {
+            let plans: Vec<Option<ChunkPlan>> = room.grids(key).map(|grid| self.find_ground(world, &grid)).collect();
+            let Some(plans) = plans.into_iter().collect::<Option<Vec<_>>>() else { return Readiness::Nothing };
+            let limits = stages.find_drawn_limits(&own).filter(|_| is_modified);
+            if is_modified && limits.is_none() {
+                self.wanted.push((Plan::Limits(own), world.clone()));
+            }
+            self.found.0.extend(room.grids(key).zip(plans.into_iter().map(|plan| ChunkPlan { limits: limits.clone(), ..plan })));
+        }
+        if is_modified && self.found.0[&own].limits.is_none() { Readiness::Ground } else { Readiness::All }
+    }
+
+    /// Whether a world has its roots, and the land round the camera. It asks for the rest.
+    pub fn has_first_view(&mut self, world: &World, room: SlotRoom, viewpoint: &Viewpoint) -> bool {
+        let layout = room.shape.layout(world);
         let roots = layout.roots(viewpoint.frustum.eye, viewpoint.view_distance);
         let mut has_all = true;
-        for footing in roots.into_iter().map(|root| Footing::of(drainage, &shape.sample_grid(root))) {
-            has_all &= self.want_land(world, drainage, &footing.grid, footing.level);
+        for grid in roots.into_iter().flat_map(|root| room.grids(root)) {
+            has_all &= self.find_ground(world, &grid).is_some();
         }
+        let Some(drainage) = world.drainage() else { return has_all };
         let eye = viewpoint.frustum.eye.xz() / layout.spacing;
         for level in (0..drainage.level_of_chunk(COLUMN << layout.root_level(viewpoint.view_distance))).rev() {
             let reach = FIRST_VIEW_CELLS * drainage.cell(level);
@@ -93,12 +105,13 @@ impl Planning {
     }
 
     /// Asks for the land that the view will soon need, and makes room for it in the store.
-    pub fn look_ahead(&mut self, world: &World, shape: Shape, viewpoint: &Viewpoint, tree: &ChunkTree) {
+    pub fn look_ahead(&mut self, world: &World, room: SlotRoom, viewpoint: &Viewpoint, tree: &ChunkTree) {
         let Some(drainage) = world.drainage() else { return };
-        let layout = shape.layout(world);
-        let mut footings = tiles_in_view(drainage, &layout, viewpoint);
-        footings
-            .extend(next_chunks(tree, &layout, viewpoint).map(|key| Footing::of(drainage, &shape.sample_grid(key))));
+        let layout = room.shape.layout(world);
+        // Fine tiles read each level twice as far out.
+        let detail_distance = viewpoint.detail_distance * if room.fine_tiles { 2.0 } else { 1.0 };
+        let mut footings = tiles_in_view(drainage, &layout, &Viewpoint { detail_distance, ..*viewpoint });
+        footings.extend(next_chunks(tree, &layout, viewpoint).flat_map(|key| room.grids(key)).map(|grid| Footing::of(drainage, &grid)));
         let mut in_use = FxHashMap::default();
         for Footing { grid, level } in footings {
             match drainage.find_sheets(&grid, level) {
@@ -115,13 +128,14 @@ impl Planning {
         self.background.take_done();
         let mut asked = FxHashSet::default();
         self.wanted.retain(|(plan, _)| {
-            let is_allowed = matches!(plan, Plan::Land(_)) || most_limits > 0;
+            let is_allowed = !matches!(plan, Plan::Limits(_)) || most_limits > 0;
             most_limits -= usize::from(is_allowed && matches!(plan, Plan::Limits(_)));
             is_allowed && asked.insert(*plan)
         });
         self.background.ask(self.wanted.drain(..).map(|(plan, world)| {
             (plan, move || match plan {
                 Plan::Land(task) => world.drainage().expect("only drained land is planned").perform(task),
+                Plan::Climate(key) => drop(world.climate().expect("only a world with biomes has one").tile(key)),
                 Plan::Limits(grid) => drop(world.stages().drawn_limits(&grid)),
             })
         }));

@@ -4,7 +4,7 @@ use super::{Shot, planning::Planning};
 use crate::{
     draw::Quality,
     error::{Error, Result},
-    generate::{ChunkPool, Shape, SlotRoom},
+    generate::{ChunkPool, SlotRoom},
     gpu::Recorder,
     recipe::Style,
     stream::{ChunkTree, Pace, Readiness, TerrainStreamer, Viewpoint},
@@ -30,7 +30,7 @@ pub(super) struct StreamedTerrain {
     streamer: TerrainStreamer,
     fitting: Fitting,
     planning: Planning,
-    /// A drained world that takes the pool's place once its first view is planned. Those that the caller asks for
+    /// A planned world that takes the pool's place once its first view is planned. Those that the caller asks for
     /// meanwhile wait their turn, or a slider that keeps moving would never show any.
     next: Option<World>,
     has_changed: bool,
@@ -41,10 +41,8 @@ impl StreamedTerrain {
     pub fn fit<'a>(held: &'a mut Option<Self>, device: &wgpu::Device, shot: &Shot, pace: Pace) -> Result<&'a mut Self> {
         let world = shot.world;
         let style = shot.settings.style;
-        let shape = Shape::of(world, style);
-        let props = world.field().scatter.is_some() && shot.settings.quality != Quality::Low;
         let budget = (f64::from(shot.settings.memory_mib) * 1048576.0 * SLOT_SHARE) as u64;
-        let room = SlotRoom { shape, props, waters: world.is_drained() };
+        let room = SlotRoom::new(world, style, shot.settings.quality != Quality::Low);
         let least_budget = room.total_bytes() * TerrainStreamer::MIN_SLOTS as u64;
         let slots = room.slot_limit(device, budget.max(least_budget));
         if slots < TerrainStreamer::MIN_SLOTS {
@@ -52,11 +50,11 @@ impl StreamedTerrain {
                 "this device's buffers are too small to draw terrain; it needs 4 MiB in one".into(),
             ));
         }
-        let layout = shape.layout(world);
+        let layout = room.shape.layout(world);
         let fitting = Fitting { style, room, root_level: layout.root_level(shot.settings.view_distance), slots };
         let Some(terrain) = held else {
             let mut pool = ChunkPool::new(device, world, style);
-            pool.reset(world, style, props, slots);
+            pool.reset(world, room, slots);
             let streamer = TerrainStreamer::new(layout, slots);
             return Ok(held.insert(Self {
                 pool,
@@ -78,7 +76,7 @@ impl StreamedTerrain {
                 terrain.next = next.or_else(|| Some(world.clone()));
             }
             _ => {
-                terrain.pool.reset(world, style, props, slots);
+                terrain.pool.reset(world, room, slots);
                 terrain.streamer.reset(layout, slots);
                 terrain.fitting = fitting;
                 terrain.has_changed = true;
@@ -89,7 +87,7 @@ impl StreamedTerrain {
 
     /// Whether its own world may go on showing in the pipelines of `world`, until that is planned.
     fn can_wait_for(&self, world: &World) -> bool {
-        world.is_drained() && world.stages().has_modifiers() == self.pool.world().stages().has_modifiers()
+        world.is_planned() && world.stages().has_modifiers() == self.pool.world().stages().has_modifiers()
     }
 
     /// Whether it shows the world that it was last asked for.
@@ -111,22 +109,22 @@ impl StreamedTerrain {
             view_distance: shot.settings.view_distance,
             detail_distance: shot.detail_distance(),
         };
-        let shape = self.pool.shape;
-        if let Some(next) = self.next.take_if(|next| self.planning.has_first_view(next, shape, &viewpoint)) {
-            self.pool.reset(&next, self.fitting.style, self.fitting.room.props, self.fitting.slots);
-            self.streamer.reset(shape.layout(&next), self.fitting.slots);
+        let room = self.pool.room;
+        if let Some(next) = self.next.take_if(|next| self.planning.has_first_view(next, room, &viewpoint)) {
+            self.pool.reset(&next, room, self.fitting.slots);
+            self.streamer.reset(room.shape.layout(&next), self.fitting.slots);
             self.has_changed = true;
         }
         let frames = if std::mem::take(&mut self.has_changed) { FIRST_FRAME_WORK } else { 1 };
         let work = shot.settings.chunks_per_frame as usize;
         let world = self.pool.world();
         let mut readiness =
-            |key| if pace == Pace::Frame { self.planning.readiness(world, shape, key) } else { Readiness::All };
+            |key| if pace == Pace::Frame { self.planning.readiness(world, room, key) } else { Readiness::All };
         let (mut tree, requests) = self.streamer.update(&viewpoint, work * frames, &mut readiness);
         let plans = if pace == Pace::Frame {
             // A world that is on its way out is not worth refining.
             if self.next.is_none() {
-                self.planning.look_ahead(world, shape, &viewpoint, &tree);
+                self.planning.look_ahead(world, room, &viewpoint, &tree);
             }
             self.planning.finish_frame(work)
         } else {

@@ -5,11 +5,13 @@
 //! | base | the seed | value, border |
 //! | drainage | the base's noise, the planned land | value, marks, border, water, flow, sediment, wetness, curvature |
 //! | modifiers | value | value, marks |
-//! | classify | value, its neighbours, border, drainage's channels | slope, layer, weights |
-//! | scatter | value, marks, layer | objects |
+//! | climate | the seed, the coarse ground | the mix of biomes |
+//! | classify | value, its neighbours, border, drainage's channels, mix | slope, layer, weights |
+//! | scatter | value, marks, layer, mix | objects |
 //!
 //! This module says which stages a world has, and runs them on the CPU. `generate` runs the same on the GPU.
 
+mod classify;
 mod modifier;
 mod objects;
 mod products;
@@ -25,6 +27,7 @@ pub(crate) use stencil::Stencil;
 pub(crate) use structures::{Clearance, Hold, MeshArea, Painter, Structures};
 
 use crate::{
+    climate::Climate,
     drainage::Drainage,
     field::Field,
     recipe::Slope,
@@ -43,6 +46,8 @@ pub(crate) struct Stages {
     pub field: Arc<Field>,
     /// With it, the terrain only guides the plans.
     pub drainage: Option<Arc<Drainage>>,
+    /// Only a world with biomes has one.
+    pub climate: Option<Climate>,
     /// In the order in which they apply.
     pub modifiers: Vec<Arc<dyn Modifier>>,
     pub tiles: Arc<TileStore>,
@@ -76,7 +81,8 @@ impl Stages {
 
     /// Whether layers wait for the finished ground. If not, the base stage knows enough to choose them.
     pub fn classifies_last(&self) -> bool {
-        self.field.slope == Slope::Measured && (self.field.features.slope.is_some() || self.marks() != 0)
+        let needs_more = self.field.features.slope.is_some() || self.marks() != 0 || self.climate.is_some();
+        self.field.slope == Slope::Measured && needs_more
     }
 
     /// The ground that the layers of samples `step` apart depend on.

@@ -4,7 +4,7 @@ use glam::I64Vec2;
 
 use super::{Products, Stages};
 use crate::{
-    field::{Field, Object},
+    field::{Field, Object, weather::Mix},
     shaders::shared::sample::CLEARED,
     space::COLUMN,
 };
@@ -54,11 +54,13 @@ impl Stages {
             Products { values: &mut values, layers: &mut layers, ..Products::default() },
         );
 
+        let positions: Vec<I64Vec2> = sites.iter().map(|site| site.position()).collect();
+        let mixes = self.climate.as_ref().map_or_else(|| vec![Mix::default(); sites.len()], |climate| climate.at(&positions));
         let mut worked_out = values.into_iter().zip(layers);
-        let standing = sites.iter().zip(grounds).filter_map(|(site, ground)| {
+        let standing = sites.iter().zip(grounds).zip(mixes).filter_map(|((site, ground), mix)| {
             let (value, layer) = ground.or_else(|| worked_out.next())?;
             let is_cleared = value & self.marks() & CLEARED != 0;
-            self.field.object_on(site, value, layer).filter(|_| !is_cleared)
+            self.field.object_on(site, value, layer, mix).filter(|_| !is_cleared)
         });
         standing.collect()
     }

@@ -2,7 +2,7 @@
 
 use bytemuck::cast_slice;
 
-use crate::recipe::MAX_LAYERS;
+use crate::{field::weather::Mix, recipe::MAX_LAYERS};
 
 const CACHE_LINE: usize = 64;
 
@@ -16,6 +16,8 @@ pub(crate) struct Products<'a> {
     /// Of drained land alone: the level of the river, lake or sea that was planned there, and the channels' bytes.
     pub waters: &'a mut [i32],
     pub channels: &'a mut [i32],
+    /// Of a world with biomes alone.
+    pub mixes: &'a mut [Mix],
 }
 
 impl Products<'_> {
@@ -31,6 +33,7 @@ impl Products<'_> {
             layers: self.layers.split_off_mut(..count).unwrap_or_default(),
             weights: self.weights.split_off_mut(..count).unwrap_or_default(),
             waters: self.waters.split_off_mut(..count).unwrap_or_default(),
+            mixes: self.mixes.split_off_mut(..count).unwrap_or_default(),
             channels: self.channels.split_off_mut(..count).unwrap_or_default(),
         }
     }
@@ -51,6 +54,7 @@ impl Products<'_> {
             layers: self.layers.get_mut(range.clone()).unwrap_or_default(),
             weights: self.weights.get_mut(range.clone()).unwrap_or_default(),
             waters: self.waters.get_mut(range.clone()).unwrap_or_default(),
+            mixes: self.mixes.get_mut(range.clone()).unwrap_or_default(),
             channels: self.channels.get_mut(range).unwrap_or_default(),
         }
     }
@@ -66,7 +70,9 @@ impl Products<'_> {
         let mut weights = self.weights.to_vec();
         let mut waters = self.waters.to_vec();
         let mut channels = self.channels.to_vec();
+        let mut mixes = self.mixes.to_vec();
         make(Products {
+            mixes: &mut mixes,
             values: &mut values,
             heights: &mut heights,
             layers: &mut layers,
@@ -80,6 +86,7 @@ impl Products<'_> {
         put(weights, order, self.weights);
         put(waters, order, self.waters);
         put(channels, order, self.channels);
+        put(mixes, order, self.mixes);
     }
 }
 

@@ -6,6 +6,7 @@ use glam::I64Vec2;
 
 use super::{Limits, Products, Stages, Stencil};
 use crate::{
+    climate::{Climate, RowMixes},
     drainage::{Drained, DrainedRows},
     field::{BaseOutput, BaseRows, Channels, Field, Judged},
     recipe::Slope,
@@ -151,6 +152,7 @@ impl Stages {
             let columns = strip.size[0] as usize;
             let grids = stencil.grids(&strip, 1);
             let mut makers: Vec<_> = grids.iter().map(|grid| self.ground_rows(grid)).collect();
+            let mixes = self.climate_for(&products).map(|climate| climate.over(&strip, &[]));
             // The newest row of each grid, or the newest three of an adjacent one.
             let extra_rows = (grids[0].size[1] - depth) as usize;
             let mut rows =
@@ -168,7 +170,8 @@ impl Stages {
                 }
                 if let Some(row) = row.checked_sub(extra_rows) {
                     let places = stencil.in_rows().map(|(row, first)| (&rows[row], first..first + columns));
-                    self.classify(stencil, places, &mut slopes, products.part(start_of(row), columns));
+                    let mixes = mixes.as_ref().map(|mixes| mixes.row(row));
+                    self.classify(stencil, places, mixes, &mut slopes, products.part(start_of(row), columns));
                 }
             }
         }
@@ -193,7 +196,13 @@ impl Stages {
         }
         self.modify(&mut run, around.iter().copied().map(self.limiter(0.0)));
         let places = stencil.starts(count, count).map(|first| (&run, first..first + count));
-        self.classify(stencil, places, &mut Vec::new(), products);
+        let sites = self.climate_for(&products).map(|climate| (climate.at(positions), Vec::from_iter(0..=count)));
+        let mixes = sites.as_ref().map(|(sites, starts)| RowMixes { starts, sites });
+        self.classify(stencil, places, mixes, &mut Vec::new(), products);
+    }
+
+    fn climate_for(&self, products: &Products) -> Option<&Climate> {
+        self.climate.as_ref().filter(|_| products.has_paint() || !products.mixes.is_empty())
     }
 
     /// Room for the channels that `products` are made from.
@@ -238,6 +247,7 @@ impl Stages {
         &self,
         stencil: Stencil,
         places: [(&ChannelRun, Range<usize>); 5],
+        mixes: Option<RowMixes>,
         slopes: &mut Vec<i32>,
         products: Products,
     ) {
@@ -255,18 +265,13 @@ impl Stages {
             judged.slope = slopes;
         }
         for (product, channel) in
-            [(products.values, &run.value), (products.waters, &run.water), (products.channels, &run.bytes)]
+            [(&mut *products.values, &run.value), (products.waters, &run.water), (products.channels, &run.bytes)]
         {
             if !product.is_empty() {
                 product.copy_from_slice(&channel[own.clone()]);
             }
         }
         self.field.heights(values, products.heights);
-        if !products.layers.is_empty() {
-            self.field.choose_layers(judged, products.layers);
-        }
-        if !products.weights.is_empty() {
-            self.field.weigh_layers(judged, products.weights);
-        }
+        self.paint(judged, mixes, products);
     }
 }

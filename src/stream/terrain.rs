@@ -39,8 +39,8 @@ pub(crate) enum Readiness {
 pub(crate) struct Request {
     pub key: ChunkKey,
     pub slot: u32,
-    /// A root's is its own.
-    pub parent_slot: u32,
+    /// The slots of its parent, and of those before. Past the root, the root's is repeated.
+    pub ancestors: [u32; 3],
     /// The frame that asked for it. A report on an earlier request for the same chunk is out of date.
     pub frame: u64,
 }
@@ -252,7 +252,7 @@ impl TerrainStreamer {
 
     fn add_nodes(&mut self, choices: &mut Choices, keys: &[ChunkKey], parent: Option<usize>) {
         let parent_node = parent.map(|parent| &choices.tree.nodes[parent]);
-        let parent_slot = parent_node.map(|parent| parent.slot);
+        let ancestors = parent.map(|parent| choices.tree.lineage(parent));
         let inherited = parent_node.map_or(self.layout.heights, |parent| parent.guess);
         // The smooth surface holds a copy of its parent's, to morph to.
         let has_final_parent = parent_node.is_none_or(|parent| self.contents(&parent.key) == Contents::Final);
@@ -269,8 +269,8 @@ impl TerrainStreamer {
                     resident.contents = if can_be_final { Contents::Final } else { Contents::Provisional };
                     resident.made_in_frame = self.frame;
                     resident.summary = None;
-                    let parent_slot = parent_slot.unwrap_or(slot);
-                    choices.requests.push(Request { key, slot, parent_slot, frame: self.frame });
+                    let ancestors = ancestors.unwrap_or([slot; _]);
+                    choices.requests.push(Request { key, slot, ancestors, frame: self.frame });
                 }
             }
             choices.tree.is_complete &= resident.contents == Contents::Final;

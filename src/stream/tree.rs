@@ -63,6 +63,8 @@ fn quadrant(place: IVec2) -> usize {
 pub(crate) struct Leaf {
     pub key: ChunkKey,
     pub slot: u32,
+    /// A root has none.
+    pub parent_slot: Option<u32>,
     pub bounds: Bounds,
     pub summary: Option<Summary>,
     pub lateness: f32,
@@ -86,6 +88,15 @@ impl ChunkTree {
             self.nodes[parent].children[quadrant(node.key.place)] = Some(self.nodes.len());
         }
         self.nodes.push(node);
+    }
+
+    /// The slots of a node, of its parent, and so on. Past the root, the root's is repeated.
+    pub(super) fn lineage<const N: usize>(&self, mut index: usize) -> [u32; N] {
+        [(); N].map(|()| {
+            let node = &self.nodes[index];
+            index = node.parent.unwrap_or(index);
+            node.slot
+        })
     }
 
     /// Finds each node's neighbours and lowest point, once the tree is whole.
@@ -147,6 +158,7 @@ impl ChunkTree {
                 (seen && low <= high).then_some(Leaf {
                     key: node.key,
                     slot: node.slot,
+                    parent_slot: node.parent.map(|parent| self.nodes[parent].slot),
                     bounds,
                     summary: node.summary,
                     lateness: node.lateness,

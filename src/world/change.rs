@@ -16,7 +16,7 @@ pub(crate) enum Touched {
 }
 
 impl World {
-    fn is(&self, other: &Self) -> bool {
+    pub(crate) fn is(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
     }
 
@@ -35,7 +35,7 @@ impl World {
             return Touched::Areas(Vec::new());
         }
         // Plans depend on ground that lies far from them.
-        if self.stages().has_modifiers() || self.is_drained() {
+        if self.stages().has_modifiers() || self.is_planned() {
             return Touched::Everything;
         }
         let areas = island_change(&before, &after).or_else(|| size_change(&before, &after));

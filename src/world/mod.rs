@@ -1,5 +1,6 @@
 //! A checked recipe with its stages assembled, and the questions that it answers with no GPU.
 
+mod biomes;
 mod change;
 mod query;
 mod rays;
@@ -14,6 +15,7 @@ pub use rays::{Hit, Ray};
 
 use crate::{
     city::City,
+    climate::Climate,
     drainage::Drainage,
     error::{Error, Result},
     field::Field,
@@ -50,11 +52,13 @@ impl World {
     /// Refuses what [`Self::new`] would, and measures nothing.
     pub fn check(recipe: &Recipe) -> Result<()> {
         recipe.check()?;
+        recipe.check_files()?;
         Field::check(recipe)
     }
 
     fn assemble(recipe: Recipe, earlier: Option<&Self>) -> Result<Self> {
         recipe.check()?;
+        recipe.check_files()?;
         let workers = Workers::shared();
         let field = Arc::new(Field::new(&recipe, earlier.map(Self::field), &workers)?);
         let tiles = match earlier {
@@ -64,7 +68,9 @@ impl World {
         let drainage = recipe.is_drained().then(|| Drainage::new(&recipe, &field, &tiles).map(Arc::new)).transpose()?;
         let city = recipe.city.enabled.then(|| Arc::new(City::new(&recipe, &field, drainage.clone(), &tiles)));
         let modifiers = city.iter().map(|city| city.clone() as _).collect();
-        Ok(Self(Arc::new(Parts { recipe, stages: Stages { field, drainage, modifiers, tiles, workers }, city })))
+        let climate = recipe.has_biomes().then(|| Climate::new(&recipe, &field, drainage.clone(), &tiles)).transpose()?;
+        let stages = Stages { field, drainage, climate, modifiers, tiles, workers };
+        Ok(Self(Arc::new(Parts { recipe, stages, city })))
     }
 
     /// What it was made from.
@@ -82,6 +88,15 @@ impl World {
 
     pub(crate) fn drainage(&self) -> Option<&Drainage> {
         self.stages().drainage.as_deref()
+    }
+
+    pub(crate) fn climate(&self) -> Option<&Climate> {
+        self.stages().climate.as_ref()
+    }
+
+    /// Whether none of its terrain can be made without plans.
+    pub(crate) fn is_planned(&self) -> bool {
+        self.is_drained() || self.climate().is_some()
     }
 
     pub(crate) fn workers(&self) -> &Workers {
@@ -106,12 +121,13 @@ impl World {
         self.recipe().has_terrain()
     }
 
-    /// [`Region::checked`], and the limit that roads on terrain put on the step.
+    /// [`Region::checked`], and the limit that roads on terrain, or biomes, put on the step.
     pub fn checked_region(&self, region: &Region) -> Result<Region> {
         let checked = region.checked()?;
         let longest = self.longest_step();
         if region.step > longest {
-            let problem = format!("a city on terrain is sampled at most {longest} m apart, not {}", region.step);
+            let what = if self.stages().has_modifiers() { "a city on terrain" } else { "a world with biomes" };
+            let problem = format!("{what} is sampled at most {longest} m apart, not {}", region.step);
             return Err(Error::setting("step", problem));
         }
         Ok(checked)
@@ -119,7 +135,8 @@ impl World {
 
     /// The furthest apart that a region's samples may be.
     pub(crate) fn longest_step(&self) -> f64 {
-        self.stages().modifiers.iter().map(|modifier| modifier.longest_step()).fold(*Region::STEP.end(), f64::min)
+        let longest = if self.climate().is_some() { Climate::LONGEST_STEP } else { *Region::STEP.end() };
+        self.stages().modifiers.iter().map(|modifier| modifier.longest_step()).fold(longest, f64::min)
     }
 
     /// The lowest and highest that its ground can be, in metres. Modifiers may pass the base's own extremes.

@@ -77,8 +77,13 @@ fn view_or_render(mut args: ViewArgs, console: &Console) -> Result<()> {
 }
 
 fn new(args: &NewArgs, console: &Console) -> Result<()> {
-    let recipe = args.world.recipe()?;
+    let mut recipe = args.world.recipe()?;
     farland::World::check(&recipe)?;
+    let folder_of = |file: Option<&Path>| std::path::absolute(file.unwrap_or(Path::new("-"))).map(|path| path.with_file_name(""));
+    let from = folder_of(args.world.file().as_deref())?;
+    if from != folder_of(args.output.as_deref())? {
+        recipe.anchor_files(from);
+    }
     let text = recipe.to_toml();
     let output = args.output.as_deref().map_or(Ok(Output::Stdout), Output::for_world_file)?;
     match &output {

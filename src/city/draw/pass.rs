@@ -103,11 +103,11 @@ impl CityPass {
             pipelines: [
                 with(
                     city_rigid::Rigid::vertex_buffer_layout(VertexStepMode::Instance),
-                    Shader::new("buildings", city_rigid::SOURCE, city_rigid::create_pipeline_layout),
+                    Shader::new("buildings", city_rigid::SOURCE, city_rigid::bind_groups::BindGroup1::get_bind_group_layout),
                 ),
                 with(
                     city_bent::Bent::vertex_buffer_layout(VertexStepMode::Instance),
-                    Shader::new("roads", city_bent::SOURCE, city_bent::create_pipeline_layout),
+                    Shader::new("roads", city_bent::SOURCE, city_bent::bind_groups::BindGroup1::get_bind_group_layout),
                 ),
             ],
             vertices: gpu::buffer_with(device, "prefab vertices", &vertices, BufferUsages::VERTEX),

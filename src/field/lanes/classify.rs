@@ -1,5 +1,7 @@
 //! The classify stage: the twin of `shaders/shared/layers.wgsl`. It also turns values into metres.
 
+use std::ops::Range;
+
 use fearless_simd::{Simd, dispatch, prelude::*};
 use glam::IVec2;
 
@@ -27,6 +29,12 @@ pub(crate) struct Judged<'a> {
 }
 
 impl Judged<'_> {
+    pub fn part(&self, samples: Range<usize>) -> Self {
+        let [value, border, slope, channels] = [self.value, self.border, self.slope, self.channels]
+            .map(|numbers| numbers.get(samples.clone()).unwrap_or_default());
+        Self { value, border, slope, channels }
+    }
+
     /// A group's value with its border noise, and its slope.
     #[inline(always)]
     fn load<S: Simd>(&self, simd: S, first: usize) -> [Lanes<S>; 2] {
@@ -44,8 +52,8 @@ impl Field {
         dispatch!(level(), simd => measure_slopes(simd, self.constants.slope_scale, neighbours, slopes));
     }
 
-    pub fn choose_layers(&self, judged: Judged, layers: &mut [u8]) {
-        let rules = &self.constants.layers;
+    pub fn choose_layers(&self, biome: u8, judged: Judged, layers: &mut [u8]) {
+        let rules = &self.rules[usize::from(biome)];
         dispatch!(level(), simd => match (self.features.layers, judged.slope.is_empty()) {
             _ if !judged.channels.is_empty() => choose_layers::<_, MAX_LAYERS, true, true>(simd, rules, judged, layers),
             (..=4, true) => choose_layers::<_, 4, false, false>(simd, rules, judged, layers),
@@ -54,8 +62,8 @@ impl Field {
         });
     }
 
-    pub fn weigh_layers(&self, judged: Judged, weights: &mut [[u8; MAX_LAYERS]]) {
-        dispatch!(level(), simd => weigh_layers(simd, &self.constants.layers, judged, weights));
+    pub fn weigh_layers(&self, biome: u8, judged: Judged, weights: &mut [[u8; MAX_LAYERS]]) {
+        dispatch!(level(), simd => weigh_layers(simd, &self.rules[usize::from(biome)], judged, weights));
     }
 
     /// [`Self::height`] of each value.

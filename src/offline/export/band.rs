@@ -5,8 +5,8 @@ use glam::{DVec2, Vec3, Vec4};
 use super::{CheckedExport, Format};
 use crate::{
     error::Result,
-    offline::{Sampler, Samples, sampler::BAND_SAMPLES},
-    recipe::MAX_LAYERS,
+    offline::{Sampler, Samples, palette::Palette, sampler::BAND_SAMPLES},
+    recipe::{Color, MAX_LAYERS},
     space::Region,
     stages::Clearance,
 };
@@ -28,6 +28,20 @@ pub(super) struct Band {
 }
 
 impl CheckedExport<'_> {
+    /// Every biome's layers, one after another: each one's name, and the colours of its top and of its sides.
+    pub(super) fn block_layers(&self) -> Vec<(String, [Color; 2])> {
+        let recipe = self.world.recipe();
+        let mut all = Vec::new();
+        for (index, layers) in recipe.layers_by_biome().into_iter().enumerate() {
+            let biome = recipe.biomes.get(index).map_or(String::new(), |biome| format!("{} ", biome.name));
+            for layer in layers {
+                let top = recipe.mean_color(&layer);
+                all.push((format!("{biome}{}", layer.name), [top, layer.side_color.unwrap_or(top)]));
+            }
+        }
+        all
+    }
+
     /// Hands all of `region` to `take`, in bands of a size to stream.
     pub(super) fn stream(
         &self,
@@ -172,12 +186,17 @@ impl Band {
         })
     }
 
-    pub fn color(&self, at: usize, palette: &[[u8; 3]]) -> [u8; 3] {
-        let weights = self.weights(at);
-        [0, 1, 2].map(|part| {
-            let shares = palette.iter().zip(weights).map(|(color, weight)| u32::from(color[part]) * u32::from(weight));
-            ((shares.sum::<u32>() + 127) / 255) as u8
-        })
+    pub fn color(&self, at: usize, palette: &Palette) -> [u8; 3] {
+        palette.weighed_color(self.samples.mix(at), self.weights(at))
+    }
+
+    /// Which of [`CheckedExport::block_layers`] a block has.
+    pub fn block_layer(&self, at: usize) -> usize {
+        self.samples.block_biome(at) * self.samples.world.recipe().layers.len() + usize::from(self.layer(at))
+    }
+
+    pub fn biome(&self, at: usize) -> u8 {
+        self.samples.mix(at).biomes()[0]
     }
 
     /// The unit normal, from the neighbours `spacing` metres away.

@@ -16,11 +16,9 @@ const TASK_SIDE: u32 = 96;
 
 impl CheckedExport<'_> {
     pub(super) fn add_blocks(&self, glb: &mut Glb, tile: &ExportTile, writer: &mut Writer) -> io::Result<()> {
-        let layers = &self.world.recipe().layers;
-        let tops = layers.iter().map(|layer| Material::matte(layer.name.clone(), layer.color));
-        let sides = layers
-            .iter()
-            .map(|layer| Material::matte(format!("{} side", layer.name), layer.side_color.unwrap_or(layer.color)));
+        let layers = self.block_layers();
+        let tops = layers.iter().map(|(name, [top, _])| Material::matte(name.clone(), *top));
+        let sides = layers.iter().map(|(name, [_, side])| Material::matte(format!("{name} side"), *side));
         let materials: Vec<Material> = tops.chain(sides).collect();
         let width = tile.region.size[0];
         let firsts: Vec<u32> = (0..width).step_by(TASK_SIDE as usize).collect();
@@ -29,7 +27,7 @@ impl CheckedExport<'_> {
             for batch in firsts.chunks(self.world.workers().count() * 2) {
                 let square = |&first: &u32| {
                     let end = IVec2::new(width.min(first + TASK_SIDE) as i32, (band.first_row + band.rows()) as i32);
-                    self.block_faces(&band, tile, IVec2::new(first as i32, band.first_row as i32), end)
+                    self.block_faces(&band, tile, layers.len(), IVec2::new(first as i32, band.first_row as i32), end)
                 };
                 let squares: Vec<Vec<Piece>> = self.world.workers().map(batch, square);
                 for (material, piece) in squares.into_iter().flat_map(|pieces| materials.iter().zip(pieces)) {
@@ -45,8 +43,7 @@ impl CheckedExport<'_> {
     }
 
     /// Each layer's tops, then each layer's sides, for the columns from `first` up to `end`.
-    fn block_faces(&self, band: &Band, tile: &ExportTile, first: IVec2, end: IVec2) -> Vec<Piece> {
-        let layer_count = self.world.recipe().layers.len();
+    fn block_faces(&self, band: &Band, tile: &ExportTile, layer_count: usize, first: IVec2, end: IVec2) -> Vec<Piece> {
         let blocks = &self.world.recipe().blocks;
         let mut pieces: Vec<Piece> = (0..2 * layer_count).map(|_| Piece::default()).collect();
         let depth = blocks.depth as f32;
@@ -71,7 +68,7 @@ impl CheckedExport<'_> {
         let mut right = Vec::new();
         for column in (first.y..end.y).flat_map(|z| (first.x..end.x).map(move |x| IVec2::new(x, z))) {
             let Some([bottom, top]) = span(column).filter(|_| !is_hole(column)) else { continue };
-            let layer = usize::from(band.layer(index(column)));
+            let layer = band.block_layer(index(column));
             // In half steps, so that both columns at a corner give it the same bits.
             let corner = |toward: IVec2| {
                 if is_flush {

@@ -24,6 +24,7 @@ impl CheckedExport<'_> {
             "water_level_m": self.world.water_level().map(typed),
             "first_row": if export.format == Format::Unity { "south in heights, north in pictures" } else { "north" },
             "layers": recipe.layers.iter().map(|layer| &layer.name).collect::<Vec<_>>(),
+            "biomes": recipe.biomes.iter().map(|biome| &biome.name).collect::<Vec<_>>(),
             "tile": export.tile,
             "tiles": self.tiles.last().map(|last| last.index.map(|index| index + 1)),
             "tile_overlap": export.overlap(),
@@ -37,6 +38,7 @@ impl CheckedExport<'_> {
             meta["metres_per_code"] = self.metres_per_code().into();
         }
         if export.format.has_objects() {
+            meta["models"] = self.model_kinds().into_iter().zip(recipe.models()).map(|(kind, path)| (kind, Value::from(path))).collect();
             meta["thin"] = export.thin.into();
             meta["first_sample_m"] = json!([self.corner(), self.corner()]);
         }

@@ -3,12 +3,13 @@
 use std::{
     fmt::Write as _,
     io::{self, Write},
+    path::Path,
     sync::Arc,
 };
 
 use glam::{DVec2, I64Vec2};
 
-use super::{CheckedExport, ExportTile, Format, band::Band};
+use super::{CheckedExport, ExportTile, Format, band::Band, rasters::file_safe};
 use crate::{
     error::{Error, Remedy, Result},
     field::{Field, Object, ObjectKind},
@@ -66,6 +67,15 @@ impl CheckedExport<'_> {
         whole.position(whole.size.map(|side| i64::from(side) - 1)) + 1
     }
 
+    /// What the table calls each of the user's models.
+    pub(super) fn model_kinds(&self) -> Vec<String> {
+        let kind = |(index, path): (usize, &String)| {
+            let stem = Path::new(path).file_stem().unwrap_or_default();
+            format!("model_{index}_{}", file_safe(&stem.to_string_lossy()))
+        };
+        self.world.recipe().models().iter().enumerate().map(kind).collect()
+    }
+
     pub(super) fn write_objects(
         &self,
         tile: &ExportTile,
@@ -73,6 +83,7 @@ impl CheckedExport<'_> {
         bands: impl Iterator<Item = Arc<Band>>,
     ) -> io::Result<()> {
         writeln!(file, "kind,x,y,z,yaw,scale")?;
+        let models = self.model_kinds();
         // A tile has the objects from its first sample up to the next tile's.
         let pitch = tile.region.size.map(|side| i64::from(side - self.export.overlap()));
         let is_last = [0, 1].map(|axis| self.is_last(tile, axis));
@@ -91,7 +102,7 @@ impl CheckedExport<'_> {
                 for object in
                     self.world.stages().objects([from, to], self.export.thin, self.level(), |at| band.samples.at(at))
                 {
-                    self.describe_object(&object, &band, &mut text);
+                    self.describe_object(&object, &band, &models, &mut text);
                 }
                 text
             };
@@ -101,7 +112,7 @@ impl CheckedExport<'_> {
         Ok(())
     }
 
-    fn describe_object(&self, object: &Object, band: &Band, text: &mut String) {
+    fn describe_object(&self, object: &Object, band: &Band, models: &[String], text: &mut String) {
         let column = I64Vec2::from(object.column).as_dvec2();
         let spacing = self.world.recipe().blocks.spacing;
         let (corners, within) = band.cell_at(column);
@@ -115,6 +126,13 @@ impl CheckedExport<'_> {
             ObjectKind::Conifer => "conifer",
             ObjectKind::Broadleaf => "broadleaf",
             ObjectKind::Rock => "rock",
+            ObjectKind::Birch => "birch",
+            ObjectKind::Palm => "palm",
+            ObjectKind::Acacia => "acacia",
+            ObjectKind::Cactus => "cactus",
+            ObjectKind::Shrub => "shrub",
+            ObjectKind::Reeds => "reeds",
+            ObjectKind::Model(index) => &models[usize::from(index)],
         };
         let [x, y, z] = place.to_array().map(|length| (length * 1000.0).round() / 1000.0 + 0.0);
         writeln!(text, "{kind},{x},{y},{z},{yaw},{}", object.scale).expect("a string takes any text");

@@ -12,6 +12,7 @@ use super::{CheckedExport, ExportTile, Format, band::Band, objects::GODOT_KEEP};
 use crate::{
     field::Runoff,
     formats::{exr, png, png::Pixel},
+    offline::palette::Palette,
     recipe::{Blocks, MAX_LAYERS},
 };
 
@@ -25,6 +26,9 @@ pub(super) enum Raster {
     NpyBlocks,
     NpyLayers,
     NpyWater,
+    NpyBiomes,
+    /// Each sample's biome, as a grey.
+    Biomes,
     /// One of drainage's channels, in its own units or as its bytes.
     NpyChannel(usize),
     Channel(usize),
@@ -68,7 +72,18 @@ impl Surface {
 
 impl CheckedExport<'_> {
     pub(super) fn rasters(&self) -> Vec<Raster> {
-        [self.ground_rasters(), self.drainage_rasters()].concat()
+        [self.ground_rasters(), self.drainage_rasters(), self.biome_rasters()].concat()
+    }
+
+    fn biome_rasters(&self) -> Vec<Raster> {
+        match self.export.format {
+            _ if self.world.climate().is_none() => Vec::new(),
+            Format::Cells => Vec::new(),
+            Format::Npy => vec![Raster::NpyBiomes],
+            // Their weights hold layers, whose colours differ from biome to biome.
+            Format::Unity | Format::Unreal => vec![Raster::Biomes, Raster::Color],
+            _ => vec![Raster::Biomes],
+        }
     }
 
     /// An engine's heightmap of some surface.
@@ -116,6 +131,8 @@ impl CheckedExport<'_> {
             Raster::NpyBlocks => ("blocks".into(), "npy"),
             Raster::NpyLayers => ("layers".into(), "npy"),
             Raster::NpyWater => ("water".into(), "npy"),
+            Raster::NpyBiomes => ("biomes".into(), "npy"),
+            Raster::Biomes => ("biomes".into(), "png"),
             Raster::NpyChannel(channel) => (Runoff::NAMES[channel].into(), "npy"),
             Raster::Channel(channel) => (Runoff::NAMES[channel].into(), "png"),
             Raster::RawHeights(surface) => (surface.stem().into(), "raw"),
@@ -138,10 +155,6 @@ impl CheckedExport<'_> {
         self.name(tile, &stem, extension)
     }
 
-    pub(super) fn palette(&self) -> Vec<[u8; 3]> {
-        self.world.recipe().layers.iter().map(|layer| layer.color.0).collect()
-    }
-
     pub(super) fn encode(
         &self,
         raster: Raster,
@@ -160,6 +173,8 @@ impl CheckedExport<'_> {
         };
         match raster {
             Raster::NpyWater => npy(file, size, bands.map(|band| band.map(size, |at| band.waters[at]))),
+            Raster::NpyBiomes => npy(file, size, bands.map(|band| band.map(size, |at| band.biome(at)))),
+            Raster::Biomes => png::write(file, painted, Pixel::Grey, bands.map(|band| band.map(painted, |at| band.biome(at)))),
             Raster::NpyChannel(channel) => {
                 let numbers: [f32; 256] =
                     std::array::from_fn(|byte| Runoff::from_bytes([byte as u8; 4]).to_array()[channel]);
@@ -228,7 +243,11 @@ impl CheckedExport<'_> {
                 bands.map(|band| band.map(size, |at| control_word(band.weights(at), band.clearance(at).is_hole()))),
             ),
             Raster::Color => {
-                let palette = self.palette();
+                let palette = Palette::new(self.world.recipe());
+                if self.export.format != Format::Godot {
+                    let pixels = bands.map(|band| band.map(painted, |at| band.color(at, &palette)).into_flattened());
+                    return png::write(file, painted, Pixel::Rgb, pixels);
+                }
                 let pixel = |[r, g, b]: [u8; 3]| [r, g, b, NEUTRAL_ROUGHNESS];
                 let pixels = bands.map(|band| band.map(size, |at| pixel(band.color(at, &palette))).into_flattened());
                 png::write(file, size, Pixel::Rgba, pixels)
@@ -298,7 +317,7 @@ fn control_word(weights: [u8; MAX_LAYERS], is_hole: bool) -> u32 {
 }
 
 /// Letters and digits of any script stay. Unreal would take `x2` or `v2` for a tile index, so those are parted.
-fn file_safe(name: &str) -> String {
+pub(super) fn file_safe(name: &str) -> String {
     let mut safe = String::new();
     for letter in name.chars().take(40) {
         if letter.is_ascii_digit() && safe.ends_with(['u', 'v', 'x', 'y', 'U', 'V', 'X', 'Y']) {

@@ -17,6 +17,7 @@ use crate::{
         glb::{Glb, Material, Piece, Vertex},
         png,
     },
+    offline::palette::Palette,
     recipe::Color,
     stages::Hold,
 };
@@ -41,7 +42,7 @@ impl CheckedExport<'_> {
         sampler.weights = self.world.recipe().terrain.blend > 0.0;
         let size = tile.region.size;
         let material = Material::matte("terrain".into(), Color([255; 3]));
-        let palette = self.palette();
+        let palette = Palette::new(self.world.recipe());
         let mut numbering = Numbering::default();
         let mut texture = Spool::new(&folder.path)?;
         png::write_with(&mut texture, size, png::Pixel::Rgb, |pixels| {

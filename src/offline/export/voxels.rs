@@ -7,8 +7,10 @@ use super::{
 use crate::{
     error::{Error, Remedy, Result},
     formats::vox,
+    recipe::Color,
 };
 
+const MAX_COLORS: usize = 255;
 /// The most voxels in one file: 512 MiB of them.
 const MAX_VOXELS: u64 = 1 << 27;
 
@@ -47,14 +49,27 @@ impl CheckedExport<'_> {
         self.export.region.size.iter().all(|&side| side <= VOX_WIDEST)
     }
 
+    /// The file's colours, and for each of [`Self::block_layers`] the entries of its top, its sides and its water.
+    fn vox_palette(&self) -> (Vec<Color>, Vec<[u8; 3]>) {
+        let layers = self.block_layers();
+        let count = layers.len();
+        // Only sixteen biomes of eight layers outgrow the palette. The last layers' sides then take their tops' colours.
+        let sides = count.min(MAX_COLORS - 1 - count);
+        let mut colors: Vec<Color> = layers.iter().map(|(_, [top, _])| *top).collect();
+        colors.extend(layers[..sides].iter().map(|(_, [_, side])| side));
+        colors.extend(self.world.is_drained().then_some(self.world.recipe().water.color));
+        let entries = (0..count).map(|top| [top, if top < sides { count + top } else { top }, count + sides]);
+        (colors, entries.map(|entries| entries.map(|entry| entry as u8)).collect())
+    }
+
     pub(super) fn write_vox(
         &self,
         tile: &ExportTile,
         Writer { sampler, folder, advance, .. }: &mut Writer,
     ) -> Result<()> {
         let size = tile.region.size;
-        let recipe = self.world.recipe();
         let floor = self.vox_floor.unwrap_or(self.depth_level());
+        let (colors, entries) = self.vox_palette();
         let mut columns = Vec::new();
         self.stream(sampler, &tile.region, |band| {
             columns.extend(band.map(size, |at| {
@@ -63,11 +78,10 @@ impl CheckedExport<'_> {
                 let water =
                     band.waters.get(at).filter(|level| !level.is_nan()).and_then(|&level| self.column(level.into()));
                 let surface = water.map_or(ground, |[_, top]| (top as i32 - floor).min(VOX_HIGHEST).max(ground));
-                let layers = recipe.layers.len() as u8;
                 vox::Column {
                     span: bottom.max(floor) - floor..surface,
                     ground,
-                    colors: [band.layer(at), band.layer(at) + layers, 2 * layers],
+                    colors: entries[band.block_layer(at)],
                 }
             }));
             advance(u64::from(band.rows() * size[0]))
@@ -85,9 +99,6 @@ impl CheckedExport<'_> {
             if self.is_one_vox_scene() { (tile.first, self.export.region.size) } else { ([0; 2], size) };
         let from_south_west = [first[0], whole[1] - first[1] - size[1]];
         let corner = [0, 1].map(|axis| from_south_west[axis] as i32 - whole[axis] as i32 / 2);
-        let tops = recipe.layers.iter().map(|layer| layer.color);
-        let sides = recipe.layers.iter().map(|layer| layer.side_color.unwrap_or(layer.color));
-        let colors: Vec<_> = tops.chain(sides).chain(self.world.is_drained().then_some(recipe.water.color)).collect();
         folder.write(&self.file_names(tile)[0], |file| vox::write(file, corner, size, &columns, &colors))
     }
 }

@@ -91,6 +91,11 @@ impl Document {
         self.source.file()
     }
 
+    /// Where the paths of its textures and models count from.
+    fn folder(&self) -> PathBuf {
+        folder_of(&self.path().unwrap_or_default())
+    }
+
     pub fn is_unsaved(&self) -> bool {
         self.draft != self.saved
     }
@@ -98,6 +103,8 @@ impl Document {
     /// Takes in the draft, and says whether the world's shape has changed. While `is_editing`, as when a slider is
     /// held, the changes add up to one step of the history.
     pub fn commit(&mut self, is_editing: bool) -> bool {
+        let folder = self.folder();
+        let files = if self.draft == self.valid { Ok(()) } else { self.draft.load_files(folder) };
         if !is_editing && self.draft != self.settled {
             self.undone.push(std::mem::replace(&mut self.settled, self.draft.clone()));
             self.undone.drain(..self.undone.len().saturating_sub(MAX_UNDO));
@@ -105,7 +112,7 @@ impl Document {
         }
         self.problem = self.file_problem.clone();
         if self.draft != self.valid {
-            match World::check(&self.draft) {
+            match self.draft.check().and(files).and_then(|()| World::check(&self.draft)) {
                 Ok(()) => self.valid = self.draft.clone(),
                 Err(error) => self.problem = Some(error.to_string()),
             }
@@ -177,6 +184,9 @@ impl Document {
 
     pub fn save(&mut self, path: &Path) -> Result<()> {
         World::check(&self.draft)?;
+        if folder_of(path) != self.folder() {
+            self.draft.anchor_files(self.folder());
+        }
         self.commit(false);
         let text = if self.path().as_deref() == Some(path) {
             self.file_text = fs::read_to_string(path).ok();
@@ -240,6 +250,11 @@ impl Document {
     }
 }
 
+fn folder_of(file: &Path) -> PathBuf {
+    let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    std::path::absolute(folder).unwrap_or(folder.into())
+}
+
 /// What `--set` takes to turn one recipe into another.
 fn changes(from: &Recipe, to: &Recipe) -> Vec<String> {
     let mut from = from.clone();
@@ -247,6 +262,11 @@ fn changes(from: &Recipe, to: &Recipe) -> Vec<String> {
     if from.layers.len() != to.layers.len() {
         changes.push(format!("layers=[{}]", vec!["{}"; to.layers.len()].join(",")));
         from.layers.clear();
+    }
+    // New layers come without the preset's biomes.
+    if from.biomes.len() != to.biomes.len() || from.layers.is_empty() && !to.biomes.is_empty() {
+        changes.push(format!("biomes=[{}]", vec!["{}"; to.biomes.len()].join(",")));
+        from.biomes.clear();
     }
     let before: HashMap<_, _> = from.keyed_settings().into_iter().map(|(key, setting)| (key, setting.text())).collect();
     for (key, setting) in to.clone().keyed_settings() {

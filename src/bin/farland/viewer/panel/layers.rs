@@ -10,7 +10,7 @@ use farland::{
 
 use super::settings;
 
-fn color(Color([r, g, b]): Color) -> Color32 {
+pub fn color(Color([r, g, b]): Color) -> Color32 {
     Color32::from_rgb(r, g, b)
 }
 
@@ -19,8 +19,10 @@ pub fn show(ui: &mut Ui, recipe: &mut Recipe, histogram: &[f32]) {
     ui.weak("Heights from 0 to 1. Drag a line to move a threshold.");
     let layers = &mut recipe.layers;
     let count = layers.len();
+    let names: Vec<String> = layers.iter().map(|layer| layer.name.clone()).collect();
     let mut swapped = None;
     let mut removed = None;
+    let mut renamed = None;
     for (i, layer) in layers.iter_mut().enumerate() {
         let header =
             egui::collapsing_header::CollapsingState::load_with_default_open(ui.ctx(), ui.scope_id().with(i), false)
@@ -37,7 +39,15 @@ pub fn show(ui: &mut Ui, recipe: &mut Recipe, histogram: &[f32]) {
                         removed = Some(i);
                     }
                 });
+        let name = layer.name.clone();
         header.body_unindented(|ui| settings::table(ui, &format!("layer {i}"), layer.settings()));
+        // A name that is typed on the way to another must not take a second layer's place in the biomes.
+        if layer.name != name && !recipe.biomes.is_empty() && names.iter().any(|other| other.eq_ignore_ascii_case(&layer.name) && *other != name) {
+            layer.name.push('2');
+        }
+        if layer.name != name {
+            renamed = Some((name, Some(layer.name.clone())));
+        }
     }
     if let Some((a, b)) = swapped {
         // The two trade places on the land: the limits stay where they were, and so stay in order.
@@ -48,7 +58,10 @@ pub fn show(ui: &mut Ui, recipe: &mut Recipe, histogram: &[f32]) {
         swap(&mut first.min_slope, &mut second.min_slope);
         swap(&mut first.max_slope, &mut second.max_slope);
     }
-    removed.map(|i| layers.remove(i));
+    // The biomes know a layer by its name.
+    if let Some((old, new)) = removed.map(|i| (layers.remove(i).name, None)).or(renamed) {
+        recipe.biomes.iter_mut().for_each(|biome| biome.layers.rename(&old, new.as_deref()));
+    }
     if ui.add_enabled(count < MAX_LAYERS, egui::Button::new("Add layer")).clicked() {
         // Above the highest threshold, and before the layers that have none.
         let has_threshold = |layer: &Layer| layer.up_to.or(layer.above_water).is_some();

@@ -1,5 +1,6 @@
 //! The panel and the overlays. They edit a [`Model`] and return [`Action`]s, and know nothing of the GPU.
 
+mod biomes;
 mod export;
 mod file;
 mod help;
@@ -82,6 +83,7 @@ pub enum Action {
 enum Tab {
     World,
     Layers,
+    Biomes,
     View,
     Export,
     Speed,
@@ -204,6 +206,7 @@ impl Panel {
             for (tab, name) in [
                 (Tab::World, "World"),
                 (Tab::Layers, "Layers"),
+                (Tab::Biomes, "Biomes"),
                 (Tab::View, "View"),
                 (Tab::Export, "Export"),
                 (Tab::Speed, "Speed"),
@@ -215,6 +218,12 @@ impl Panel {
         egui::ScrollArea::vertical().id_salt(self.tab as u8).auto_shrink(false).show(ui, |ui| match self.tab {
             Tab::World => settings::world(ui, &mut model.document.draft),
             Tab::Layers => layers::show(ui, &mut model.document.draft, &self.histogram),
+            Tab::Biomes => {
+                let world = model.document.world();
+                let column = model.motion.camera.position / world.recipe().blocks.spacing;
+                let here = world.climate_at(column.x, column.z);
+                biomes::show(ui, &mut model.document.draft, here);
+            }
             Tab::View => view::show(ui, model, &mut self.destination, actions),
             Tab::Export => self.export.show(ui, model, actions),
             Tab::Speed => model.meters.show(ui),

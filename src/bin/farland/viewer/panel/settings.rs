@@ -8,7 +8,7 @@ use std::{
 use egui::{DragValue, Response, Slider, Ui};
 use farland::{
     Recipe,
-    recipe::{Choice, Color, Setting, Slot},
+    recipe::{Choice, Color, Setting, Slot, Species},
 };
 
 pub fn world(ui: &mut Ui, recipe: &mut Recipe) {
@@ -20,7 +20,7 @@ pub fn world(ui: &mut Ui, recipe: &mut Recipe) {
         (false, true) => "drainage",
         (false, false) => "terrain",
     };
-    for (name, settings) in recipe.tables().into_iter().filter(|(name, _)| *name != "view") {
+    for (name, settings) in recipe.tables().into_iter().filter(|(name, _)| !["view", "climate"].contains(name)) {
         if name.is_empty() {
             table(ui, "top", settings);
         } else {
@@ -139,6 +139,13 @@ fn edit(ui: &mut Ui, Setting { slot, range, unit, .. }: Setting) -> Response {
             optional(ui, color, Color::hex(0x80623f), |ui, color| drop(ui.color_edit_button_srgb(&mut color.0)))
         }
         Slot::Text(text) => ui.add(egui::TextEdit::singleline(text).desired_width(180.0)),
+        Slot::Species(value) => ui.vertical(|ui| species(ui, value)).inner,
+        Slot::File(file) => {
+            let mut path = file.clone().unwrap_or_default();
+            let response = ui.add(egui::TextEdit::singleline(&mut path).hint_text("none").desired_width(180.0));
+            *file = Some(path).filter(|path| !path.is_empty());
+            response
+        }
         Slot::Seed(seed) => {
             // What is being typed is kept as it is: "1." is on its way to "1.5".
             let id = ui.scope_id().with("typed");
@@ -155,6 +162,22 @@ fn edit(ui: &mut Ui, Setting { slot, range, unit, .. }: Setting) -> Response {
         }
         _ => ui.weak("edit this in the file"),
     }
+}
+
+fn species(ui: &mut Ui, value: &mut Species) -> Response {
+    const OWN: &str = "own glb";
+    let is_own = matches!(value, Species::Model(_));
+    let options = egui::ComboBox::from_id_salt("species").selected_text(if is_own { OWN.into() } else { value.to_string() });
+    let shown = options.show_ui(ui, |ui| {
+        Species::NAMED.into_iter().for_each(|(name, species)| drop(ui.selectable_value(value, species, name)));
+        if ui.selectable_label(is_own, OWN).clicked() && !is_own {
+            *value = Species::Model("tree.glb".into());
+        }
+    });
+    if let Species::Model(path) = value {
+        ui.add(egui::TextEdit::singleline(path).desired_width(180.0));
+    }
+    shown.response
 }
 
 fn curve(ui: &mut Ui, points: &mut Vec<[f64; 2]>, drag: impl Fn(&mut Ui, &mut f64) -> Response) -> Response {

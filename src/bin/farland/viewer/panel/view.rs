@@ -95,7 +95,10 @@ pub fn readout(ui: &mut Ui, model: &Model, pointer: &mut Pointer, window: Rect, 
         let [x, y, z] = hit.position.to_array();
         // The hit may be on the last world, which had more layers.
         let layer = world.recipe().layers.get(usize::from(hit.layer)).map_or("", |layer| &layer.name);
-        ui.monospace(format!("cursor  x {x:.1}  z {z:.1}  height {y:.1} m  {layer}"));
+        let spacing = world.recipe().blocks.spacing;
+        let biome = world.biome_at(x / spacing, z / spacing).map(|biome| &world.recipe().biomes[usize::from(biome)].name);
+        let biome = biome.map_or(String::new(), |name| format!(", {name}"));
+        ui.monospace(format!("cursor  x {x:.1}  z {z:.1}  height {y:.1} m  {layer}{biome}"));
     }
     let [x, y, z] = camera.position.to_array();
     let pace = model
