@@ -3,8 +3,6 @@
 //! A lattice of points a kilometre apart holds the broad climate. Each site of 4 x 4 columns interpolates that and adds
 //! fine noise, so a place has one biome at every step.
 
-#[cfg(test)]
-mod tests;
 mod tile;
 
 use std::{ops::Range, sync::Arc};

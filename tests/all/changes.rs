@@ -24,7 +24,7 @@ fn chunks_made(preset: &str, detail: f64, start: &[&str], change: &[&str]) -> [u
 
 #[test]
 fn colours_and_the_time_make_nothing() {
-    let change = ["layers.grass.color=#a04020", "layers.grass.stoniness=1", "water.color=#802020", "view.time=9"];
+    let change = ["layers.grass.color=#a04020", "layers.grass.material=rock", "water.color=#802020", "view.time=9"];
     for preset in ["hills", "hill-city"] {
         assert_eq!(chunks_made(preset, 4.0, &["view.distance=900"], &change)[1], 0, "{preset}");
     }

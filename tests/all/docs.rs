@@ -2,7 +2,7 @@
 
 use std::{fs, path::Path, process::Command};
 
-use farland::{Recipe, recipe::Layer};
+use farland::{Recipe, recipe::{Biome, Layer}};
 
 use crate::support::*;
 
@@ -64,7 +64,9 @@ fn the_settings_page_is_up_to_date() {
     let mut text = "# Settings\n\nEvery key of the [world file](world-file.md). The values shown are those of `plain`; for another preset's, run\n`farland new PRESET`. `scripts/bless` writes this page from the code.\n".to_owned();
     let mut recipe = Recipe::preset("plain").unwrap();
     let mut layer = Layer::default();
-    for (table, settings) in recipe.tables().into_iter().chain([("[layers]", layer.settings())]) {
+    let mut biome = Biome::default();
+    let lists = [("[layers]", layer.settings()), ("[biomes]", biome.settings())];
+    for (table, settings) in recipe.tables().into_iter().chain(lists) {
         text += &format!(
             "\n## {}\n\n| Key | Value | Allowed | Meaning |\n|---|---|---|---|\n",
             if table.is_empty() { "Top level".into() } else { format!("`[{table}]`") }

@@ -1,5 +1,6 @@
 //! The integration tests, linked as one program so that they share one device and one build.
 
+mod biomes;
 mod changes;
 mod city;
 mod commands;
@@ -17,6 +18,7 @@ mod hosts;
 mod models;
 mod noise;
 mod outputs;
+mod own_files;
 mod paint;
 mod pictures;
 mod readers;

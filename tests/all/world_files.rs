@@ -1,6 +1,6 @@
 //! World files as people write them.
 
-use farland::{Recipe, World, recipe::PRESETS};
+use farland::{Recipe, World, recipe::{Material, PRESETS}};
 
 const CLEAN: &str = "version = 1\npreset = \"plain\"\nseed = 42\n\n[terrain]\nnoise = \"unity\"\nheight = 600.0\noctaves = 4\nswap_axes = true\n\n[[layers]]\nname = \"모래 é\"\ncolor = \"#ccbb88\"\nup_to = 0.35\n\n[[layers]]\n";
 
@@ -160,7 +160,7 @@ fn a_saved_file_states_the_oldest_version_that_it_had_and_that_can_hold_it() {
 
     recipe.layers[1].max_slope = 20.0;
     let still_old = recipe.update_toml(old).unwrap();
-    assert!(still_old.starts_with("version = 1") && !still_old.contains("conifer") && !still_old.contains("stoniness"));
+    assert!(still_old.starts_with("version = 1") && !still_old.contains("conifer") && !still_old.contains("material"));
     assert_eq!(Recipe::parse(&still_old).unwrap(), recipe);
 
     recipe.layers[0].above_water = Some(3.0);
@@ -174,7 +174,7 @@ fn a_saved_file_states_the_oldest_version_that_it_had_and_that_can_hold_it() {
 fn version_1_keeps_its_presets_and_its_choices_when_written_as_version_2() {
     let old = Recipe::parse("version = 1\npreset = \"mountains\"").unwrap();
     let forest = &old.layers[2];
-    assert!(forest.max_slope == 42.0 && forest.conifer_line == 0.33 * 0.8 && old.layers[6].stoniness == 1.0);
+    assert!(forest.max_slope == 42.0 && forest.conifer_line == 0.33 * 0.8 && old.layers[6].material == Material::Rock);
     for (name, _) in PRESETS {
         let old = Recipe::open(name, &["version=1"]);
         if ["wilds", "wild-island", "canyons"].contains(name) {

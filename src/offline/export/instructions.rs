@@ -11,6 +11,10 @@ pub(super) fn typed(number: f64) -> f64 {
     (number * 1e6).round() / 1e6 + 0.0
 }
 
+fn numbered<'a>(names: impl Iterator<Item = &'a String>) -> String {
+    names.enumerate().map(|(index, name)| format!("{index} {name:?}")).collect::<Vec<_>>().join(", ")
+}
+
 impl CheckedExport<'_> {
     pub(super) fn instructions(&self) -> Vec<String> {
         let mut steps = match self.export.format {
@@ -34,6 +38,13 @@ impl CheckedExport<'_> {
             );
             steps.push(format!("Rivers: {} has their centre lines and widths", self.first_name(Raster::Rivers)));
         }
+        steps.extend(self.biome_rasters().into_iter().map(|raster| {
+            let name = self.first_name(raster);
+            match raster {
+                Raster::Color => format!("Colours: {name} has each biome's own; use it to tint the layers"),
+                _ => format!("Biomes: {name} holds {}", numbered(self.world.recipe().biomes.iter().map(|biome| &biome.name))),
+            }
+        }));
         // A drained world's mesh has its own sea.
         if let Some(level) =
             self.world.water_level().filter(|_| self.export.format != Format::Glb || !self.world.is_drained())
@@ -59,8 +70,7 @@ impl CheckedExport<'_> {
     }
 
     fn layer_list(&self) -> String {
-        let layers = self.world.recipe().layers.iter().enumerate();
-        layers.map(|(i, layer)| format!("{i} {:?}", layer.name)).collect::<Vec<_>>().join(", ")
+        numbered(self.world.recipe().layers.iter().map(|layer| &layer.name))
     }
 
     /// The step for the tunnels' mouths, if the world has roads.

@@ -75,7 +75,7 @@ impl CheckedExport<'_> {
         [self.ground_rasters(), self.drainage_rasters(), self.biome_rasters()].concat()
     }
 
-    fn biome_rasters(&self) -> Vec<Raster> {
+    pub(super) fn biome_rasters(&self) -> Vec<Raster> {
         match self.export.format {
             _ if self.world.climate().is_none() => Vec::new(),
             Format::Cells => Vec::new(),

@@ -52,7 +52,7 @@ fn help_comes_first_and_any_key_puts_it_away() {
 fn looking_at_every_tab_of_every_preset_changes_nothing() {
     for (preset, _) in PRESETS {
         let mut harness = open(preset);
-        for tab in ["Layers", "View", "Export", "Speed", "World"] {
+        for tab in ["Layers", "Biomes", "View", "Export", "Speed", "World"] {
             click(&mut harness, tab);
         }
         assert_eq!(harness.state().model.document.draft, Recipe::preset(preset).unwrap());
@@ -64,6 +64,9 @@ fn every_setting_changed_in_the_panel_survives_saving_and_reopening() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("mine.toml");
     let start = "# keep me\npreset = \"plain\"\n[terrain]\nsize = [90, 90]\n[[layers]]\nname = \"low\" # and me\nup_to = 0.4\nmax_slope = 80\n[[layers]]\n";
+    // The name that `operate` types.
+    farland::Image { size: [1; 2], pixels: vec![[9; 3]] }.save(folder.path().join("5.png")).unwrap();
+    std::fs::rename(folder.path().join("5.png"), folder.path().join("5")).unwrap();
     let mut keys: Vec<String> =
         Recipe::parse(start).unwrap().keyed_settings().into_iter().map(|(key, _)| key).collect();
     keys.retain(|key| !key.starts_with("layers.1"));
@@ -82,6 +85,7 @@ fn every_setting_changed_in_the_panel_survives_saving_and_reopening() {
                 harness.run_steps(8);
             }
             "terrain" => {}
+            "climate" => ["Biomes", "climate"].into_iter().for_each(|header| click(&mut harness, header)),
             other => ["terrain", other].into_iter().for_each(|header| click(&mut harness, header)),
         }
         let before = recipe(&harness);
@@ -121,6 +125,8 @@ fn operate(harness: &mut Harness<Bench>, label: &str) {
                 ("style", "smooth"),
                 ("slope", "estimated"),
                 ("species", "conifer"),
+                ("shrub species", "reeds"),
+                ("material", "snow"),
                 ("follow", "coasts"),
             ];
             harness.get_by_label(choice.iter().find(|(name, _)| *name == label).unwrap().1).click();
@@ -155,6 +161,25 @@ fn layers_are_added_reordered_and_removed_and_stay_valid() {
     harness.key_press_modifiers(Modifiers::COMMAND, Key::Z);
     harness.run_steps(3);
     assert_eq!(names(&harness), "grass sand rock layer4 snow");
+}
+
+#[test]
+fn biomes_are_added_changed_and_removed() {
+    let mut harness = open("plain");
+    click(&mut harness, "Biomes");
+    click(&mut harness, "Add biome");
+    let name = harness.get_by_label("biome0").rect();
+    harness.hover_at(egui::pos2(24.0, name.center().y));
+    harness.drag_at(egui::pos2(24.0, name.center().y));
+    harness.drop_at(egui::pos2(24.0, name.center().y));
+    harness.run_steps(8);
+    click(&mut harness, "grass");
+    operate(&mut harness, "material");
+    let changed = recipe(&harness);
+    assert_eq!(changed.layers, Recipe::preset("plain").unwrap().layers);
+    assert_eq!(changed.layers_by_biome()[0][1].material, farland::recipe::Material::Snow);
+    click(&mut harness, "remove");
+    assert_eq!(recipe(&harness), Recipe::preset("plain").unwrap());
 }
 
 #[test]
