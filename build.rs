@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, env, error::Error, fs, path::PathBuf};
 
-use wesl::{ManglerKind, Wesl};
+use wesl::{CompileOptions, Compiler, ManglerKind};
 use wgsl_parse::{SyntaxNode, syntax::TranslationUnit};
 use wgsl_to_wgpu::{MatrixVectorTypes, Module, ModulePath, TypePath, WriteOptions};
 
@@ -31,14 +31,15 @@ fn main() -> Result<()> {
         name: item.into(),
     };
 
-    let mut linker = Wesl::new("shaders");
-    linker.set_mangler(ManglerKind::None);
+    // The files are plain WGSL but for their imports, so nothing in them is marked public.
+    let linker = Compiler::new(CompileOptions { mangler: ManglerKind::None, visibility: false, ..Default::default() });
     let mut bindings = Module::default();
     let mut sources = String::new();
+    // The last shader must have a vertex and a fragment entry: the helpers that all share are those which it needs.
     for folder in ["generate", "draw"] {
         for name in shader_names(folder)? {
             let wgsl = linker
-                .compile(&format!("package::{folder}::{name}").parse()?)
+                .compile_module("shaders", &format!("package::{folder}::{name}").parse()?)
                 .unwrap_or_else(|e| panic!("{e}"))
                 .to_string();
             let path = ModulePath { components: vec![folder.into(), name.clone()] };
