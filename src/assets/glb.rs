@@ -65,7 +65,8 @@ impl Reader<'_> {
         let paint = material.pbr_metallic_roughness();
         let texture = paint.base_color_texture();
         let normals: Vec<Vec3> = data.read_normals().into_iter().flatten().map(Vec3::from).collect();
-        let colors: Vec<Vec3> = data.read_colors(0).into_iter().flat_map(|all| all.into_rgb_f32()).map(Vec3::from).collect();
+        let colors: Vec<Vec3> =
+            data.read_colors(0).into_iter().flat_map(|all| all.into_rgb_f32()).map(Vec3::from).collect();
         let uvs = data.read_tex_coords(texture.as_ref().map_or(0, |texture| texture.tex_coord()));
         let uvs: Vec<Vec2> = uvs.into_iter().flat_map(|all| all.into_f32()).map(Vec2::from).collect();
         let is_opaque = material.alpha_mode() == AlphaMode::Opaque;

@@ -20,7 +20,9 @@ pub(crate) enum Asset {
 impl Asset {
     pub fn texture(bytes: &[u8]) -> Result<Self, String> {
         let picture = picture(bytes, TEXTURE_SIDE)?;
-        let mean = |part: usize| (picture.pixels().map(|pixel| u32::from(pixel[part])).sum::<u32>() / TEXTURE_SIDE.pow(2)) as u8;
+        let mean = |part: usize| {
+            (picture.pixels().map(|pixel| u32::from(pixel[part])).sum::<u32>() / TEXTURE_SIDE.pow(2)) as u8
+        };
         let mean = [0, 1, 2].map(mean);
         Ok(Self::Texture(picture, mean))
     }
@@ -66,6 +68,7 @@ pub(crate) enum Skin {
 }
 
 fn picture(bytes: &[u8], side: u32) -> Result<RgbaImage, String> {
-    let picture = image::load_from_memory(bytes).map_err(|error| format!("it is not a PNG or JPEG picture: {error}"))?;
+    let picture =
+        image::load_from_memory(bytes).map_err(|error| format!("it is not a PNG or JPEG picture: {error}"))?;
     Ok(picture.resize_exact(side, side, FilterType::Triangle).into_rgba8())
 }

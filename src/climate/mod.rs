@@ -143,7 +143,12 @@ impl Climate {
     /// The furthest apart that a region's samples may be, in metres. Each kilometre between them must be planned.
     pub const LONGEST_STEP: f64 = 8192.0;
 
-    pub fn new(recipe: &Recipe, ground: &Arc<Field>, drainage: Option<Arc<Drainage>>, tiles: &Arc<TileStore>) -> Result<Self> {
+    pub fn new(
+        recipe: &Recipe,
+        ground: &Arc<Field>,
+        drainage: Option<Arc<Drainage>>,
+        tiles: &Arc<TileStore>,
+    ) -> Result<Self> {
         Ok(Self {
             weather: Weather::new(recipe)?,
             influences: Influences::new(recipe),

@@ -78,10 +78,13 @@ impl Climate {
         let work = Grid { origin: own.position([(-MARGIN).into(); 2]), size: [WORK as u32; 2], step };
         let relief = self.relief(&work);
         let each = |number: &dyn Fn(&Relief) -> i32| relief.iter().map(number).collect::<Vec<i32>>();
-        let heights = each(&|point| ((i64::from(point.value - rules.base) * rules.metres_per_value) >> 32).clamp(0, 30_000) as i32);
+        let heights = each(&|point| {
+            ((i64::from(point.value - rules.base) * rules.metres_per_value) >> 32).clamp(0, 30_000) as i32
+        });
         let broad_heights = blurred(&heights, BLUR);
         let seas = blurred(&each(&|point| 256 * i32::from(rules.has_sea && point.value <= rules.base)), BLUR);
-        let rivers = each(&|point| (point.catchment.clamp(RIVERS[0], RIVERS[1]) - RIVERS[0]) * 65_536 / (RIVERS[1] - RIVERS[0]));
+        let rivers =
+            each(&|point| (point.catchment.clamp(RIVERS[0], RIVERS[1]) - RIVERS[0]) * 65_536 / (RIVERS[1] - RIVERS[0]));
         let rivers: Vec<i32> = rivers.into_iter().map(i32::isqrt).collect();
         let valleys = blurred(&rivers, 1);
 
@@ -109,7 +112,11 @@ impl Climate {
             return drainage.relief(grid);
         }
         let mut values = vec![0; grid.count()];
-        self.ground.base_of_grid(grid, self.ground.detail_at(grid.step), Channels { value: &mut values, ..Channels::default() });
+        self.ground.base_of_grid(
+            grid,
+            self.ground.detail_at(grid.step),
+            Channels { value: &mut values, ..Channels::default() },
+        );
         values.into_iter().map(|value| Relief { value, catchment: 0 }).collect()
     }
 }

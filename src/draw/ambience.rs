@@ -18,7 +18,8 @@ use crate::{
 
 /// The bindings of `shaders/shared/frame.wgsl`. Each shader uses only some, so none's own layout would serve the others.
 pub(super) fn frame_layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
-    let texture = |sample_type, view_dimension| BindingType::Texture { sample_type, view_dimension, multisampled: false };
+    let texture =
+        |sample_type, view_dimension| BindingType::Texture { sample_type, view_dimension, multisampled: false };
     let map = texture(TextureSampleType::Float { filterable: true }, TextureViewDimension::D2);
     let types = [
         BindingType::Buffer { ty: wgpu::BufferBindingType::Uniform, has_dynamic_offset: false, min_binding_size: None },
@@ -30,7 +31,10 @@ pub(super) fn frame_layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
         BindingType::Sampler(SamplerBindingType::Filtering),
     ];
     let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT | wgpu::ShaderStages::COMPUTE;
-    let entries: Vec<_> = (0..).zip(types).map(|(binding, ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None }).collect();
+    let entries: Vec<_> = (0..)
+        .zip(types)
+        .map(|(binding, ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None })
+        .collect();
     device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some("frame"), entries: &entries })
 }
 
@@ -48,7 +52,8 @@ impl Ambience {
     pub fn new(device: &wgpu::Device) -> Self {
         let map = |label, [width, height]: [u32; 2]| {
             let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST;
-            gpu::texture(device, label, [width, height, 1], wgpu::TextureFormat::Rgb10a2Unorm, 1, usage).create_view(&Default::default())
+            gpu::texture(device, label, [width, height, 1], wgpu::TextureFormat::Rgb10a2Unorm, 1, usage)
+                .create_view(&Default::default())
         };
         // Between mip levels it takes the nearest, which halves a software driver's work.
         let sampler = |address_mode, compare| {
@@ -70,16 +75,33 @@ impl Ambience {
         Self { sky_map, cloud_map: map("cloud map", [CLOUD_MAP_SIDE; 2]), samplers, daylight: None, cloud_seed: None }
     }
 
-    pub(super) fn bindings(&self, device: &wgpu::Device, frame: &wgpu::Buffer, shadow_map: &wgpu::TextureView) -> wgpu::BindGroup {
+    pub(super) fn bindings(
+        &self,
+        device: &wgpu::Device,
+        frame: &wgpu::Buffer,
+        shadow_map: &wgpu::TextureView,
+    ) -> wgpu::BindGroup {
         let [comparing, clamping, repeating] = self.samplers.each_ref().map(BindingResource::Sampler);
-        let [shadow_map, sky_map, cloud_map] = [shadow_map, &self.sky_map, &self.cloud_map].map(BindingResource::TextureView);
+        let [shadow_map, sky_map, cloud_map] =
+            [shadow_map, &self.sky_map, &self.cloud_map].map(BindingResource::TextureView);
         let resources = [frame.as_entire_binding(), shadow_map, comparing, sky_map, cloud_map, clamping, repeating];
-        let entries: Vec<_> = (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
-        device.create_bind_group(&wgpu::BindGroupDescriptor { label: Some("frame"), layout: &frame_layout(device), entries: &entries })
+        let entries: Vec<_> =
+            (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+        device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: Some("frame"),
+            layout: &frame_layout(device),
+            entries: &entries,
+        })
     }
 
     /// Brings the maps up to date, and gives the light.
-    pub(super) fn update(&mut self, recorder: &mut Recorder, world: &World, settings: &Settings, is_submerged: bool) -> &Daylight {
+    pub(super) fn update(
+        &mut self,
+        recorder: &mut Recorder,
+        world: &World,
+        settings: &Settings,
+        is_submerged: bool,
+    ) -> &Daylight {
         let seed = world.recipe().seed.bits();
         if settings.quality != Quality::Low && self.cloud_seed.replace(seed) != Some(seed) {
             recorder.write_texture(self.cloud_map.texture(), 0, 0, bytemuck::cast_slice(&clouds::map(seed)));

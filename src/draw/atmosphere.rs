@@ -52,7 +52,8 @@ pub(super) fn scattered(ray: Vec3, sun: Vec3) -> Scattered {
     let length = (rise * rise + (RADIUS + TOP).powi(2) - eye.y * eye.y).sqrt() - rise;
     let cosine = ray.dot(sun);
     let air_phase = 3.0 / (16.0 * PI) * (1.0 + cosine * cosine);
-    let dust_phase = (1.0 - ASYMMETRY.powi(2)) / (4.0 * PI * (1.0 + ASYMMETRY.powi(2) - 2.0 * ASYMMETRY * cosine).powf(1.5));
+    let dust_phase =
+        (1.0 - ASYMMETRY.powi(2)) / (4.0 * PI * (1.0 + ASYMMETRY.powi(2) - 2.0 * ASYMMETRY * cosine).powf(1.5));
     let mut found = Scattered { once: Vec3::ZERO, of_ambient: Vec3::ZERO };
     let mut clear = Vec3::ONE;
     for step in 0..STEPS {
@@ -82,7 +83,8 @@ mod tests {
         for (height, sine) in [(0.0, 1.0), (0.0, 0.5), (0.0, 0.0), (3.0, 0.0), (20.0, -0.04)] {
             let start = Vec3::Y * (RADIUS + height);
             let ray = Vec3::new(f32::sqrt(1.0 - sine * sine), sine, 0.0);
-            let density = |step: u32| (-((start + ray * (step as f32 + 0.5) * 0.25).length() - RADIUS) / AIR_HEIGHT).exp();
+            let density =
+                |step: u32| (-((start + ray * (step as f32 + 0.5) * 0.25).length() - RADIUS) / AIR_HEIGHT).exp();
             let integral: f32 = (0..8000).map(density).sum::<f32>() * 0.25;
             assert!((column(AIR_HEIGHT, height, sine) / integral - 1.0).abs() < 0.06, "{height} {sine}");
         }

@@ -2,7 +2,11 @@
 
 use glam::{DVec2, Vec2};
 
-use crate::{flora::value_noise, recipe::{Recipe, mix}, shaders::shared::frame::CLOUD_PERIOD};
+use crate::{
+    flora::value_noise,
+    recipe::{Recipe, mix},
+    shaders::shared::frame::CLOUD_PERIOD,
+};
 
 pub(super) const CLOUD_MAP_SIDE: u32 = 256;
 /// In metres a second. It carries them a whole period in a whole number of the time's.
@@ -24,7 +28,8 @@ pub(super) fn map(seed: u64) -> Vec<u32> {
         let at = Vec2::new((index % CLOUD_MAP_SIDE) as f32, (index / CLOUD_MAP_SIDE) as f32) / CLOUD_MAP_SIDE as f32;
         // Each octave is sheared another way, which hides their lattices and still repeats.
         let octave = |number: u32, cells: u32| {
-            let sheared = if number % 2 == 0 { Vec2::new(at.x + at.y, at.y) } else { Vec2::new(at.x, 1.0 + at.y - at.x) };
+            let sheared =
+                if number % 2 == 0 { Vec2::new(at.x + at.y, at.y) } else { Vec2::new(at.x, 1.0 + at.y - at.x) };
             value_noise(sheared.fract(), [cells; 2], mix(seed ^ u64::from(number)) >> 40)
         };
         let density = 0.22 * octave(0, 3) + 0.36 * octave(1, 13) + 0.28 * octave(2, 27) + 0.14 * octave(3, 59);

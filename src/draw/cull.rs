@@ -7,7 +7,8 @@ use crate::{
     gpu::{self, PipelineCache, PipelineKey, Recorder, Scratch},
     shaders::{
         draw::cull::{
-            self, CULL_THREADS, LIST_GROUND, LIST_MESHES, LIST_PICTURES, LIST_STILL_WATERS, LIST_WATERS, Marks, Totals, bind_groups,
+            self, CULL_THREADS, LIST_GROUND, LIST_MESHES, LIST_PICTURES, LIST_STILL_WATERS, LIST_WATERS, Marks, Totals,
+            bind_groups,
         },
         shared::{
             culling::Culling,
@@ -192,11 +193,15 @@ impl Culler {
                 bind_groups::BindGroupLayout0 { culling, headers, items, samples, horizon, marks, totals, list };
             bind_groups::BindGroup0::from_bindings(device, layout).inner().clone()
         });
-        let chunks = recorder.bind("cull chunks", [&list.draws.buffer, from.terrain, from.flora.unwrap_or(&self.no_flora)], |device, [draws, terrain, flora]| {
-            bind_groups::BindGroup1::from_bindings(device, bind_groups::BindGroupLayout1 { terrain, draws, flora })
-                .inner()
-                .clone()
-        });
+        let chunks = recorder.bind(
+            "cull chunks",
+            [&list.draws.buffer, from.terrain, from.flora.unwrap_or(&self.no_flora)],
+            |device, [draws, terrain, flora]| {
+                bind_groups::BindGroup1::from_bindings(device, bind_groups::BindGroupLayout1 { terrain, draws, flora })
+                    .inner()
+                    .clone()
+            },
+        );
         let mut pass = recorder.compute("cull");
         pass.set_bind_group(0, &lists, &[]);
         pass.set_bind_group(1, &chunks, &[]);

@@ -104,11 +104,13 @@ impl Daylight {
         let from_ground = GROUND_ALBEDO * sunlight(0.0, sine) * sine.max(0.0) / PI;
         let kept = sky_mean(0, |index| rays[index].of_ambient);
         let ambient = (sky_mean(0, |index| rays[index].once) * 1.6 + from_ground * 0.5) / (1.0 - kept * 0.75);
-        let mut sky: Vec<Vec3> = rays.iter().map(|ray| (ray.once + ray.of_ambient * ambient) * SUN * (PI * SKY_GAIN)).collect();
+        let mut sky: Vec<Vec3> =
+            rays.iter().map(|ray| (ray.once + ray.of_ambient * ambient) * SUN * (PI * SKY_GAIN)).collect();
 
         let from_above = sky_mean(1, |index| sky[index]);
         let setting = ((sine - SUNSET) * 30.0).clamp(0.0, 1.0);
-        let [low_sun, high_sun] = [0.3, HIGH_SUN / 1000.0].map(|height| SUN * sunlight(height, sine.max(0.0)) * setting);
+        let [low_sun, high_sun] =
+            [0.3, HIGH_SUN / 1000.0].map(|height| SUN * sunlight(height, sine.max(0.0)) * setting);
         let light = brightness(from_above + low_sun * (0.15 + 0.4 * sine.max(0.0)));
         let exposure = (NOON_LIGHT / light.max(1e-9)).powf(ADAPTATION).min(MOST_ADAPTED);
         let darkness = ((SUNSET - sine) / 0.18).clamp(0.0, 1.0);
@@ -119,8 +121,10 @@ impl Daylight {
                 + NIGHT_ZENITH.lerp(NIGHT_HORIZON, (1.0 - ray_of(index).y).powi(5)) * darkness;
         }
         // Clouds and the land whiten what comes from above.
-        let sky_light = from_above.lerp(Vec3::splat(brightness(from_above)), 0.42) * exposure * 1.45 + NIGHT_SKY_LIGHT * darkness;
-        let [sun_color, high_sun_color] = [low_sun, high_sun].map(|color| (color * exposure).clamp_length_max(2.1) + MOON * darkness);
+        let sky_light =
+            from_above.lerp(Vec3::splat(brightness(from_above)), 0.42) * exposure * 1.45 + NIGHT_SKY_LIGHT * darkness;
+        let [sun_color, high_sun_color] =
+            [low_sun, high_sun].map(|color| (color * exposure).clamp_length_max(2.1) + MOON * darkness);
         let horizon = (sky[2 * WIDTH + WIDTH / 2] + sky[3 * WIDTH - 1]) / 2.0;
         Self {
             sun: sun_direction(hour),

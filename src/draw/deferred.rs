@@ -14,8 +14,8 @@ use crate::{
     shaders::{
         draw::{
             accumulate::{self, Accumulation},
-            present, shade, shade_ground,
             list_squares::{self, SORT_THREADS},
+            present, shade, shade_ground,
         },
         shared::{
             squares::{SQUARE, SQUARES_ACROSS},
@@ -48,16 +48,27 @@ struct Targets {
 impl Targets {
     fn new(device: &wgpu::Device, size: [u32; 2], has_history: bool, accumulation: &wgpu::Buffer) -> Self {
         let texture = |label, [width, height]: [u32; 2], format, usage| {
-            gpu::texture(device, label, [width, height, 1], format, 1, usage | TextureUsages::TEXTURE_BINDING).create_view(&Default::default())
+            gpu::texture(device, label, [width, height, 1], format, 1, usage | TextureUsages::TEXTURE_BINDING)
+                .create_view(&Default::default())
         };
         let depths = texture("picture: depths", size, DEPTH_FORMAT, TextureUsages::RENDER_ATTACHMENT);
         let shaded = texture("picture: shaded", size, wgpu::TextureFormat::R32Uint, TextureUsages::STORAGE_BINDING);
         let history_size = if has_history { size } else { [1; 2] };
-        let histories = [(); 2].map(|()| texture("picture: history", history_size, HISTORY_FORMAT, TextureUsages::RENDER_ATTACHMENT));
+        let histories = [(); 2]
+            .map(|()| texture("picture: history", history_size, HISTORY_FORMAT, TextureUsages::RENDER_ATTACHMENT));
         let readers = histories.each_ref().map(|history| {
             let accumulation = accumulation.as_entire_buffer_binding();
-            let blending = accumulate::bind_groups::BindGroupLayout1 { accumulation, fresh: &shaded, fresh_depths: &depths, history };
-            let presenting = present::bind_groups::BindGroupLayout1 { finished: &shaded, accumulated: history, finished_depths: &depths };
+            let blending = accumulate::bind_groups::BindGroupLayout1 {
+                accumulation,
+                fresh: &shaded,
+                fresh_depths: &depths,
+                history,
+            };
+            let presenting = present::bind_groups::BindGroupLayout1 {
+                finished: &shaded,
+                accumulated: history,
+                finished_depths: &depths,
+            };
             [
                 accumulate::bind_groups::BindGroup1::from_bindings(device, blending).inner().clone(),
                 present::bind_groups::BindGroup1::from_bindings(device, presenting).inner().clone(),
@@ -66,7 +77,12 @@ impl Targets {
         // The last dispatch may reach past its list by a row.
         let corners = KINDS * size[0].div_ceil(SQUARE) * size[1].div_ceil(SQUARE) + SQUARES_ACROSS;
         let bytes = (u64::from(KINDS) * size_of::<UVec4>() as u64 + u64::from(corners) * 4).next_multiple_of(16);
-        let squares = gpu::buffer(device, "picture: squares", bytes, BufferUsages::STORAGE | BufferUsages::INDIRECT | BufferUsages::COPY_DST);
+        let squares = gpu::buffer(
+            device,
+            "picture: squares",
+            bytes,
+            BufferUsages::STORAGE | BufferUsages::INDIRECT | BufferUsages::COPY_DST,
+        );
         let surfaces = texture("picture: surfaces", size, SURFACE_FORMAT, TextureUsages::RENDER_ATTACHMENT);
         Self { size, surfaces, depths, squares, shaded, histories, readers }
     }
@@ -84,23 +100,35 @@ pub(crate) struct Deferred {
 
 impl Deferred {
     pub fn new(device: &wgpu::Device) -> Self {
-        let of_kind = |constants| Shader { constants, ..Shader::new("shade", shade::SOURCE, shade::bind_groups::BindGroup1::get_bind_group_layout) };
+        let of_kind = |constants| Shader {
+            constants,
+            ..Shader::new("shade", shade::SOURCE, shade::bind_groups::BindGroup1::get_bind_group_layout)
+        };
         let shading = [
             of_kind(&[("KIND", KIND_SKY as f64)]),
             of_kind(&[("KIND", KIND_SOLID as f64)]),
-            Shader::new("shade ground", shade_ground::SOURCE, shade_ground::bind_groups::BindGroup1::get_bind_group_layout),
+            Shader::new(
+                "shade ground",
+                shade_ground::SOURCE,
+                shade_ground::bind_groups::BindGroup1::get_bind_group_layout,
+            ),
             of_kind(&[("KIND", KIND_STILL_WATER as f64)]),
             of_kind(&[("KIND", KIND_RUNNING_WATER as f64)]),
         ];
-        let blending = Shader::new("accumulate", accumulate::SOURCE, accumulate::bind_groups::BindGroup1::get_bind_group_layout);
-        let presenting = Shader::new("present", present::SOURCE, present::bind_groups::BindGroup1::get_bind_group_layout);
+        let blending =
+            Shader::new("accumulate", accumulate::SOURCE, accumulate::bind_groups::BindGroup1::get_bind_group_layout);
+        let presenting =
+            Shader::new("present", present::SOURCE, present::bind_groups::BindGroup1::get_bind_group_layout);
         Self {
             targets: None,
             sorting: PipelineCache::new(device),
             shading: shading.map(|shader| Pipelines::new(device, Shader { role: Role::Shading, ..shader })),
             blending: Pipelines::new(device, Shader { role: Role::History, ..blending }),
             // The sky lies at the very depth that the target is cleared to.
-            presenting: Pipelines::new(device, Shader { role: Role::Hosted, depth_compare: wgpu::CompareFunction::GreaterEqual, ..presenting }),
+            presenting: Pipelines::new(
+                device,
+                Shader { role: Role::Hosted, depth_compare: wgpu::CompareFunction::GreaterEqual, ..presenting },
+            ),
             accumulation: gpu::uniform::<Accumulation>(device, "picture: accumulation"),
         }
     }
@@ -118,9 +146,21 @@ impl Deferred {
     }
 
     /// Records and shades the camera's scene. With a `blend`, it is anti-aliased.
-    pub fn draw(&mut self, recorder: &mut Recorder, scene: &Scene, (effects, size): (Effects, [u32; 2]), ground: Option<GroundShading>, blend: Option<&Blend>) {
-        self.targets.take_if(|targets| targets.size != size || blend.is_some() && targets.histories[0].texture().size() != targets.shaded.texture().size());
-        let targets = self.targets.get_or_insert_with(|| Targets::new(&recorder.device, size, blend.is_some(), &self.accumulation));
+    pub fn draw(
+        &mut self,
+        recorder: &mut Recorder,
+        scene: &Scene,
+        (effects, size): (Effects, [u32; 2]),
+        ground: Option<GroundShading>,
+        blend: Option<&Blend>,
+    ) {
+        self.targets.take_if(|targets| {
+            targets.size != size
+                || blend.is_some() && targets.histories[0].texture().size() != targets.shaded.texture().size()
+        });
+        let targets = self
+            .targets
+            .get_or_insert_with(|| Targets::new(&recorder.device, size, blend.is_some(), &self.accumulation));
         scene.record(&mut begin(recorder.encoder, "surfaces", &targets.surfaces, Some(&targets.depths)));
 
         let Targets { surfaces, depths, squares, shaded, .. } = &*targets;
@@ -134,17 +174,33 @@ impl Deferred {
             shade::bind_groups::BindGroup1::from_bindings(device, layout).inner().clone()
         });
         let for_ground = ground.as_ref().map(|GroundShading { terrain, tiles, paints, textures }| {
-            recorder.bind_with_views("shade ground", [squares, terrain], &[tiles, paints, textures], |device, [squares, terrain]| {
-                let layout = shade_ground::bind_groups::BindGroupLayout1 { surfaces, depths, squares, shaded, terrain, tiles, paints, textures };
-                shade_ground::bind_groups::BindGroup1::from_bindings(device, layout).inner().clone()
-            })
+            recorder.bind_with_views(
+                "shade ground",
+                [squares, terrain],
+                &[tiles, paints, textures],
+                |device, [squares, terrain]| {
+                    let layout = shade_ground::bind_groups::BindGroupLayout1 {
+                        surfaces,
+                        depths,
+                        squares,
+                        shaded,
+                        terrain,
+                        tiles,
+                        paints,
+                        textures,
+                    };
+                    shade_ground::bind_groups::BindGroup1::from_bindings(device, layout).inner().clone()
+                },
+            )
         });
         let mut pass = recorder.compute("shade");
         pass.set_pipeline(self.sorting.get(Sorting));
         pass.set_bind_group(0, &sorting, &[]);
         pass.dispatch_workgroups(size[0].div_ceil(SQUARE * SORT_THREADS), size[1].div_ceil(SQUARE * SORT_THREADS), 1);
         for kind in kinds(effects) {
-            let Some(bindings) = (if kind == KIND_GROUND { for_ground.as_ref() } else { Some(&for_most) }) else { continue };
+            let Some(bindings) = (if kind == KIND_GROUND { for_ground.as_ref() } else { Some(&for_most) }) else {
+                continue;
+            };
             pass.set_pipeline(self.shading[kind as usize].kernel(effects));
             pass.set_bind_group(0, &scene.frame, &[]);
             pass.set_bind_group(1, bindings, &[]);
@@ -155,7 +211,12 @@ impl Deferred {
         if let Some(blend) = blend {
             recorder.write(&self.accumulation, &[blend.accumulation]);
             let call = cover(self.blending.get(effects), &targets.readers[0][0]);
-            scene.with_calls(vec![call]).record(&mut begin(recorder.encoder, "anti-aliasing", &targets.histories[1], None));
+            scene.with_calls(vec![call]).record(&mut begin(
+                recorder.encoder,
+                "anti-aliasing",
+                &targets.histories[1],
+                None,
+            ));
             targets.histories.swap(0, 1);
             targets.readers.swap(0, 1);
         }
@@ -182,12 +243,26 @@ fn cover(pipeline: wgpu::RenderPipeline, bindings: &wgpu::BindGroup) -> Call {
 }
 
 /// A pass that clears its attachments to 0.
-fn begin<'a>(encoder: &'a mut wgpu::CommandEncoder, label: &str, view: &wgpu::TextureView, depths: Option<&wgpu::TextureView>) -> wgpu::RenderPass<'a> {
+fn begin<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    label: &str,
+    view: &wgpu::TextureView,
+    depths: Option<&wgpu::TextureView>,
+) -> wgpu::RenderPass<'a> {
     let depth_ops = Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store: wgpu::StoreOp::Store });
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
         label: Some(label),
-        color_attachments: &[Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops: Default::default() })],
-        depth_stencil_attachment: depths.map(|view| wgpu::RenderPassDepthStencilAttachment { view, depth_ops, stencil_ops: None }),
+        color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+            view,
+            depth_slice: None,
+            resolve_target: None,
+            ops: Default::default(),
+        })],
+        depth_stencil_attachment: depths.map(|view| wgpu::RenderPassDepthStencilAttachment {
+            view,
+            depth_ops,
+            stencil_ops: None,
+        }),
         ..Default::default()
     })
 }
@@ -199,7 +274,10 @@ impl PipelineKey for Sorting {
     type Pipeline = wgpu::ComputePipeline;
 
     fn compile(&self, device: &wgpu::Device) -> Self::Pipeline {
-        let shader = (gpu::shader_module(device, "list squares", list_squares::SOURCE), list_squares::create_pipeline_layout(device));
+        let shader = (
+            gpu::shader_module(device, "list squares", list_squares::SOURCE),
+            list_squares::create_pipeline_layout(device),
+        );
         gpu::compute_pipeline(device, &shader, "main", &[])
     }
 }

@@ -95,14 +95,20 @@ impl Vantage {
         let light = ambience.update(recorder, world, settings, submerged);
         let jitter = sight.jitter * 2.0 / pixels;
         let forward = camera.ray(aspect, 0.0, 0.0);
-        let [ray_right, ray_up] = [camera.ray(aspect, 1.0, 0.0), camera.ray(aspect, 0.0, 1.0)].map(|ray| (ray - forward).as_vec3());
+        let [ray_right, ray_up] =
+            [camera.ray(aspect, 1.0, 0.0), camera.ray(aspect, 0.0, 1.0)].map(|ray| (ray - forward).as_vec3());
         let period = f64::from(DETAIL_PERIOD);
-        let haze = 1.0 / if submerged { UNDERWATER_HAZE_DISTANCE } else { HAZE_DISTANCE.max(settings.view_distance / 3.0) } as f32;
+        let haze = 1.0
+            / if submerged { UNDERWATER_HAZE_DISTANCE } else { HAZE_DISTANCE.max(settings.view_distance / 3.0) } as f32;
         let [lowest, highest] = if world.has_terrain() { world.height_bounds() } else { [0.0; 2] };
         let floor = if submerged { eye.y + 1e4 } else { world.water_level().unwrap_or(lowest) };
         let daylight = light.sun_color * light.sun.y.max(0.0) + light.sky_light;
         let is_all_sea = recipe.terrain.island.is_some() && world.water_level().is_some();
-        let far_land = if is_all_sea { light.horizon * 0.45 + light_of(recipe.water.color) * daylight * 0.4 } else { FAR_LAND * daylight };
+        let far_land = if is_all_sea {
+            light.horizon * 0.45 + light_of(recipe.water.color) * daylight * 0.4
+        } else {
+            FAR_LAND * daylight
+        };
         let frame = Frame {
             clip_from_relative: Mat4::from_translation(jitter.extend(0.0)) * camera.clip_from_relative(aspect),
             ray_forward: forward.as_vec3() - ray_right * jitter.x - ray_up * jitter.y,
@@ -114,7 +120,9 @@ impl Vantage {
             pixel_angle: (1.0 / camera.focal_length(size[1])) as f32,
             reach_scale: settings.view_distance.powi(-2) as f32,
             haze,
-            mist: haze * (MIST[0] + (MIST[1] - MIST[0]) * (1.0 - light.sun.y * 3.0).clamp(0.0, 1.0) * (1.0 - 0.8 * light.night)),
+            mist: haze
+                * (MIST[0]
+                    + (MIST[1] - MIST[0]) * (1.0 - light.sun.y * 3.0).clamp(0.0, 1.0) * (1.0 - 0.8 * light.night)),
             haze_floor: floor as f32,
             far_land: pack_light(far_land),
             has_far_land: f32::from(!submerged && recipe.terrain.size.is_none()),

@@ -55,15 +55,29 @@ impl Garden {
             let by_biome = recipe.layers_by_biome();
             let paths = recipe.models();
             let mut kinds: Vec<ObjectKind> = Vec::new();
-            for kind in by_biome.iter().flatten().flat_map(|layer| Choice::ALL.map(|choice| choice.kind(layer, &paths))).flatten() {
+            for kind in by_biome
+                .iter()
+                .flatten()
+                .flat_map(|layer| Choice::ALL.map(|choice| choice.kind(layer, &paths)))
+                .flatten()
+            {
                 kinds.extend((!kinds.contains(&kind)).then_some(kind));
             }
             let suits = |old: &Self| {
                 let has_kinds = old.stock.kinds.iter().map(|(kind, _)| kind).eq(&kinds);
-                has_kinds && old.stock.is_smooth == is_smooth && old.recipe.files == recipe.files && old.recipe.models() == paths
+                has_kinds
+                    && old.stock.is_smooth == is_smooth
+                    && old.recipe.files == recipe.files
+                    && old.recipe.models() == paths
             };
-            let stock = old.filter(suits).map_or_else(|| Stock::new(recorder, world, &kinds, is_smooth), |old| old.stock);
-            let flora = gpu::buffer_with(&recorder.device, "garden: flora", &[stock.flora(recipe, &by_biome, &paths)], BufferUsages::UNIFORM);
+            let stock =
+                old.filter(suits).map_or_else(|| Stock::new(recorder, world, &kinds, is_smooth), |old| old.stock);
+            let flora = gpu::buffer_with(
+                &recorder.device,
+                "garden: flora",
+                &[stock.flora(recipe, &by_biome, &paths)],
+                BufferUsages::UNIFORM,
+            );
             Self { flora, stock, recipe: recipe.clone() }
         })
     }
@@ -102,12 +116,19 @@ impl Stock {
         corners.push(Zeroable::zeroed());
         let workers = world.workers();
         let skins = workers.map(skins, |skin| mip_chain(skin, true));
-        let pictures = workers.map(&models, |(model, _)| portraits(model).iter().map(|picture| mip_chain(picture, true)).collect::<Vec<_>>());
+        let pictures = workers.map(&models, |(model, _)| {
+            portraits(model).iter().map(|picture| mip_chain(picture, true)).collect::<Vec<_>>()
+        });
         Self {
             corners: gpu::buffer_with(&recorder.device, "garden: corners", &corners, BufferUsages::STORAGE),
             skins: recorder.color_array("garden: skins", &skins.iter().map(Vec::as_slice).collect::<Vec<_>>()),
-            portraits: recorder.color_array("garden: portraits", &pictures.iter().flatten().map(Vec::as_slice).collect::<Vec<_>>()),
-            reach: shapes.iter().map(|shape| (shape.height * 1.5).max(shape.radius * 2.0 * LARGEST_SCALE)).fold(0.0, f32::max).into(),
+            portraits: recorder
+                .color_array("garden: portraits", &pictures.iter().flatten().map(Vec::as_slice).collect::<Vec<_>>()),
+            reach: shapes
+                .iter()
+                .map(|shape| (shape.height * 1.5).max(shape.radius * 2.0 * LARGEST_SCALE))
+                .fold(0.0, f32::max)
+                .into(),
             most_clusters: shapes.iter().map(|shape| shape.quads & 1023).fold(0, u32::max),
             is_smooth,
             kinds,
@@ -122,12 +143,19 @@ impl Stock {
         for (layers, entries) in by_biome.iter().zip(entries.chunks_mut(MAX_LAYERS)) {
             let is_stone = |layer: &&Layer| matches!(layer.material, Material::Rock | Material::Scree);
             // Boulders on soft ground have broken off the last rock in the list, which is that of the cliffs.
-            let bedrock = layers.iter().rfind(|layer| layer.material == Material::Rock).or(layers.iter().rfind(is_stone));
+            let bedrock =
+                layers.iter().rfind(|layer| layer.material == Material::Rock).or(layers.iter().rfind(is_stone));
             for (layer, entries) in layers.iter().zip(entries) {
                 for (choice, entry) in Choice::ALL.into_iter().zip(entries) {
-                    let Some(&(kind, models)) = self.kinds.iter().find(|(kind, _)| Some(*kind) == choice.kind(layer, paths)) else { continue };
+                    let Some(&(kind, models)) =
+                        self.kinds.iter().find(|(kind, _)| Some(*kind) == choice.kind(layer, paths))
+                    else {
+                        continue;
+                    };
                     let color = match kind {
-                        ObjectKind::Rock => Some(layer).filter(is_stone).or(bedrock).map(|rock| recipe.mean_color(rock)),
+                        ObjectKind::Rock => {
+                            Some(layer).filter(is_stone).or(bedrock).map(|rock| recipe.mean_color(rock))
+                        }
                         ObjectKind::Model(_) => None,
                         _ => layer.leaf_color,
                     };
@@ -142,7 +170,8 @@ impl Stock {
 
 /// As `plant_meshes.wgsl` reads it.
 fn packed(quad: &Quad, first_own_skin: u8) -> [UVec4; 4] {
-    let halves = |low: f32, high: f32| u32::from(low.round() as i16 as u16) | u32::from(high.round() as i16 as u16) << 16;
+    let halves =
+        |low: f32, high: f32| u32::from(low.round() as i16 as u16) | u32::from(high.round() as i16 as u16) << 16;
     let skin = match quad.skin {
         Skin::Shared(index) => index,
         Skin::Own(index) => first_own_skin + index,

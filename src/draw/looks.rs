@@ -55,9 +55,13 @@ struct Paint {
 impl Paint {
     fn new(recipe: &Recipe, layer: &Layer, [textures, models]: &[Vec<String>; 2]) -> Self {
         let color = recipe.mean_color(layer);
-        let texture = textures.iter().position(|path| Some(path) == layer.texture.as_ref()).map_or(0, |index| index + 1);
-        let trees: Vec<Vec3> =
-            [Choice::Tree, Choice::Conifer].iter().filter_map(|choice| choice.kind(layer, models)).map(flora::own_color).collect();
+        let texture =
+            textures.iter().position(|path| Some(path) == layer.texture.as_ref()).map_or(0, |index| index + 1);
+        let trees: Vec<Vec3> = [Choice::Tree, Choice::Conifer]
+            .iter()
+            .filter_map(|choice| choice.kind(layer, models))
+            .map(flora::own_color)
+            .collect();
         let leaves = layer.leaf_color.map_or(trees.iter().sum::<Vec3>() / trees.len().max(1) as f32, light_of);
         // The user's own models may have any colour, so the layer's stands for them.
         let is_known = !trees.is_empty() && layer.species.path().is_none();
@@ -86,7 +90,12 @@ impl Paint {
 
     fn words(&self, second_color: Vec3) -> UVec4 {
         let [cover, flowers] = [self.cover, self.flowers].map(|share| (share * 255.0).round() as u32);
-        UVec4::new(pack_albedo(self.color) | self.surface << 24, pack_albedo(second_color) | cover << 24, flowers, self.texture_scale.to_bits())
+        UVec4::new(
+            pack_albedo(self.color) | self.surface << 24,
+            pack_albedo(second_color) | cover << 24,
+            flowers,
+            self.texture_scale.to_bits(),
+        )
     }
 }
 
@@ -108,10 +117,15 @@ impl Looks {
     fn new(recorder: &mut Recorder, recipe: &Recipe, textures: Option<wgpu::TextureView>) -> Self {
         let files = [recipe.textures(), recipe.models()];
         // A slot past the last layer has that one's look.
-        let of_biome = |layers: &Vec<Layer>| std::array::from_fn(|slot| Paint::new(recipe, &layers[slot.min(layers.len() - 1)], &files));
+        let of_biome = |layers: &Vec<Layer>| {
+            std::array::from_fn(|slot| Paint::new(recipe, &layers[slot.min(layers.len() - 1)], &files))
+        };
         let by_biome: Vec<[Paint; MAX_LAYERS]> = recipe.layers_by_biome().iter().map(of_biome).collect();
         let palette = gpu::uniform::<Palette>(&recorder.device, "looks: palette");
-        recorder.write(&palette, &by_biome.as_flattened().iter().map(|paint| paint.words(paint.side_color)).collect::<Vec<_>>());
+        recorder.write(
+            &palette,
+            &by_biome.as_flattened().iter().map(|paint| paint.words(paint.side_color)).collect::<Vec<_>>(),
+        );
 
         let side = if recipe.has_biomes() { PAINTS_SIDE } else { 1 };
         let pictures = blended(&by_biome, &Chart::new(recipe), side);
@@ -139,7 +153,8 @@ fn blended(by_biome: &[[Paint; MAX_LAYERS]], chart: &Chart, side: u32) -> [Vec<U
     let unblended: Vec<[UVec4; MAX_LAYERS]> = by_biome.iter().map(|paints| paints.each_ref().map(words)).collect();
     let mut pictures: [Vec<UVec4>; MAX_LAYERS] = Default::default();
     for texel in 0..side * side {
-        let point = [texel % side, texel / side].map(|along| ((along as f32 + 0.25) / (side as f32 - 0.5) * CHART as f32) as i32);
+        let point = [texel % side, texel / side]
+            .map(|along| ((along as f32 + 0.25) / (side as f32 - 0.5) * CHART as f32) as i32);
         let shares = chart.shares(point);
         let nearest = shares.first().map_or(0, |&(biome, _)| biome);
         for (slot, picture) in pictures.iter_mut().enumerate() {
@@ -147,7 +162,9 @@ fn blended(by_biome: &[[Paint; MAX_LAYERS]], chart: &Chart, side: u32) -> [Vec<U
                 picture.push(unblended[nearest][slot]);
                 continue;
             }
-            let add = |(paint, sum): (Paint, f32), &(biome, share): &(usize, f32)| (paint.towards(by_biome[biome][slot], share / (sum + share)), sum + share);
+            let add = |(paint, sum): (Paint, f32), &(biome, share): &(usize, f32)| {
+                (paint.towards(by_biome[biome][slot], share / (sum + share)), sum + share)
+            };
             picture.push(words(&shares[1..].iter().fold((by_biome[nearest][slot], shares[0].1), add).0));
         }
     }
@@ -156,5 +173,7 @@ fn blended(by_biome: &[[Paint; MAX_LAYERS]], chart: &Chart, side: u32) -> [Vec<U
 
 /// Each layer's colour under water: the world's own, whatever the biome.
 pub(super) fn beds(recipe: &Recipe) -> [UVec4; MAX_LAYERS] {
-    std::array::from_fn(|slot| UVec4::X * pack_color(recipe.mean_color(&recipe.layers[slot.min(recipe.layers.len() - 1)])))
+    std::array::from_fn(|slot| {
+        UVec4::X * pack_color(recipe.mean_color(&recipe.layers[slot.min(recipe.layers.len() - 1)]))
+    })
 }

@@ -163,7 +163,9 @@ impl Pipelines {
         };
         // What does not go to the host is the same for every target, and at medium and high quality.
         let effects = match output {
-            Output::Surfaces => Effects { target: Some(Target::new(SURFACE_FORMAT)), quality: Quality::Medium, ..effects },
+            Output::Surfaces => {
+                Effects { target: Some(Target::new(SURFACE_FORMAT)), quality: Quality::Medium, ..effects }
+            }
             _ => effects,
         };
         let overrides = effects.overrides().map(|(name, value)| self.declared.contains(&name).then_some((name, value)));
@@ -216,12 +218,18 @@ impl PipelineKey for Variant {
         let module = gpu::shader_module(device, shader.label, shader.source);
         let mut constants = shader.constants.to_vec();
         constants.extend(overrides.iter().flatten().map(|&(name, value)| (name, value.into())));
-        let groups: Vec<_> = [frame_layout(device)].into_iter().chain(shader.layout.map(|layout| layout(device))).collect();
+        let groups: Vec<_> =
+            [frame_layout(device)].into_iter().chain(shader.layout.map(|layout| layout(device))).collect();
         let bind_group_layouts: &Vec<_> = &groups.iter().map(Some).collect();
-        let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor { bind_group_layouts, ..Default::default() });
+        let layout =
+            device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor { bind_group_layouts, ..Default::default() });
         let (vertex, fragment, format, depth_format) = match *output {
-            Output::Shaded => return Pipeline::Compute(gpu::compute_pipeline(device, &(module, layout), "main", &constants)),
-            Output::Host(target) => (shader.lit_vertex, Some("fragment"), Some(target.format), Some(target.depth_format)),
+            Output::Shaded => {
+                return Pipeline::Compute(gpu::compute_pipeline(device, &(module, layout), "main", &constants));
+            }
+            Output::Host(target) => {
+                (shader.lit_vertex, Some("fragment"), Some(target.format), Some(target.depth_format))
+            }
             Output::Shadow => ("vertex", (shader.role == Role::CutOut).then_some("cut_out"), None, Some(DEPTH_FORMAT)),
             Output::Surfaces => ("vertex", Some("record"), Some(SURFACE_FORMAT), Some(DEPTH_FORMAT)),
             Output::History => ("vertex", Some("fragment"), Some(HISTORY_FORMAT), None),
@@ -230,12 +238,18 @@ impl PipelineKey for Variant {
         let options = wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
         let buffers: Vec<_> = shader.buffers.iter().cloned().map(Some).collect();
         let blend = (shader.role == Role::Overlay).then_some(wgpu::BlendState::ALPHA_BLENDING);
-        let targets: Vec<_> = format.iter().map(|&format| Some(wgpu::ColorTargetState { blend, ..format.into() })).collect();
+        let targets: Vec<_> =
+            format.iter().map(|&format| Some(wgpu::ColorTargetState { blend, ..format.into() })).collect();
         let count = if let Output::Host(target) = output { target.samples } else { 1 };
         Pipeline::Render(device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(shader.label),
             layout: Some(&layout),
-            vertex: wgpu::VertexState { module, entry_point: Some(vertex), compilation_options: options.clone(), buffers: &buffers },
+            vertex: wgpu::VertexState {
+                module,
+                entry_point: Some(vertex),
+                compilation_options: options.clone(),
+                buffers: &buffers,
+            },
             primitive: shader.primitive,
             depth_stencil: depth_format.map(|format| wgpu::DepthStencilState {
                 format,
@@ -245,7 +259,12 @@ impl PipelineKey for Variant {
                 bias: shader.depth_bias,
             }),
             multisample: wgpu::MultisampleState { count, ..Default::default() },
-            fragment: fragment.map(|entry| wgpu::FragmentState { module, entry_point: Some(entry), compilation_options: options, targets: &targets }),
+            fragment: fragment.map(|entry| wgpu::FragmentState {
+                module,
+                entry_point: Some(entry),
+                compilation_options: options,
+                targets: &targets,
+            }),
             multiview_mask: None,
             cache: None,
         }))

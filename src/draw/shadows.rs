@@ -9,11 +9,9 @@ use super::{
 };
 use crate::{
     gpu::{self, Recorder},
-    shaders::{
-        shared::{
-            frame::{CASCADES, Frame},
-            light::{HIGH_SHADOW_TEXELS, MEDIUM_SHADOW_TEXELS},
-        },
+    shaders::shared::{
+        frame::{CASCADES, Frame},
+        light::{HIGH_SHADOW_TEXELS, MEDIUM_SHADOW_TEXELS},
     },
 };
 

@@ -8,9 +8,9 @@ use wgpu::BufferUsages;
 use super::{
     Effects, GroundShading, TerrainFrame, Vantage,
     cull::{Batch, Candidates, Culler, Items, List},
-    pipeline::{Call, Pipelines, Shader, Work},
     garden::Garden,
     looks::Looks,
+    pipeline::{Call, Pipelines, Shader, Work},
     plants::{PlantPass, Planting},
     water::WaterPass,
 };
@@ -93,10 +93,20 @@ impl TerrainPass {
             looks: None,
             garden: None,
             faces: None,
-            blocks: Pipelines::new(device, Shader::new("blocks", blocks::SOURCE, blocks::bind_groups::BindGroup1::get_bind_group_layout)),
+            blocks: Pipelines::new(
+                device,
+                Shader::new("blocks", blocks::SOURCE, blocks::bind_groups::BindGroup1::get_bind_group_layout),
+            ),
             smooth: Pipelines::new(
                 device,
-                Shader { lit_vertex: "painted_vertex", ..Shader::new("smooth", smooth_terrain::SOURCE, smooth_terrain::bind_groups::BindGroup1::get_bind_group_layout) },
+                Shader {
+                    lit_vertex: "painted_vertex",
+                    ..Shader::new(
+                        "smooth",
+                        smooth_terrain::SOURCE,
+                        smooth_terrain::bind_groups::BindGroup1::get_bind_group_layout,
+                    )
+                },
             ),
             water: WaterPass::new(device),
             quad_indices: gpu::buffer_with(device, "quad indices", &quads, BufferUsages::INDEX),
@@ -152,7 +162,12 @@ impl TerrainPass {
     }
 
     /// Records the culling for `vantage`, and returns its draw calls.
-    pub fn prepare(&mut self, recorder: &mut Recorder, frame: &TerrainFrame, vantage: &Vantage) -> Result<TerrainCalls> {
+    pub fn prepare(
+        &mut self,
+        recorder: &mut Recorder,
+        frame: &TerrainFrame,
+        vantage: &Vantage,
+    ) -> Result<TerrainCalls> {
         let pool = frame.pool;
         let reach = frame.settings.view_distance;
         let eye = vantage.frustum.eye;
@@ -259,13 +274,28 @@ impl TerrainPass {
         wooded.retain(|leaf| leaf.key.level <= MAX_PROP_LEVEL);
         let mesh_reach = (frame.detail_distance * f64::from(MESH_REACH_PER_DETAIL)).max(LEAST_MESH_REACH.into());
         let has_meshes = frame.culling(vantage, &self.culler).has_meshes != 0;
-        let near: Vec<Leaf> = wooded.iter().filter(|leaf| has_meshes && leaf.bounds.offset_from(eye).length() < mesh_reach + 1.0).copied().collect();
+        let near: Vec<Leaf> = wooded
+            .iter()
+            .filter(|leaf| has_meshes && leaf.bounds.offset_from(eye).length() < mesh_reach + 1.0)
+            .copied()
+            .collect();
         let lists = [(Items::Meshes, near, CLUSTER_QUADS, stock.most_clusters), (Items::Pictures, wooded, 1, 1)];
         let mut calls = Vec::new();
         for (items, leaves, quads_per_item, entries) in lists.into_iter().filter(|list| !list.1.is_empty()) {
-            let batch = Batch { indices: self.quad_indices.clone(), items: FACES_PER_INSTANCE / quads_per_item, quads_per_item };
+            let batch = Batch {
+                indices: self.quad_indices.clone(),
+                items: FACES_PER_INSTANCE / quads_per_item,
+                quads_per_item,
+            };
             let sites = |leaf: &Leaf| u64::from(PROPS_PER_SLOT >> (2 * SITE_BITS.saturating_sub(leaf.key.level)));
-            self.cull(context, items, &leaves, &batch, leaves.iter().map(sites).sum::<u64>() * u64::from(entries), has_horizon);
+            self.cull(
+                context,
+                items,
+                &leaves,
+                &batch,
+                leaves.iter().map(sites).sum::<u64>() * u64::from(entries),
+                has_horizon,
+            );
             let planting = planting(&self.uniform, &self.garden, &self.looks, &self.quad_indices);
             let list = &self.lists[&(vantage.index(), items)];
             calls.push(self.plants.props(context.recorder, vantage.effects, (items, list), frame.pool, &planting));
@@ -280,7 +310,9 @@ impl TerrainPass {
             u64::from(leaf.summary.map_or(pool.room.shape.items_per_slot(), |summary| summary.items) + 4 * CHUNK_CELLS)
         };
         let count: u64 = leaves.iter().map(with_skirts).sum();
-        if pool.room.shape == Shape::Cubes && count > MAX_CUBES.min(gpu::max_storage_bytes(&context.recorder.device) / 8) {
+        if pool.room.shape == Shape::Cubes
+            && count > MAX_CUBES.min(gpu::max_storage_bytes(&context.recorder.device) / 8)
+        {
             return Err(Error::Input(format!(
                 "the cubes style is for small maps, and this view holds {count} cubes; use blocks, or a shorter view distance"
             )));
@@ -298,20 +330,40 @@ impl TerrainPass {
         let is_smooth = pool.room.shape == Shape::Patches;
         let visible = list.visible();
         let slots = &pool.slots;
-        let (Looks { palette, paints, textures, .. }, faces) = self.looks.as_ref().zip(self.faces.as_ref()).expect("the frame has begun");
-        let buffers = [&list.totals, &self.uniform, &list.draws.buffer, &list.items.buffer, &slots.samples, &slots.cells, palette];
+        let (Looks { palette, paints, textures, .. }, faces) =
+            self.looks.as_ref().zip(self.faces.as_ref()).expect("the frame has begun");
+        let buffers = [
+            &list.totals,
+            &self.uniform,
+            &list.draws.buffer,
+            &list.items.buffer,
+            &slots.samples,
+            &slots.cells,
+            palette,
+        ];
         // Each shape has slots of its own, so one's bind group is never taken for another's.
-        let bindings = recorder.bind("ground", buffers, |device, [_, terrain, draws, list, samples, cells, palette]| {
-            if is_smooth {
-                use smooth_terrain::bind_groups::{BindGroup1, BindGroupLayout1};
-                let layout = BindGroupLayout1 { terrain, draws, list, visible, corners: cells, tiles: &slots.tiles.view, paints, textures };
-                BindGroup1::from_bindings(device, layout).inner().clone()
-            } else {
-                use blocks::bind_groups::{BindGroup1, BindGroupLayout1};
-                let layout = BindGroupLayout1 { terrain, draws, list, visible, samples, cells, faces, palette, textures };
-                BindGroup1::from_bindings(device, layout).inner().clone()
-            }
-        });
+        let bindings =
+            recorder.bind("ground", buffers, |device, [_, terrain, draws, list, samples, cells, palette]| {
+                if is_smooth {
+                    use smooth_terrain::bind_groups::{BindGroup1, BindGroupLayout1};
+                    let layout = BindGroupLayout1 {
+                        terrain,
+                        draws,
+                        list,
+                        visible,
+                        corners: cells,
+                        tiles: &slots.tiles.view,
+                        paints,
+                        textures,
+                    };
+                    BindGroup1::from_bindings(device, layout).inner().clone()
+                } else {
+                    use blocks::bind_groups::{BindGroup1, BindGroupLayout1};
+                    let layout =
+                        BindGroupLayout1 { terrain, draws, list, visible, samples, cells, faces, palette, textures };
+                    BindGroup1::from_bindings(device, layout).inner().clone()
+                }
+            });
         let pipelines = if is_smooth { &mut self.smooth } else { &mut self.blocks };
         let work = Work::Indirect { indices: batch.indices, arguments: list.totals.clone() };
         Ok(Call { pipeline: pipelines.get(vantage.effects), bindings: Some(bindings), work })
@@ -335,7 +387,12 @@ impl TerrainPass {
     }
 }
 
-fn planting<'a>(terrain: &'a wgpu::Buffer, garden: &'a Option<Garden>, looks: &'a Option<Looks>, quad_indices: &'a wgpu::Buffer) -> Planting<'a> {
+fn planting<'a>(
+    terrain: &'a wgpu::Buffer,
+    garden: &'a Option<Garden>,
+    looks: &'a Option<Looks>,
+    quad_indices: &'a wgpu::Buffer,
+) -> Planting<'a> {
     let (garden, looks) = garden.as_ref().zip(looks.as_ref()).expect("the frame has begun");
     Planting { terrain, garden, looks, quad_indices }
 }

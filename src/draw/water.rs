@@ -34,7 +34,11 @@ impl WaterPass {
         let strip = wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::TriangleStrip, ..Default::default() };
         let sea = Shader::new("sea", sea::SOURCE, sea::bind_groups::BindGroup1::get_bind_group_layout);
         let inland = |constants| {
-            let shader = Shader::new("inland water", inland_water::SOURCE, inland_water::bind_groups::BindGroup1::get_bind_group_layout);
+            let shader = Shader::new(
+                "inland water",
+                inland_water::SOURCE,
+                inland_water::bind_groups::BindGroup1::get_bind_group_layout,
+            );
             Pipelines::new(device, Shader { primitive: Default::default(), constants, ..shader })
         };
         let ribbons = Shader::new("ribbons", ribbons::SOURCE, ribbons::bind_groups::BindGroup1::get_bind_group_layout);

@@ -31,14 +31,12 @@ pub(crate) use self::{
 use crate::{
     error::{Error, Result},
     recipe::{Fold, Noise, Normalize, Recipe, Seed, Slope, Terrain, mix},
-    shaders::{
-        shared::{
-            field::{FieldConstants, Island, ValueLine},
-            fixed::{VALUE_BITS, VALUE_ONE},
-            layers::{LayerRules, SLOPE_BITS},
-            perlin::{Octave, PHASE_BITS},
-            sample::HeightScale,
-        },
+    shaders::shared::{
+        field::{FieldConstants, Island, ValueLine},
+        fixed::{VALUE_BITS, VALUE_ONE},
+        layers::{LayerRules, SLOPE_BITS},
+        perlin::{Octave, PHASE_BITS},
+        sample::HeightScale,
     },
     space::{Grid, UNITS_PER_METRE, units},
     workers::Workers,
@@ -184,7 +182,8 @@ impl Field {
 
         let typical_slope = sum.typical_slope * sum.fixed_value * terrain.height;
         let slope_unit = if slope == Slope::Estimated { typical_slope } else { 1.0 };
-        let rules: Vec<LayerRules> = by_biome.iter().map(|layers| layers::compile(recipe, layers, slope_unit)).collect();
+        let rules: Vec<LayerRules> =
+            by_biome.iter().map(|layers| layers::compile(recipe, layers, slope_unit)).collect();
         constants.layers = rules[0];
         constants.slope_scale = layers::slope_scale(recipe);
         constants.continent_depth = (terrain.continents * power_of_two(30)) as i32;

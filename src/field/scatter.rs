@@ -134,7 +134,8 @@ impl Scattering {
     pub(super) fn new(recipe: &Recipe, by_biome: &[Vec<Layer>], scale: HeightScale) -> Option<Self> {
         let layer_of = |index: usize| by_biome.get(index / MAX_LAYERS)?.get(index % MAX_LAYERS);
         let growth = std::array::from_fn(|index| layer_of(index).map_or(Growth::zeroed(), growth_on));
-        let thickest = |growth: &Growth| thinned(growth.trees, growth, 255) + growth.rocks + thinned(growth.shrubs, growth, 255);
+        let thickest =
+            |growth: &Growth| thinned(growth.trees, growth, 255) + growth.rocks + thinned(growth.shrubs, growth, 255);
         let thickest = growth.iter().map(thickest).fold(0, u32::max);
         if thickest == 0 || !recipe.has_terrain() {
             return None;
@@ -168,7 +169,15 @@ fn growth_on(layer: &Layer) -> Growth {
     let with_rocks = layer.trees + layer.rocks * (1.0 - layer.trees);
     let rocks = in_256ths(with_rocks) - trees;
     let shrubs = in_256ths(layer.shrubs * (1.0 - with_rocks));
-    Growth { trees, rocks, shrubs, clumps: in_256ths(layer.clumps) as i32, conifers_from, conifer_step, ..Growth::zeroed() }
+    Growth {
+        trees,
+        rocks,
+        shrubs,
+        clumps: in_256ths(layer.clumps) as i32,
+        conifers_from,
+        conifer_step,
+        ..Growth::zeroed()
+    }
 }
 
 fn thinned(sites: u32, growth: &Growth, clump: i32) -> u32 {
@@ -180,7 +189,8 @@ fn thinned(sites: u32, growth: &Growth, clump: i32) -> u32 {
 fn clumps(keys: &[UVec2]) -> Vec<i32> {
     let octave = |bits: u32| -> Vec<i32> {
         let [a, b, c, d] = [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE].map(|step| {
-            let [xs, zs] = [0, 1].map(|axis| keys.iter().map(|key| ((key[axis] >> bits) + step[axis]) as i32).collect::<Vec<_>>());
+            let [xs, zs] =
+                [0, 1].map(|axis| keys.iter().map(|key| ((key[axis] >> bits) + step[axis]) as i32).collect::<Vec<_>>());
             lanes::hashes(&xs, &zs)
         });
         let noise = |(index, key): (usize, &UVec2)| {
@@ -192,7 +202,11 @@ fn clumps(keys: &[UVec2]) -> Vec<i32> {
         };
         keys.iter().enumerate().map(noise).collect()
     };
-    octave(CLUMP_BITS).into_iter().zip(octave(CLUMP_BITS - 2)).map(|(broad, fine)| (broad * 5 + fine * 3) >> 3).collect()
+    octave(CLUMP_BITS)
+        .into_iter()
+        .zip(octave(CLUMP_BITS - 2))
+        .map(|(broad, fine)| (broad * 5 + fine * 3) >> 3)
+        .collect()
 }
 
 impl Field {
@@ -211,7 +225,8 @@ impl Field {
     /// Those of the sites at `places` on which something would stand on some layer.
     pub fn sites(&self, places: &[I64Vec2]) -> Vec<Site> {
         let Some(scatter) = &self.scatter else { return Vec::new() };
-        let keys: Vec<UVec2> = places.iter().map(|place| place.as_uvec2().wrapping_add(scatter.constants.seed)).collect();
+        let keys: Vec<UVec2> =
+            places.iter().map(|place| place.as_uvec2().wrapping_add(scatter.constants.seed)).collect();
         let [xs, zs] = [0, 1].map(|axis| keys.iter().map(|key| key[axis] as i32).collect::<Vec<_>>());
         let clumps = if scatter.has_clumps { clumps(&keys) } else { vec![0; keys.len()] };
         let site = |((place, bits), clump): ((&I64Vec2, i32), i32)| {
@@ -226,7 +241,13 @@ impl Field {
                 clump,
             }
         };
-        places.iter().zip(lanes::hashes(&xs, &zs)).zip(clumps).map(site).filter(|site| site.roll < scatter.thickest).collect()
+        places
+            .iter()
+            .zip(lanes::hashes(&xs, &zs))
+            .zip(clumps)
+            .map(site)
+            .filter(|site| site.roll < scatter.thickest)
+            .collect()
     }
 
     /// What stands on a site whose column has this value, layer and climate.

@@ -141,11 +141,13 @@ pub(crate) struct Weather {
 impl Weather {
     pub fn new(recipe: &Recipe) -> Result<Self> {
         let climate = &recipe.climate;
-        let shape = Terrain { scale: 1.0 / climate.size, octaves: 4, gain: 0.45, lacunarity: 2.17, ..Terrain::default() };
+        let shape =
+            Terrain { scale: 1.0 / climate.size, octaves: 4, gain: 0.45, lacunarity: 2.17, ..Terrain::default() };
         let means = point_of(climate.temperature, climate.moisture);
         let ranges = [climate.temperature_range * DEGREE, climate.moisture_range * f64::from(CHART)];
         let part = |axis: usize| {
-            Field::of_noise(recipe, 3 + axis as u64, shape.clone()).map(|noise| (noise, means[axis], 2 * ranges[axis] as i32))
+            Field::of_noise(recipe, 3 + axis as u64, shape.clone())
+                .map(|noise| (noise, means[axis], 2 * ranges[axis] as i32))
         };
         Ok(Self { chart: Chart::new(recipe), parts: [part(0)?, part(1)?] })
     }

@@ -13,7 +13,18 @@ use crate::{assets::Model, field::ObjectKind};
 /// x and along z.
 type Slab = [i32; 4];
 
-const CONIFER: &[Slab] = &[[-5, 1, 3, 2], [-5, 1, 2, 3], [-4, 1, 1, 1], [-3, 1, 2, 2], [-2, 1, 1, 1], [-1, 1, 2, 1], [-1, 1, 1, 2], [0, 2, 1, 0], [0, 2, 0, 1], [2, 1, 0, 0]];
+const CONIFER: &[Slab] = &[
+    [-5, 1, 3, 2],
+    [-5, 1, 2, 3],
+    [-4, 1, 1, 1],
+    [-3, 1, 2, 2],
+    [-2, 1, 1, 1],
+    [-1, 1, 2, 1],
+    [-1, 1, 1, 2],
+    [0, 2, 1, 0],
+    [0, 2, 0, 1],
+    [2, 1, 0, 0],
+];
 const BROADLEAF: &[Slab] = &[[-2, 2, 3, 1], [-2, 2, 1, 3], [-2, 3, 2, 2], [1, 1, 1, 1]];
 const BIRCH: &[Slab] = &[[-3, 2, 2, 1], [-3, 2, 1, 2], [-1, 2, 1, 1], [1, 1, 1, 0], [1, 1, 0, 1]];
 const ACACIA: &[Slab] = &[[0, 1, 4, 2], [0, 1, 2, 4], [0, 1, 3, 3], [1, 1, 2, 2]];
@@ -44,12 +55,18 @@ pub(super) fn model(kind: ObjectKind, variant: u32) -> Model {
         ObjectKind::Palm => {
             let height = 7.0 + 2.0 * extra;
             tree(bark(Vec3::new(0.4, 0.3, 0.17)), height, PALM);
-            for tip in [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z].map(|outward| outward * 4.0 + Vec3::Y * (height - 0.5)) {
+            for tip in
+                [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z].map(|outward| outward * 4.0 + Vec3::Y * (height - 0.5))
+            {
                 builder.blocks(leaves, tip - 0.5, tip + 0.5);
             }
         }
         ObjectKind::Cactus => {
-            builder.blocks(tinted(SharedSkin::BlockBark), Vec3::new(-0.44, -ROOT_DEPTH, -0.44), Vec3::new(0.44, 2.0 + extra, 0.44));
+            builder.blocks(
+                tinted(SharedSkin::BlockBark),
+                Vec3::new(-0.44, -ROOT_DEPTH, -0.44),
+                Vec3::new(0.44, 2.0 + extra, 0.44),
+            );
         }
         ObjectKind::Shrub => builder.blocks(leaves, Vec3::new(-0.49, -1.0, -0.49), Vec3::new(0.49 + extra, 1.0, 0.49)),
         ObjectKind::Reeds => {

@@ -72,9 +72,11 @@ impl Builder {
             let next_run = run + points[index].0.distance(points[index + 1].0) / 2.0;
             for side in 0..sides {
                 let corners = [(index, side), (index, side + 1), (index + 1, side + 1), (index + 1, side)];
-                let uvs = corners.map(|(at, side)| Vec2::new(side as f32 / sides as f32, if at == index { run } else { next_run }));
+                let uvs = corners
+                    .map(|(at, side)| Vec2::new(side as f32 / sides as f32, if at == index { run } else { next_run }));
                 let corners = corners.map(|(at, side)| ring(at, side));
-                let outward = |position: Vec3| corners.iter().find(|(own, _)| *own == position).map_or(Vec3::Y, |found| found.1);
+                let outward =
+                    |position: Vec3| corners.iter().find(|(own, _)| *own == position).map_or(Vec3::Y, |found| found.1);
                 self.quad(cover, corners.map(|(position, _)| position), uvs, |position| (outward(position), 1.0));
             }
             run = next_run;

@@ -19,7 +19,8 @@ pub(crate) fn value_noise(at: Vec2, cells: [u32; 2], seed: u64) -> f32 {
     let scaled = at * cells.as_vec2();
     let t = scaled.fract();
     let fade = t * t * (3.0 - 2.0 * t);
-    let [a, b, c, d] = [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE].map(|step| speckle((scaled.as_uvec2() + step) % cells, seed));
+    let [a, b, c, d] =
+        [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE].map(|step| speckle((scaled.as_uvec2() + step) % cells, seed));
     let [north, south] = [a + (b - a) * fade.x, c + (d - c) * fade.x];
     north + (south - north) * fade.y
 }
@@ -30,7 +31,8 @@ pub(crate) fn block_faces() -> Vec<RgbaImage> {
     let face = |material: Material, is_side: bool| {
         RgbaImage::from_fn(FACE_TEXELS, FACE_TEXELS, |x, y| {
             let texel = UVec2::new(x, y);
-            let is_fringe = y < 3 + (speckle(UVec2::new(x / 2, 0), 1) * 2.0 + speckle(UVec2::new(x, 0), 2) * 1.7) as u32;
+            let is_fringe =
+                y < 3 + (speckle(UVec2::new(x / 2, 0), 1) * 2.0 + speckle(UVec2::new(x, 0), 2) * 1.7) as u32;
             // Turf and snow lie on something else.
             let is_covering = matches!(material, Material::Grass | Material::Snow);
             let under = if material == Material::Snow { Material::Rock } else { Material::Soil };
@@ -48,7 +50,9 @@ fn tone(material: Material, texel: UVec2) -> f32 {
     let at = texel.as_vec2() / FACE_TEXELS as f32;
     let clumps = |cells: [u32; 2]| value_noise(at, cells, 4) - 0.5;
     match material {
-        Material::Grass => 1.0 + fine * 0.34 + (speckle(texel / UVec2::new(1, 2), 5) - 0.5) * 0.22 + clumps([4, 4]) * 0.16,
+        Material::Grass => {
+            1.0 + fine * 0.34 + (speckle(texel / UVec2::new(1, 2), 5) - 0.5) * 0.22 + clumps([4, 4]) * 0.16
+        }
         Material::Sand => 1.0 + fine * 0.14 + clumps([4, 8]) * 0.08,
         Material::Scree => 1.0 + (speckle((texel + texel.y / 2 % 2 * UVec2::X) / 2, 6) - 0.5) * 0.62 + fine * 0.14,
         Material::Rock => {

@@ -25,11 +25,17 @@ pub(crate) fn mip_chain(picture: &RgbaImage, cut_out: bool) -> Vec<RgbaImage> {
 
 fn halved(picture: &RgbaImage, cut_out: bool) -> RgbaImage {
     RgbaImage::from_fn(picture.width() / 2, picture.height() / 2, |x, y| {
-        let four = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(right, down)| picture.get_pixel(2 * x + right, 2 * y + down).0.map(u32::from));
+        let four = [(0, 0), (1, 0), (0, 1), (1, 1)]
+            .map(|(right, down)| picture.get_pixel(2 * x + right, 2 * y + down).0.map(u32::from));
         let weights = four.map(|texel| if cut_out { texel[3] } else { 1 });
         let sum: u32 = weights.iter().sum();
-        let mean = |part: usize| (four.iter().zip(weights).map(|(texel, weight)| texel[part] * weight).sum::<u32>() + sum / 2) / sum.max(1);
-        Rgba([mean(0), mean(1), mean(2), four.iter().map(|texel| texel[3]).sum::<u32>().div_ceil(4)].map(|part| part as u8))
+        let mean = |part: usize| {
+            (four.iter().zip(weights).map(|(texel, weight)| texel[part] * weight).sum::<u32>() + sum / 2) / sum.max(1)
+        };
+        Rgba(
+            [mean(0), mean(1), mean(2), four.iter().map(|texel| texel[3]).sum::<u32>().div_ceil(4)]
+                .map(|part| part as u8),
+        )
     })
 }
 

@@ -28,7 +28,8 @@ fn portrait(model: &Model, pitch: f32) -> RgbaImage {
     let half = Vec2::new(radius, -(height / 2.0 * level + radius * rise));
     let project = |corner: &ModelCorner| {
         let offset = corner.position - Vec3::Y * height / 2.0;
-        ((Vec2::new(offset.dot(right), offset.dot(up)) / half + 1.0) * (PORTRAIT_SIDE / 2) as f32).extend(offset.dot(to_viewer))
+        ((Vec2::new(offset.dot(right), offset.dot(up)) / half + 1.0) * (PORTRAIT_SIDE / 2) as f32)
+            .extend(offset.dot(to_viewer))
     };
     let mut picture = RgbaImage::new(PORTRAIT_SIDE, PORTRAIT_SIDE);
     let mut nearest = vec![f32::MIN; (PORTRAIT_SIDE * PORTRAIT_SIDE) as usize];

@@ -5,7 +5,10 @@ use std::sync::LazyLock;
 use glam::{UVec2, Vec2};
 use image::{Rgba, RgbaImage};
 
-use super::{Dice, faces::{speckle, value_noise}};
+use super::{
+    Dice,
+    faces::{speckle, value_noise},
+};
 use crate::assets::SKIN_SIDE;
 
 #[derive(Clone, Copy)]
@@ -34,9 +37,15 @@ pub(crate) fn shared_skins() -> &'static [RgbaImage] {
         vec![
             tones(|_| 1.0),
             tones(|at| 0.5 + 0.36 * value_noise(at, [22, 5], 1) + 0.14 * value_noise(at, [60, 40], 2)),
-            tones(|at| if value_noise(at, [5, 30], 3) + 0.3 * value_noise(at, [20, 60], 4) > 0.92 { 0.3 } else { 0.96 }),
+            tones(
+                |at| if value_noise(at, [5, 30], 3) + 0.3 * value_noise(at, [20, 60], 4) > 0.92 { 0.3 } else { 0.96 },
+            ),
             tones(|at| 0.72 + 0.28 * ((at.x * 14.0).fract() * 2.0 - 1.0).abs()),
-            tones(|at| 0.68 + 0.14 * value_noise(at, [5, 7], 5) + 0.1 * value_noise(at, [19, 23], 6) + 0.1 * value_noise(at, [70, 70], 7)),
+            tones(|at| {
+                0.68 + 0.14 * value_noise(at, [5, 7], 5)
+                    + 0.1 * value_noise(at, [19, 23], 6)
+                    + 0.1 * value_noise(at, [70, 70], 7)
+            }),
             tones(|at| [0.48, 0.72, 0.86, 0.86, 1.0][(speckle(texel(at), 8) * 5.0) as usize]),
             tones(|at| 0.66 + 0.26 * speckle(texel(at) / UVec2::new(1, 6), 9) + 0.08 * speckle(texel(at), 10)),
             tones(|at| 0.76 + 0.16 * speckle(texel(at) / UVec2::new(3, 2), 11) + 0.08 * speckle(texel(at), 12)),
@@ -79,7 +88,8 @@ impl Canvas {
         let side = SKIN_SIDE as f32;
         let margin = half_width(0.0).max(half_width(0.4)).max(half_width(1.0)) * 1.2;
         // The outermost texels stay clear, or the skin would bleed round as it repeats.
-        let [first, last] = [from.min(to) - margin, from.max(to) + margin].map(|at| (at * side).clamp(Vec2::ONE, Vec2::splat(side - 2.0)).as_uvec2());
+        let [first, last] = [from.min(to) - margin, from.max(to) + margin]
+            .map(|at| (at * side).clamp(Vec2::ONE, Vec2::splat(side - 2.0)).as_uvec2());
         let along = (to - from) / from.distance_squared(to);
         let across = (to - from).normalize().perp();
         for (x, y) in (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| (x, y))) {
@@ -93,7 +103,11 @@ impl Canvas {
 
     /// A pointed oval, lighter towards its tip.
     fn leaf(&mut self, ends: [Vec2; 2], half_width: f32, tone: f32) {
-        self.stroke(ends, |share| half_width * 2.6 * share.sqrt() * (1.0 - share), |share| [tone * (0.86 + 0.14 * share); 3]);
+        self.stroke(
+            ends,
+            |share| half_width * 2.6 * share.sqrt() * (1.0 - share),
+            |share| [tone * (0.86 + 0.14 * share); 3],
+        );
     }
 
     fn twig(&mut self, ends: [Vec2; 2], half_width: f32) {
@@ -107,7 +121,11 @@ impl Canvas {
         let at = |share: f32| Vec2::new(foot + bend * share * share, height * share);
         for piece in 0..PIECES {
             let whole = |share: f32| (piece as f32 + share) / PIECES as f32;
-            self.stroke([at(whole(-0.03)), at(whole(1.0))], |share| half_width * (1.02 - whole(share).powi(2)), |share| color(whole(share)));
+            self.stroke(
+                [at(whole(-0.03)), at(whole(1.0))],
+                |share| half_width * (1.02 - whole(share).powi(2)),
+                |share| color(whole(share)),
+            );
         }
         at(1.0)
     }
@@ -146,7 +164,8 @@ fn bough() -> RgbaImage {
     for (shoot, side) in shoots.chain([(SHOOTS - 1, 0.0)]) {
         let share = (shoot as f32 + canvas.dice.between(0.0, 0.8)) / SHOOTS as f32;
         let from = Vec2::new(0.5, 0.04 + 0.78 * share);
-        let reach = 0.47 * (share * 4.0 + 0.35).min(1.0) * (1.15 - share).min(1.0).sqrt() * canvas.dice.between(0.7, 1.0);
+        let reach =
+            0.47 * (share * 4.0 + 0.35).min(1.0) * (1.15 - share).min(1.0).sqrt() * canvas.dice.between(0.7, 1.0);
         let to = from + Vec2::new(side * reach, 0.15 + 0.1 * (1.0 - share));
         canvas.leaf([from, to], 0.02, 0.72);
         for needle in 0..36 {
@@ -176,7 +195,8 @@ fn frond() -> RgbaImage {
 fn reeds() -> RgbaImage {
     let mut canvas = Canvas::new();
     for index in 0..30 {
-        let [foot, height, tone] = [(0.12, 0.88), (0.55, 0.92), (0.7, 1.0)].map(|(least, most)| canvas.dice.between(least, most));
+        let [foot, height, tone] =
+            [(0.12, 0.88), (0.55, 0.92), (0.7, 1.0)].map(|(least, most)| canvas.dice.between(least, most));
         let tip = canvas.blade(foot, height, 0.011, |share| [tone * (0.8 + 0.2 * share); 3]);
         if index % 4 == 0 {
             canvas.stroke([tip - Vec2::Y * 0.05, tip + Vec2::Y * 0.05], |_| 0.013, |_| [0.72, 0.45, 0.6]);
@@ -188,7 +208,8 @@ fn reeds() -> RgbaImage {
 fn tuft(has_flowers: bool) -> RgbaImage {
     let mut canvas = Canvas::new();
     for _ in 0..if has_flowers { 24 } else { 46 } {
-        let [foot, height, tone] = [(0.1, 0.9), (0.35, 0.98), (0.82, 1.0)].map(|(least, most)| canvas.dice.between(least, most));
+        let [foot, height, tone] =
+            [(0.1, 0.9), (0.35, 0.98), (0.82, 1.0)].map(|(least, most)| canvas.dice.between(least, most));
         let height = height * if has_flowers { 0.7 } else { 1.0 };
         canvas.blade(foot, height, 0.012, |share| [0.0, tone * (0.58 + 0.42 * share), 0.0]);
     }
@@ -197,7 +218,11 @@ fn tuft(has_flowers: bool) -> RgbaImage {
         let tip = canvas.blade(0.25 + 0.12 * flower as f32, height, 0.007, |_| [0.0, 0.75, 0.0]);
         for petal in 0..6 {
             let end = tip + Vec2::from_angle(petal as f32 * 1.047 + flower as f32) * 0.05;
-            canvas.stroke([tip, end], |share| 0.05 * share.sqrt() * (1.0 - share) + 0.004, |share| [0.8 + 0.2 * share, 0.0, 0.0]);
+            canvas.stroke(
+                [tip, end],
+                |share| 0.05 * share.sqrt() * (1.0 - share) + 0.004,
+                |share| [0.8 + 0.2 * share, 0.0, 0.0],
+            );
         }
     }
     canvas.picture
@@ -205,7 +230,9 @@ fn tuft(has_flowers: bool) -> RgbaImage {
 
 /// Sixteen texels a side.
 fn block_tuft(has_flowers: bool) -> RgbaImage {
-    let height_of = |x: u32| if x % 3 == 2 { 2 } else { 4 + (speckle(UVec2::new(x, 0), 13) * if has_flowers { 4.0 } else { 11.0 }) as u32 };
+    let height_of = |x: u32| {
+        if x % 3 == 2 { 2 } else { 4 + (speckle(UVec2::new(x, 0), 13) * if has_flowers { 4.0 } else { 11.0 }) as u32 }
+    };
     RgbaImage::from_fn(16, 16, |x, y| {
         let up = 15 - y;
         let from_bloom = x.abs_diff(7) + up.abs_diff(12);

@@ -51,7 +51,10 @@ impl Planner for ChunkPlanner<'_> {
     }
 
     fn cuttings(&self, drainage: &Drainage, grids: &[Grid]) -> Vec<Cutting> {
-        grids.iter().map(|grid| drainage.cut(grid, drainage.level_of_chunk(grid.step), &self.plans.0[grid].sheets)).collect()
+        grids
+            .iter()
+            .map(|grid| drainage.cut(grid, drainage.level_of_chunk(grid.step), &self.plans.0[grid].sheets))
+            .collect()
     }
 
     fn mixes(&self) -> &Mixes {
@@ -106,7 +109,10 @@ impl ChunkPlans {
                 drainage.sheets(&grid, level)
             });
             let climate = world.climate().map_or(Vec::new(), |climate| climate.tiles(&grid));
-            (grid, ChunkPlan { limits: stages.modifies_drawn(&own).then(|| stages.drawn_limits(&own)), sheets, climate })
+            (
+                grid,
+                ChunkPlan { limits: stages.modifies_drawn(&own).then(|| stages.drawn_limits(&own)), sheets, climate },
+            )
         };
         Self(stages.workers.map(grids, plan).into_iter().collect())
     }

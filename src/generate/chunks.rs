@@ -196,7 +196,10 @@ impl ChunkPool {
         self.keep_ribbons(requests, plans);
 
         let size = self.layout().size;
-        self.jobs.write(recorder, &(0..).zip(requests).map(|(number, request)| chunk_job(number, request, size)).collect::<Vec<_>>());
+        self.jobs.write(
+            recorder,
+            &(0..).zip(requests).map(|(number, request)| chunk_job(number, request, size)).collect::<Vec<_>>(),
+        );
         recorder.write(&self.ground_uniform, &[self.ground]);
         let report_bytes = (requests.len().max(LEAST_REPORTS) * size_of::<ChunkReport>()) as u64;
         // A report that is still 0 when it comes back shows that the work was lost.
@@ -225,7 +228,9 @@ impl ChunkPool {
 
     fn record_samples(&mut self, recorder: &mut Recorder, requests: &[Request], plans: &ChunkPlans) {
         let grids: Vec<Grid> = requests.iter().map(|request| self.room.shape.sample_grid(request.key)).collect();
-        let place = |(&grid, request): (&Grid, &Request)| Placed::for_chunk(self.world(), grid, request.slot * SAMPLES_PER_SLOT);
+        let place = |(&grid, request): (&Grid, &Request)| {
+            Placed::for_chunk(self.world(), grid, request.slot * SAMPLES_PER_SLOT)
+        };
         let placed: Vec<Placed> = grids.iter().zip(requests).map(place).collect();
         let mut mixes = Mixes::default();
         if let Some(climate) = self.stages.world().climate() {
@@ -243,7 +248,8 @@ impl ChunkPool {
         let Some(drainage) = self.stages.world().drainage() else { return };
         self.ribbons.resize(self.slots.count, Vec::new());
         for &Request { key, slot, .. } in requests {
-            self.ribbons[slot as usize] = plans.0[&self.room.shape.sample_grid(key)].ribbons(drainage, self.room.shape, key);
+            self.ribbons[slot as usize] =
+                plans.0[&self.room.shape.sample_grid(key)].ribbons(drainage, self.room.shape, key);
         }
     }
 
@@ -272,8 +278,16 @@ impl ChunkPool {
 
     fn item_bindings(&self, recorder: &mut Recorder) -> wgpu::BindGroup {
         let Slots { samples, cells, items, headers, .. } = &self.slots;
-        let buffers =
-            [&self.ground_uniform, &self.jobs.buffer, samples, cells, items, headers, &self.reports.buffer, &self.mixes.buffer];
+        let buffers = [
+            &self.ground_uniform,
+            &self.jobs.buffer,
+            samples,
+            cells,
+            items,
+            headers,
+            &self.reports.buffer,
+            &self.mixes.buffer,
+        ];
         // Each shape has slots of its own, so one's bind group is never taken for another's.
         recorder.bind("items", buffers, |device, [ground, jobs, samples, cells, items, headers, reports, mixes]| {
             if self.room.shape == Shape::Patches {
@@ -290,9 +304,18 @@ impl ChunkPool {
 
     fn prop_bindings(&self, recorder: &mut Recorder) -> wgpu::BindGroup {
         let Slots { samples, props, headers, .. } = &self.slots;
-        let buffers = [&self.ground_uniform, &self.scatter_uniform, &self.jobs.buffer, samples, props, headers, &self.mixes.buffer];
+        let buffers = [
+            &self.ground_uniform,
+            &self.scatter_uniform,
+            &self.jobs.buffer,
+            samples,
+            props,
+            headers,
+            &self.mixes.buffer,
+        ];
         recorder.bind("scatter", buffers, |device, [ground, scatter, jobs, samples, props, headers, mixes]| {
-            let layout = scatter::bind_groups::BindGroupLayout0 { ground, scatter, jobs, samples, props, headers, mixes };
+            let layout =
+                scatter::bind_groups::BindGroupLayout0 { ground, scatter, jobs, samples, props, headers, mixes };
             scatter::bind_groups::BindGroup0::from_bindings(device, layout).inner().clone()
         })
     }
@@ -346,7 +369,9 @@ impl PipelineKey for ChunkKernel {
                 waters::create_pipeline_layout(device),
                 waters::OverrideConstants { SMOOTH: smooth }.constants(),
             ),
-            Self::Items { shape: Shape::Patches, .. } => (surface::SOURCE, surface::create_pipeline_layout(device), Vec::new()),
+            Self::Items { shape: Shape::Patches, .. } => {
+                (surface::SOURCE, surface::create_pipeline_layout(device), Vec::new())
+            }
             Self::Items { shape, biomes } => (
                 mesh::SOURCE,
                 mesh::create_pipeline_layout(device),
@@ -366,5 +391,13 @@ fn chunk_job(number: u32, request: &Request, size: Option<[u32; 2]>) -> ChunkJob
         |column: I64Vec2| ((column - request.key.first_column() + (1 << level) - 1) >> level).clamp(before, beyond);
     let [first, end] = size.map_or([before, beyond], |size| [I64Vec2::ZERO, size.map(i64::from).into()].map(cell_at));
     let inside = IVec4::from((first.as_ivec2(), end.as_ivec2()));
-    ChunkJob { inside, place, slot: request.slot, parent_slot: request.ancestors[0], level, number, ..ChunkJob::zeroed() }
+    ChunkJob {
+        inside,
+        place,
+        slot: request.slot,
+        parent_slot: request.ancestors[0],
+        level,
+        number,
+        ..ChunkJob::zeroed()
+    }
 }

@@ -76,8 +76,11 @@ impl Generator {
         let extra = if weights.is_some() { Extra::Weights } else { Extra::None };
         let output =
             StageOutput { purpose: Purpose::Region, samples: &target.buffer, extra, extras: weights, waters: None };
-        let mixes = world.climate().map_or(Vec::new(), |climate| world.workers().map(&parts, |part| (part.grid, climate.over(&part.grid, &[]))));
-        let planner = RegionPlanner { stages: world.stages(), step: grid.step, mixes: Mixes(mixes.into_iter().collect()) };
+        let mixes = world.climate().map_or(Vec::new(), |climate| {
+            world.workers().map(&parts, |part| (part.grid, climate.over(&part.grid, &[])))
+        });
+        let planner =
+            RegionPlanner { stages: world.stages(), step: grid.step, mixes: Mixes(mixes.into_iter().collect()) };
         self.uploader.record(encoder, |recorder| {
             self.passes.upload_constants(recorder);
             self.passes.record(recorder, &parts, &output, &planner);
@@ -97,7 +100,10 @@ impl Planner for RegionPlanner<'_> {
         let stages = self.stages;
         let plan = |grid: &Grid| {
             let bands = grid.parts([grid.size[0], SAMPLES_PER_TASK.div_ceil(grid.size[0])]);
-            stages.workers.map(bands, |(_, band)| band.positions().map(stages.limiter(0.0)).collect::<Vec<_>>()).concat()
+            stages
+                .workers
+                .map(bands, |(_, band)| band.positions().map(stages.limiter(0.0)).collect::<Vec<_>>())
+                .concat()
         };
         grids.iter().map(plan).collect()
     }

@@ -175,7 +175,7 @@ impl PipelineKey for Kernel {
                     BY_CHANNELS: by_channels,
                     APART: apart,
                     PREJUDGED: prejudged,
-MIXED: mixed,
+                    MIXED: mixed,
                     WATERS: waters,
                     EXTRA: extra as u32,
                 };

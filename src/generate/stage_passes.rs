@@ -21,7 +21,10 @@ use crate::{
             classify::{self, ClassifyJob},
             modify, pointwise,
         },
-        shared::{climate::BiomeRules, field::{FieldConstants, GridJob, HEIGHT_THREADS, JOBS_PER_DISPATCH}},
+        shared::{
+            climate::BiomeRules,
+            field::{FieldConstants, GridJob, HEIGHT_THREADS, JOBS_PER_DISPATCH},
+        },
     },
     space::{COLUMN, Grid},
     stages::{Limits, Stencil},
@@ -177,7 +180,13 @@ impl StagePasses {
     }
 
     /// Records the work for some grids of one region, or for some chunks. Upload the constants first.
-    pub(super) fn record(&mut self, recorder: &mut Recorder, grids: &[Placed], output: &StageOutput, planner: &dyn Planner) {
+    pub(super) fn record(
+        &mut self,
+        recorder: &mut Recorder,
+        grids: &[Placed],
+        output: &StageOutput,
+        planner: &dyn Planner,
+    ) {
         let Some(first) = grids.first() else { return };
         for grids in grids.chunks(self.room().grids_at_once(first, output.purpose)) {
             if self.world.stages().classifies_last() {
@@ -278,7 +287,9 @@ impl StagePasses {
         self.record_ground(recorder, &all_sources, &scratch, planner);
         if self.is_mixed {
             let mut nearest = vec![0_u8; used as usize];
-            for (mixes, job) in grids.iter().zip(&jobs).filter_map(|(placed, job)| Some((planner.mixes().0.get(&placed.grid)?, job))) {
+            for (mixes, job) in
+                grids.iter().zip(&jobs).filter_map(|(placed, job)| Some((planner.mixes().0.get(&placed.grid)?, job)))
+            {
                 let [first, stride] = [job.source, job.source_stride].map(|groups| (groups * GROUP) as usize);
                 mixes.spread(&mut nearest[first..], stride, |mix| mix.biomes()[0]);
             }
@@ -334,7 +345,13 @@ impl StagePasses {
     }
 
     /// Records the base, drainage and the modifiers.
-    fn record_ground(&mut self, recorder: &mut Recorder, grids: &[Placed], output: &StageOutput, planner: &dyn Planner) {
+    fn record_ground(
+        &mut self,
+        recorder: &mut Recorder,
+        grids: &[Placed],
+        output: &StageOutput,
+        planner: &dyn Planner,
+    ) {
         let world = self.world.clone();
         let field = world.stages().base();
         let base = self.base(output.purpose, output.extra);

@@ -43,7 +43,10 @@ impl Atlas {
         let across = Self::across(device, room);
         let count = if room.tile_cells() == 0 { 1 } else { count as u32 };
         let size = [across.min(count) * side, count.div_ceil(across) * side, PICTURES];
-        let usage = TextureUsages::STORAGE_BINDING | TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
+        let usage = TextureUsages::STORAGE_BINDING
+            | TextureUsages::TEXTURE_BINDING
+            | TextureUsages::COPY_SRC
+            | TextureUsages::COPY_DST;
         let texture = gpu::texture(device, "chunk pool: tiles", size, wgpu::TextureFormat::Rgba8Unorm, 1, usage);
         Self { view: gpu::array_view(&texture), across }
     }
@@ -116,7 +119,12 @@ impl TileBaker {
         requests.chunks(BATCH.min(fitting as usize)).for_each(|batch| self.bake_batch(recorder, bakery, batch));
     }
 
-    fn bake_batch(&mut self, recorder: &mut Recorder, Bakery { room, slots, stages, plans }: &mut Bakery, requests: &[Request]) {
+    fn bake_batch(
+        &mut self,
+        recorder: &mut Recorder,
+        Bakery { room, slots, stages, plans }: &mut Bakery,
+        requests: &[Request],
+    ) {
         let world = stages.world().clone();
         let recipe = world.recipe();
         let stride = if room.fine_tiles { FINE_STRIDE } else { SAMPLE_STRIDE };
@@ -149,19 +157,42 @@ impl TileBaker {
         self.jobs.write(recorder, &(0..).zip(requests).map(job).collect::<Vec<_>>());
         let slope_border = world.field().rules[0].slope_border.x;
         let slope_border = if slope_border > 1 { slope_border } else { HARD_SLOPE_BORDER } as f32;
-        recorder.write(&self.uniform, &[Baking { cells: side - 1, stride, metres_per_value: world.metres_per_unit(), slope_border }]);
+        recorder.write(
+            &self.uniform,
+            &[Baking { cells: side - 1, stride, metres_per_value: world.metres_per_unit(), slope_border }],
+        );
 
         let [samples, paint, waters] = if room.fine_tiles {
             [&self.samples.buffer, &self.paint.buffer, &self.waters.buffer]
         } else {
             [&slots.samples, &slots.paint, &slots.waters]
         };
-        let buffers = [&self.uniform, &stages.biome_rules, &self.jobs.buffer, &slots.samples, samples, paint, waters, &self.mixes.buffer];
+        let buffers = [
+            &self.uniform,
+            &stages.biome_rules,
+            &self.jobs.buffer,
+            &slots.samples,
+            samples,
+            paint,
+            waters,
+            &self.mixes.buffer,
+        ];
         let atlas = &slots.tiles.view;
         let bindings = recorder.bind_with_views("tiles", buffers, &[atlas], |device, bindings| {
             use bake_tiles::bind_groups::{BindGroup0, BindGroupLayout0};
-            let [baking, biome_rules, tile_jobs, chunk_samples, tile_samples, tile_paint, tile_waters, mixes] = bindings;
-            let layout = BindGroupLayout0 { baking, biome_rules, tile_jobs, chunk_samples, tile_samples, tile_paint, tile_waters, mixes, atlas };
+            let [baking, biome_rules, tile_jobs, chunk_samples, tile_samples, tile_paint, tile_waters, mixes] =
+                bindings;
+            let layout = BindGroupLayout0 {
+                baking,
+                biome_rules,
+                tile_jobs,
+                chunk_samples,
+                tile_samples,
+                tile_paint,
+                tile_waters,
+                mixes,
+                atlas,
+            };
             BindGroup0::from_bindings(device, layout).inner().clone()
         });
         let mut pass = recorder.compute("tiles");
@@ -187,7 +218,8 @@ impl PipelineKey for BakeKernel {
     type Pipeline = wgpu::ComputePipeline;
 
     fn compile(&self, device: &wgpu::Device) -> Self::Pipeline {
-        let shader = (gpu::shader_module(device, "tiles", bake_tiles::SOURCE), bake_tiles::create_pipeline_layout(device));
+        let shader =
+            (gpu::shader_module(device, "tiles", bake_tiles::SOURCE), bake_tiles::create_pipeline_layout(device));
         let constants = bake_tiles::OverrideConstants { DRAINED: self.drained, BIOMES: self.biomes }.constants();
         gpu::compute_pipeline(device, &shader, "main", &constants)
     }

@@ -81,7 +81,8 @@ impl Recorder<'_> {
         views: &[&wgpu::TextureView],
         make: impl FnOnce(&wgpu::Device, [wgpu::BufferBinding<'b>; N]) -> wgpu::BindGroup,
     ) -> wgpu::BindGroup {
-        let is_same = |kept: &KeptBindGroup| kept.buffers.iter().eq(buffers) && kept.views.iter().eq(views.iter().copied());
+        let is_same =
+            |kept: &KeptBindGroup| kept.buffers.iter().eq(buffers) && kept.views.iter().eq(views.iter().copied());
         let Uploader { device, bind_groups, recordings, .. } = &mut *self.uploader;
         let key = (purpose, buffers[0].clone());
         if let Some(kept) = bind_groups.get_mut(&key).filter(|kept| is_same(kept)) {

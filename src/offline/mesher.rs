@@ -143,7 +143,12 @@ mod tests {
     #[test]
     fn the_gpu_scatters_the_twins_objects_on_the_ground() {
         let gpu = Gpu::new().unwrap();
-        for (preset, style) in [("hills", Style::Blocks), ("mountains", Style::Smooth), ("hill-city", Style::Smooth), ("wilds", Style::Smooth)] {
+        for (preset, style) in [
+            ("hills", Style::Blocks),
+            ("mountains", Style::Smooth),
+            ("hill-city", Style::Smooth),
+            ("wilds", Style::Smooth),
+        ] {
             let world = World::new(Recipe::preset(preset).unwrap()).unwrap();
             let mut mesher = mesher(&gpu, &world, style);
             let by_biome = world.recipe().layers_by_biome();
@@ -157,7 +162,8 @@ mod tests {
                 assert_eq!(count, expected.len());
                 for ([first, second], object) in found.into_iter().zip(expected) {
                     let column = key.first_column() + I64Vec2::new((first & 511).into(), (first >> 9 & 511).into());
-                    let [biome, layer, choice] = [second >> 5 & 15, second >> 2 & 7, second & 3].map(|digit| digit as usize);
+                    let [biome, layer, choice] =
+                        [second >> 5 & 15, second >> 2 & 7, second & 3].map(|digit| digit as usize);
                     let kind = Choice::ALL[choice].kind(&by_biome[biome][layer], &[]).unwrap();
                     let foot = f64::from(second as i32 >> 9) / 16.0;
                     let ground = world.ground_at(column.x as f64, column.y as f64, style).unwrap();

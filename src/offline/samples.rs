@@ -34,7 +34,16 @@ impl Samples {
         let weights = vec![[0; MAX_LAYERS]; if weights { count } else { 0 }];
         let [waters, channels] = [(); 2].map(|()| vec![0; if drainage { count } else { 0 }]);
         let mixes = vec![Mix::default(); if world.climate().is_some() { count } else { 0 }];
-        Self { region, world: world.clone(), values: vec![0; count], layers: vec![0; count], weights, waters, channels, mixes }
+        Self {
+            region,
+            world: world.clone(),
+            values: vec![0; count],
+            layers: vec![0; count],
+            weights,
+            waters,
+            channels,
+            mixes,
+        }
     }
 
     /// The value and layer at a position in the generator's units, if that is one of the samples.

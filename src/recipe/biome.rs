@@ -94,7 +94,8 @@ impl LayerChanges {
     /// The first setting of a layer that cannot take its value, and why.
     pub(super) fn fault(&self, layer: &Layer) -> Option<(&'static str, String)> {
         let changes = self.0.get(&normal_key(&layer.name))?;
-        let fault = |mut setting: Setting| Some((setting.name, setting.assign(&value_of(changes.get(setting.name)?)).err()?));
+        let fault =
+            |mut setting: Setting| Some((setting.name, setting.assign(&value_of(changes.get(setting.name)?)).err()?));
         layer.clone().settings().into_iter().find_map(fault)
     }
 

@@ -24,8 +24,7 @@ pub use files::Files;
 pub use layer::{Layer, Material};
 pub use presets::PRESETS;
 pub use schema::{
-    Blocks, City, CityStreaming, Drainage, Fold, Follow, Noise, Normalize, Recipe, Slope, Style,
-    Terrain, View, Water,
+    Blocks, City, CityStreaming, Drainage, Fold, Follow, Noise, Normalize, Recipe, Slope, Style, Terrain, View, Water,
 };
 pub use seed::Seed;
 pub(crate) use seed::mix;

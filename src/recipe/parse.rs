@@ -1,11 +1,6 @@
 //! From presets, world files and `key=value` overrides to a recipe.
 
-use std::{
-    collections::HashMap,
-    io,
-    ops::Range,
-    path::Path,
-};
+use std::{collections::HashMap, io, ops::Range, path::Path};
 
 use toml_edit::{Document, Item, TableLike, Value};
 
@@ -171,7 +166,8 @@ impl Reader {
         self.places.insert(key.into(), place.clone());
         let fail = |problem| Error::Setting { place: place.clone(), key: key.into(), problem };
         if key == "layers" || key == "biomes" {
-            let tables = tables_of(item).ok_or_else(|| fail(format!("expected a list of {key}; start each with [[{key}]]")))?;
+            let tables =
+                tables_of(item).ok_or_else(|| fail(format!("expected a list of {key}; start each with [[{key}]]")))?;
             self.start_list(key, tables.len());
             return (0..).zip(tables).try_for_each(|(i, table)| self.read_table(&format!("{key}.{i}"), table, locate));
         }
@@ -222,7 +218,8 @@ impl Reader {
             let key = format!("biomes.{biome}.layers.{within}");
             return Ok(self.read_table(key.trim_end_matches('.'), table, locate));
         }
-        let (layer, name) = within.rsplit_once('.').ok_or("name a layer and a setting, as in layers.grass.trees = 0.1")?;
+        let (layer, name) =
+            within.rsplit_once('.').ok_or("name a layer and a setting, as in layers.grass.trees = 0.1")?;
         let mut blank = Layer::default();
         let mut settings = blank.settings();
         settings.retain(|setting| setting.name != "name");
@@ -302,7 +299,8 @@ pub(super) fn version_of(item: &Item, place: String) -> Result<u32> {
 }
 
 fn unknown_key(key: &str, settings: Vec<(String, Setting)>) -> String {
-    let top_level = ["version", "preset", "layers", "biomes", "terrain", "drainage", "climate", "blocks", "water", "city", "view"];
+    let top_level =
+        ["version", "preset", "layers", "biomes", "terrain", "drainage", "climate", "blocks", "water", "city", "view"];
     let known: Vec<&str> = settings.iter().map(|(key, _)| key.as_str()).chain(top_level).collect();
     if let Some(near) = near(key, &known) {
         return format!("unknown key; did you mean `{near}`?");

@@ -6,7 +6,8 @@ impl Recipe {
     /// Without its colours, names, materials and view: all that decides any shape in the world.
     pub(crate) fn shape(&self) -> Self {
         let shape_of = |(index, layer): (usize, &Layer)| {
-            let Layer { color, side_color, leaf_color, material, flowers, texture, texture_size, .. } = Layer::default();
+            let Layer { color, side_color, leaf_color, material, flowers, texture, texture_size, .. } =
+                Layer::default();
             let name = index.to_string();
             Layer { name, color, side_color, leaf_color, material, flowers, texture, texture_size, ..layer.clone() }
         };

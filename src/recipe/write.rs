@@ -2,7 +2,9 @@
 
 use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Key, Table, TableLike, Value};
 
-use super::{Biome, FORMAT_VERSION, Layer, Recipe, Setting, Slot, normal_key, migrate::IMPLIED_IN_VERSION_1, parse::version_of};
+use super::{
+    Biome, FORMAT_VERSION, Layer, Recipe, Setting, Slot, migrate::IMPLIED_IN_VERSION_1, normal_key, parse::version_of,
+};
 use crate::error::{Error, Result};
 
 impl Recipe {
@@ -107,7 +109,11 @@ impl Recipe {
 /// A setting as a new file has it. A biome's layers get a line each.
 fn line(setting: &Setting) -> String {
     let Slot::Changes(changes) = &setting.slot else { return format!("{} = {}\n", setting.name, setting.text()) };
-    changes.to_table().iter().map(|(layer, value)| format!("{}.{} = {value}\n", setting.name, Key::new(layer))).collect()
+    changes
+        .to_table()
+        .iter()
+        .map(|(layer, value)| format!("{}.{} = {value}\n", setting.name, Key::new(layer)))
+        .collect()
 }
 
 fn json_of(value: &Value) -> serde_json::Value {
@@ -185,12 +191,7 @@ fn changed<'a>(before: Vec<Setting>, after: Vec<Setting<'a>>) -> Vec<Setting<'a>
 
 /// The key as the user typed it, if it is there.
 fn spelling(table: &dyn TableLike, key: &str) -> String {
-    table
-        .iter()
-        .map(|(typed, _)| typed)
-        .find(|typed| normal_key(typed) == key)
-        .unwrap_or(key)
-        .into()
+    table.iter().map(|(typed, _)| typed).find(|typed| normal_key(typed) == key).unwrap_or(key).into()
 }
 
 fn write_values(table: &mut dyn TableLike, settings: Vec<Setting>) {

@@ -14,8 +14,8 @@ use crate::{
         draw::{CityChunkInfo, StreamedCity},
     },
     draw::{
-        Ambience, Blend, Call, DebugView, Deferred, Effects, FrameChange, History, Quality, Scene, Settings, Shadows, Sight, SkyPass, Target, TerrainFrame, TerrainPass,
-        Vantage, is_dark, sun_direction,
+        Ambience, Blend, Call, DebugView, Deferred, Effects, FrameChange, History, Quality, Scene, Settings, Shadows,
+        Sight, SkyPass, Target, TerrainFrame, TerrainPass, Vantage, is_dark, sun_direction,
     },
     error::{Error, Result},
     generate::Shape,
@@ -205,7 +205,11 @@ impl Renderer {
         let effects = shot.effects(target);
         let all_effects =
             if effects.quality == Quality::Low { vec![effects] } else { vec![effects, effects.for_shadows()] };
-        let mut is_ready = if effects.is_deferred() { passes.deferred.compile(effects) } else { !effects.sky || passes.sky.compile(effects) };
+        let mut is_ready = if effects.is_deferred() {
+            passes.deferred.compile(effects)
+        } else {
+            !effects.sky || passes.sky.compile(effects)
+        };
         if shot.world.has_terrain() {
             let pool = &mut StreamedTerrain::fit(&mut passes.terrain, &passes.device, shot, Pace::Frame)?.pool;
             is_ready &= pool.compile() & passes.terrain_pass.compile(pool, &all_effects);
@@ -326,13 +330,16 @@ impl Passes {
     fn note_change(&mut self, shot: &Shot, streamed: f64) {
         let view = (shot.camera, shot.frozen, shot.size);
         let moment = (shot.time, shot.car.cloned());
-        let last = self.last.take().filter(|last| last.world.has_shape_of(shot.world) && last.settings == *shot.settings);
+        let last =
+            self.last.take().filter(|last| last.world.has_shape_of(shot.world) && last.settings == *shot.settings);
         if last.is_none() {
             self.shadows.schedule = Default::default();
         }
         let camera_moved = last.as_ref().is_none_or(|last| last.view != view);
         self.shadows.schedule.age(FrameChange { camera_moved, streamed, settled: self.counted.settled });
-        let is_same = |last: LastShot| last.moment == moment && (last.world.is(shot.world) || last.world.recipe() == shot.world.recipe());
+        let is_same = |last: LastShot| {
+            last.moment == moment && (last.world.is(shot.world) || last.world.recipe() == shot.world.recipe())
+        };
         let is_repeated = !camera_moved && self.counted.settled && last.is_some_and(is_same);
         if !is_repeated {
             self.history.disturb();
@@ -352,7 +359,14 @@ impl Passes {
     }
 
     /// Turns the camera's surfaces into what is drawn in the host's pass.
-    fn finish(&mut self, recorder: &mut Recorder, shot: &Shot, effects: Effects, mut scene: Scene, blend: Option<&Blend>) -> Scene {
+    fn finish(
+        &mut self,
+        recorder: &mut Recorder,
+        shot: &Shot,
+        effects: Effects,
+        mut scene: Scene,
+        blend: Option<&Blend>,
+    ) -> Scene {
         self.counted.finished = self.counted.settled && (blend.is_none() || self.history.is_finished());
         if !effects.is_deferred() {
             self.deferred.release();
@@ -365,7 +379,14 @@ impl Passes {
     }
 
     /// The camera's vantage, and those of the shadow cascades that this frame draws.
-    fn vantages(&mut self, recorder: &mut Recorder, shot: &Shot, target: Target, tree: Option<&ChunkTree>, blend: Option<&Blend>) -> (Vantage, Vec<Vantage>) {
+    fn vantages(
+        &mut self,
+        recorder: &mut Recorder,
+        shot: &Shot,
+        target: Target,
+        tree: Option<&ChunkTree>,
+        blend: Option<&Blend>,
+    ) -> (Vantage, Vec<Vantage>) {
         let mut reach = shot.settings.view_distance;
         if tree.is_none() {
             reach = reach.min(MAX_CITY_REACH);

@@ -82,7 +82,9 @@ impl Planning {
             if is_modified && limits.is_none() {
                 self.wanted.push((Plan::Limits(own), world.clone()));
             }
-            self.found.0.extend(room.grids(key).zip(plans.into_iter().map(|plan| ChunkPlan { limits: limits.clone(), ..plan })));
+            self.found.0.extend(
+                room.grids(key).zip(plans.into_iter().map(|plan| ChunkPlan { limits: limits.clone(), ..plan })),
+            );
         }
         if is_modified && self.found.0[&own].limits.is_none() { Readiness::Ground } else { Readiness::All }
     }
@@ -111,7 +113,11 @@ impl Planning {
         // Fine tiles read each level twice as far out.
         let detail_distance = viewpoint.detail_distance * if room.fine_tiles { 2.0 } else { 1.0 };
         let mut footings = tiles_in_view(drainage, &layout, &Viewpoint { detail_distance, ..*viewpoint });
-        footings.extend(next_chunks(tree, &layout, viewpoint).flat_map(|key| room.grids(key)).map(|grid| Footing::of(drainage, &grid)));
+        footings.extend(
+            next_chunks(tree, &layout, viewpoint)
+                .flat_map(|key| room.grids(key))
+                .map(|grid| Footing::of(drainage, &grid)),
+        );
         let mut in_use = FxHashMap::default();
         for Footing { grid, level } in footings {
             match drainage.find_sheets(&grid, level) {

@@ -21,7 +21,8 @@ impl Stages {
                 self.field.weigh_layers(second, judged, &mut other_weights);
                 for (site, mix) in run.each() {
                     for at in site {
-                        products.weights[at] = blended(products.weights[at], other_weights[at - samples.start], mix.share());
+                        products.weights[at] =
+                            blended(products.weights[at], other_weights[at - samples.start], mix.share());
                     }
                 }
             }

@@ -55,7 +55,8 @@ impl Stages {
         );
 
         let positions: Vec<I64Vec2> = sites.iter().map(|site| site.position()).collect();
-        let mixes = self.climate.as_ref().map_or_else(|| vec![Mix::default(); sites.len()], |climate| climate.at(&positions));
+        let mixes =
+            self.climate.as_ref().map_or_else(|| vec![Mix::default(); sites.len()], |climate| climate.at(&positions));
         let mut worked_out = values.into_iter().zip(layers);
         let standing = sites.iter().zip(grounds).zip(mixes).filter_map(|((site, ground), mix)| {
             let (value, layer) = ground.or_else(|| worked_out.next())?;

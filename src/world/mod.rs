@@ -68,7 +68,8 @@ impl World {
         let drainage = recipe.is_drained().then(|| Drainage::new(&recipe, &field, &tiles).map(Arc::new)).transpose()?;
         let city = recipe.city.enabled.then(|| Arc::new(City::new(&recipe, &field, drainage.clone(), &tiles)));
         let modifiers = city.iter().map(|city| city.clone() as _).collect();
-        let climate = recipe.has_biomes().then(|| Climate::new(&recipe, &field, drainage.clone(), &tiles)).transpose()?;
+        let climate =
+            recipe.has_biomes().then(|| Climate::new(&recipe, &field, drainage.clone(), &tiles)).transpose()?;
         let stages = Stages { field, drainage, climate, modifiers, tiles, workers };
         Ok(Self(Arc::new(Parts { recipe, stages, city })))
     }

@@ -154,7 +154,14 @@ fn a_biome_that_erodes_more_has_lower_land() {
         let world = world("wilds", &[&format!("biomes=[{{erosion={erosion}}}]")]);
         let region = Region { origin: [-50_000.0; 2], size: [100; 2], step: 1024.0 };
         let sea = world.water_level().unwrap() as f32;
-        mean(Sampler::on_cpu(&world).sample(&region).unwrap().heights().into_iter().map(|height| (height - sea).max(0.0)))
+        mean(
+            Sampler::on_cpu(&world)
+                .sample(&region)
+                .unwrap()
+                .heights()
+                .into_iter()
+                .map(|height| (height - sea).max(0.0)),
+        )
     };
     assert!(relief(2.5) < 0.75 * relief(1.0));
 }
@@ -199,7 +206,8 @@ fn maps_and_every_export_have_the_biomes() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("world.toml");
     std::fs::write(&path, PATCHES).unwrap();
-    let crosses = |x: &f64| world.biome_at(*x, 0.0) != world.biome_at(x + 60.0, 0.0) && world.layer_at(x + 60.0, 0.0) == 1;
+    let crosses =
+        |x: &f64| world.biome_at(*x, 0.0) != world.biome_at(x + 60.0, 0.0) && world.layer_at(x + 60.0, 0.0) == 1;
     let west = (0..2000).map(|step| f64::from(step) * 20.0).find(crosses).unwrap();
     let export = |format: &str, side: u32| {
         let (files, meta) = exported(&format!("{} --format {format} --origin {west},0 --size {side}", path.display()));
@@ -224,11 +232,14 @@ fn maps_and_every_export_have_the_biomes() {
     assert_eq!(readers::png(&export("unreal", 64)["color.png"]).1, colors.as_flattened());
     let in_vox: HashSet<[u8; 3]> = readers::vox(&export("vox", 64)["world.vox"]).iter().map(|voxel| voxel.1).collect();
     assert_eq!(in_vox, colors.iter().copied().collect());
-    let materials: HashSet<String> = readers::glb(&export("glb", 64)["world.glb"]).1.into_iter().map(|face| face.0).collect();
+    let materials: HashSet<String> =
+        readers::glb(&export("glb", 64)["world.glb"]).1.into_iter().map(|face| face.0).collect();
     assert!(["cold", "warm"].iter().all(|biome| materials.iter().any(|name| name.contains(biome))), "{materials:?}");
 
     let map = Sampler::on_cpu(&world).map(&Region::new([west, 0.0], [64; 2])).unwrap();
-    assert!(map.pixels.iter().zip(&colors).all(|(pixel, color)| pixel.map(|part| part > 0) == color.map(|part| part > 0)));
+    assert!(
+        map.pixels.iter().zip(&colors).all(|(pixel, color)| pixel.map(|part| part > 0) == color.map(|part| part > 0))
+    );
 }
 
 #[test]

@@ -2,7 +2,10 @@
 
 use std::{fs, path::Path, process::Command};
 
-use farland::{Recipe, recipe::{Biome, Layer}};
+use farland::{
+    Recipe,
+    recipe::{Biome, Layer},
+};
 
 use crate::support::*;
 

@@ -19,8 +19,10 @@ color = "#808080"
 
 /// A magenta pyramid, 4 m wide, whose node doubles its height to 8 m.
 fn pyramid() -> Vec<u8> {
-    let corners: [[f32; 3]; 5] = [[-2.0, 0.0, -2.0], [-2.0, 0.0, 2.0], [2.0, 0.0, 2.0], [2.0, 0.0, -2.0], [0.0, 4.0, 0.0]];
-    let triangles: Vec<[f32; 3]> = (0..4).flat_map(|side| [side, (side + 1) % 4, 4]).map(|index| corners[index]).collect();
+    let corners: [[f32; 3]; 5] =
+        [[-2.0, 0.0, -2.0], [-2.0, 0.0, 2.0], [2.0, 0.0, 2.0], [2.0, 0.0, -2.0], [0.0, 4.0, 0.0]];
+    let triangles: Vec<[f32; 3]> =
+        (0..4).flat_map(|side| [side, (side + 1) % 4, 4]).map(|index| corners[index]).collect();
     let data: &[u8] = bytemuck::cast_slice(&triangles);
     let mut text = json!({
         "asset": { "version": "2.0" },
@@ -82,7 +84,12 @@ fn a_model_is_drawn_near_and_far_and_listed_in_exports() {
     }
     let path = folder.path().join("worlds/mine.toml");
     let world = World::new(Recipe::open(&path, &[""; 0]).unwrap()).unwrap();
-    assert!(world.objects([0; 2], [64; 2]).map(|object| object.kind).eq([ObjectKind::Model(0)].repeat(world.objects([0; 2], [64; 2]).count())));
+    assert!(
+        world
+            .objects([0; 2], [64; 2])
+            .map(|object| object.kind)
+            .eq([ObjectKind::Model(0)].repeat(world.objects([0; 2], [64; 2]).count()))
+    );
     let (files, meta) = exported(&format!("{} --format unity --size 65", path.display()));
     assert_eq!(meta["models"], json!({ "model_0_spire": "my art\\spire.glb" }));
     assert!(String::from_utf8_lossy(&files["objects.csv"]).matches("\nmodel_0_spire,").count() > 20);

@@ -1,6 +1,9 @@
 //! World files as people write them.
 
-use farland::{Recipe, World, recipe::{Material, PRESETS}};
+use farland::{
+    Recipe, World,
+    recipe::{Material, PRESETS},
+};
 
 const CLEAN: &str = "version = 1\npreset = \"plain\"\nseed = 42\n\n[terrain]\nnoise = \"unity\"\nheight = 600.0\noctaves = 4\nswap_axes = true\n\n[[layers]]\nname = \"모래 é\"\ncolor = \"#ccbb88\"\nup_to = 0.35\n\n[[layers]]\n";
 

@@ -79,7 +79,8 @@ fn view_or_render(mut args: ViewArgs, console: &Console) -> Result<()> {
 fn new(args: &NewArgs, console: &Console) -> Result<()> {
     let mut recipe = args.world.recipe()?;
     farland::World::check(&recipe)?;
-    let folder_of = |file: Option<&Path>| std::path::absolute(file.unwrap_or(Path::new("-"))).map(|path| path.with_file_name(""));
+    let folder_of =
+        |file: Option<&Path>| std::path::absolute(file.unwrap_or(Path::new("-"))).map(|path| path.with_file_name(""));
     let from = folder_of(args.world.file().as_deref())?;
     if from != folder_of(args.output.as_deref())? {
         recipe.anchor_files(from);

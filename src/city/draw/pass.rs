@@ -103,7 +103,11 @@ impl CityPass {
             pipelines: [
                 with(
                     city_rigid::Rigid::vertex_buffer_layout(VertexStepMode::Instance),
-                    Shader::new("buildings", city_rigid::SOURCE, city_rigid::bind_groups::BindGroup1::get_bind_group_layout),
+                    Shader::new(
+                        "buildings",
+                        city_rigid::SOURCE,
+                        city_rigid::bind_groups::BindGroup1::get_bind_group_layout,
+                    ),
                 ),
                 with(
                     city_bent::Bent::vertex_buffer_layout(VertexStepMode::Instance),

@@ -42,7 +42,10 @@ impl CheckedExport<'_> {
             let name = self.first_name(raster);
             match raster {
                 Raster::Color => format!("Colours: {name} has each biome's own; use it to tint the layers"),
-                _ => format!("Biomes: {name} holds {}", numbered(self.world.recipe().biomes.iter().map(|biome| &biome.name))),
+                _ => format!(
+                    "Biomes: {name} holds {}",
+                    numbered(self.world.recipe().biomes.iter().map(|biome| &biome.name))
+                ),
             }
         }));
         // A drained world's mesh has its own sea.

@@ -38,7 +38,12 @@ impl CheckedExport<'_> {
             meta["metres_per_code"] = self.metres_per_code().into();
         }
         if export.format.has_objects() {
-            meta["models"] = self.model_kinds().into_iter().zip(recipe.models()).map(|(kind, path)| (kind, Value::from(path))).collect();
+            meta["models"] = self
+                .model_kinds()
+                .into_iter()
+                .zip(recipe.models())
+                .map(|(kind, path)| (kind, Value::from(path)))
+                .collect();
             meta["thin"] = export.thin.into();
             meta["first_sample_m"] = json!([self.corner(), self.corner()]);
         }

@@ -174,7 +174,9 @@ impl CheckedExport<'_> {
         match raster {
             Raster::NpyWater => npy(file, size, bands.map(|band| band.map(size, |at| band.waters[at]))),
             Raster::NpyBiomes => npy(file, size, bands.map(|band| band.map(size, |at| band.biome(at)))),
-            Raster::Biomes => png::write(file, painted, Pixel::Grey, bands.map(|band| band.map(painted, |at| band.biome(at)))),
+            Raster::Biomes => {
+                png::write(file, painted, Pixel::Grey, bands.map(|band| band.map(painted, |at| band.biome(at))))
+            }
             Raster::NpyChannel(channel) => {
                 let numbers: [f32; 256] =
                     std::array::from_fn(|byte| Runoff::from_bytes([byte as u8; 4]).to_array()[channel]);

@@ -78,11 +78,7 @@ impl CheckedExport<'_> {
                 let water =
                     band.waters.get(at).filter(|level| !level.is_nan()).and_then(|&level| self.column(level.into()));
                 let surface = water.map_or(ground, |[_, top]| (top as i32 - floor).min(VOX_HIGHEST).max(ground));
-                vox::Column {
-                    span: bottom.max(floor) - floor..surface,
-                    ground,
-                    colors: entries[band.block_layer(at)],
-                }
+                vox::Column { span: bottom.max(floor) - floor..surface, ground, colors: entries[band.block_layer(at)] }
             }));
             advance(u64::from(band.rows() * size[0]))
         })?;

@@ -19,11 +19,13 @@ pub fn show(ui: &mut Ui, recipe: &mut Recipe, here: Option<LocalClimate>) {
         chart(ui, recipe, here);
         ui.weak("Cold to hot, and dry up to wet. Drag a biome to move it. The ring is the climate here.");
     }
-    egui::CollapsingHeader::new("climate").show_unindented(ui, |ui| settings::table(ui, "climate", recipe.climate.settings()));
+    egui::CollapsingHeader::new("climate")
+        .show_unindented(ui, |ui| settings::table(ui, "climate", recipe.climate.settings()));
     let Recipe { biomes, layers, .. } = recipe;
     let mut removed = None;
     for (i, biome) in biomes.iter_mut().enumerate() {
-        let state = egui::collapsing_header::CollapsingState::load_with_default_open(ui.ctx(), ui.scope_id().with(i), false);
+        let state =
+            egui::collapsing_header::CollapsingState::load_with_default_open(ui.ctx(), ui.scope_id().with(i), false);
         let header = state.show_header(ui, |ui| {
             ui.add_sized([150.0, 18.0], egui::Label::new(&biome.name).truncate());
             if ui.small_button("remove").clicked() {
@@ -73,11 +75,15 @@ fn chart(ui: &mut Ui, recipe: &mut Recipe, here: Option<LocalClimate>) {
     painter.rect_filled(frame, 3.0, Color32::from_gray(12));
     let [coldest, hottest] = TEMPERATURES;
     let place = |temperature: f64, moisture: f64| {
-        pos2(frame.left() + frame.width() * ((temperature - coldest) / (hottest - coldest)) as f32, frame.bottom() - frame.height() * moisture as f32)
+        pos2(
+            frame.left() + frame.width() * ((temperature - coldest) / (hottest - coldest)) as f32,
+            frame.bottom() - frame.height() * moisture as f32,
+        )
     };
     for (i, biome) in recipe.biomes.iter_mut().enumerate() {
         let grip = Rect::from_center_size(place(biome.temperature, biome.moisture), vec2(16.0, 16.0));
-        let response = ui.interact(grip, ui.scope_id().with(("biome", i)), Sense::drag()).on_hover_cursor(egui::CursorIcon::Grab);
+        let response =
+            ui.interact(grip, ui.scope_id().with(("biome", i)), Sense::drag()).on_hover_cursor(egui::CursorIcon::Grab);
         if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.dragged()) {
             let share = (frame.clamp(pointer) - frame.min) / frame.size();
             biome.temperature = ((coldest + f64::from(share.x) * (hottest - coldest)) * 2.0).round() / 2.0;
@@ -85,7 +91,13 @@ fn chart(ui: &mut Ui, recipe: &mut Recipe, here: Option<LocalClimate>) {
         }
         let centre = place(biome.temperature, biome.moisture);
         painter.circle_filled(centre, if response.hovered() { 8.0 } else { 6.0 }, typical_color(biome, &recipe.layers));
-        painter.text(centre + vec2(0.0, 7.0), Align2::CENTER_TOP, &biome.name, FontId::proportional(10.0), Color32::from_gray(200));
+        painter.text(
+            centre + vec2(0.0, 7.0),
+            Align2::CENTER_TOP,
+            &biome.name,
+            FontId::proportional(10.0),
+            Color32::from_gray(200),
+        );
     }
     if let Some(here) = here {
         painter.circle_stroke(place(here.temperature.into(), here.moisture.into()), 4.0, (1.5, Color32::WHITE));
@@ -98,5 +110,9 @@ fn typical_color(biome: &Biome, layers: &[Layer]) -> Color32 {
         let needs_water = layer.above_water.is_some() || layer.sediment[0] > 0.0 || layer.wetness[0] > 0.0;
         !needs_water && layer.min_slope == 0.0 && layer.up_to.is_none_or(|limit| limit > 0.0)
     };
-    layers.iter().map(|layer| biome.layers.apply(layer)).find(is_ordinary).map_or(Color32::GRAY, |layer| color(layer.color))
+    layers
+        .iter()
+        .map(|layer| biome.layers.apply(layer))
+        .find(is_ordinary)
+        .map_or(Color32::GRAY, |layer| color(layer.color))
 }

@@ -42,7 +42,10 @@ pub fn show(ui: &mut Ui, recipe: &mut Recipe, histogram: &[f32]) {
         let name = layer.name.clone();
         header.body_unindented(|ui| settings::table(ui, &format!("layer {i}"), layer.settings()));
         // A name that is typed on the way to another must not take a second layer's place in the biomes.
-        if layer.name != name && !recipe.biomes.is_empty() && names.iter().any(|other| other.eq_ignore_ascii_case(&layer.name) && *other != name) {
+        if layer.name != name
+            && !recipe.biomes.is_empty()
+            && names.iter().any(|other| other.eq_ignore_ascii_case(&layer.name) && *other != name)
+        {
             layer.name.push('2');
         }
         if layer.name != name {

@@ -167,7 +167,8 @@ fn edit(ui: &mut Ui, Setting { slot, range, unit, .. }: Setting) -> Response {
 fn species(ui: &mut Ui, value: &mut Species) -> Response {
     const OWN: &str = "own glb";
     let is_own = matches!(value, Species::Model(_));
-    let options = egui::ComboBox::from_id_salt("species").selected_text(if is_own { OWN.into() } else { value.to_string() });
+    let options =
+        egui::ComboBox::from_id_salt("species").selected_text(if is_own { OWN.into() } else { value.to_string() });
     let shown = options.show_ui(ui, |ui| {
         Species::NAMED.into_iter().for_each(|(name, species)| drop(ui.selectable_value(value, species, name)));
         if ui.selectable_label(is_own, OWN).clicked() && !is_own {

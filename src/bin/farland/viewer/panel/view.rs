@@ -96,7 +96,8 @@ pub fn readout(ui: &mut Ui, model: &Model, pointer: &mut Pointer, window: Rect, 
         // The hit may be on the last world, which had more layers.
         let layer = world.recipe().layers.get(usize::from(hit.layer)).map_or("", |layer| &layer.name);
         let spacing = world.recipe().blocks.spacing;
-        let biome = world.biome_at(x / spacing, z / spacing).map(|biome| &world.recipe().biomes[usize::from(biome)].name);
+        let biome =
+            world.biome_at(x / spacing, z / spacing).map(|biome| &world.recipe().biomes[usize::from(biome)].name);
         let biome = biome.map_or(String::new(), |name| format!(", {name}"));
         ui.monospace(format!("cursor  x {x:.1}  z {z:.1}  height {y:.1} m  {layer}{biome}"));
     }
