@@ -78,13 +78,15 @@ struct Judging {
     slope: i32,
     channels: u32,
     value_border: f32,
+    // The other borders are this many times as wide as the layers have them.
+    widening: f32,
 }
 
 fn four_fits(limits: LayerLimits, channels: ChannelLimits, judging: Judging) -> vec4f {
     let found = margins(limits, vec4(judging.value), vec4(judging.slope));
-    var fits = min(vec4f(found.by_value) / judging.value_border, vec4f(found.by_slope) / baking.slope_border);
+    var fits = min(vec4f(found.by_value) / judging.value_border, vec4f(found.by_slope) / (baking.slope_border * judging.widening));
     if DRAINED {
-        fits = min(fits, (vec4f(channel_margins(channels, vec4(judging.channels))) + 0.5) / f32(CHANNEL_BORDER_WIDTH));
+        fits = min(fits, (vec4f(channel_margins(channels, vec4(judging.channels))) + 0.5) / (f32(CHANNEL_BORDER_WIDTH) * judging.widening));
     }
     return saturate(fits / FIT_RANGE + 128.0 / 255.0);
 }
@@ -127,7 +129,9 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let border = bitcast<i32>(paint << 16u) >> 16u;
     // No border is narrower than a quarter of a texel, or it would show their grid.
     let value_border = max(f32(biome_rules.layers[0].value_border.x), 0.2 * length(fall) / baking.metres_per_value);
-    var judging = Judging(value + (border << PAINT_SHIFT), i32(paint >> 16u) << PAINT_SHIFT, 0u, value_border);
+    // Slopes and crests change from texel to texel. Noise frays wider borders further, so far patches are not blobs.
+    let widening = 1.0 + min(sqrt(step) * 0.6, 2.5);
+    var judging = Judging(value + (border << PAINT_SHIFT), i32(paint >> 16u) << PAINT_SHIFT, 0u, value_border, widening);
     if DRAINED {
         judging.channels = tile_waters[at].y;
     }

@@ -77,7 +77,7 @@ fn vertex(@builtin(vertex_index) vertex: u32) -> RibbonFragment {
 
 @fragment
 fn fragment(ribbon: RibbonFragment) -> @location(0) vec4f {
-    let color = drawn_water(Water(2.0, unpack_color(frame.water_color) * 2.0, ribbon.flow, 0.0), ribbon.relative, true);
+    let color = drawn_water(Water(1.0, unpack_color(frame.water_color) + 0.1, ribbon.flow, 0.0), ribbon.relative, true);
     let cover = saturate(max(ribbon.across.y, 0.4) + 0.5 - abs(ribbon.across.x));
     return vec4(color.rgb, cover * ribbon.across.z);
 }

@@ -3,7 +3,7 @@
 import package::shared::frame::{NEAR, dither, frame};
 import package::shared::light::{clear_sky, undisplayed};
 import package::shared::screen::{Pixel, depths, pixel_of, shaded, store_shaded, surfaces};
-import package::shared::sky::{whole_sky, with_clouds};
+import package::shared::sky::{whole_sky, with_soft_clouds};
 import package::shared::squares::{SQUARE, unpack_shaded};
 import package::shared::surface::{KIND_RUNNING_WATER, KIND_SHIFT, KIND_SKY, KIND_SOLID, KIND_STILL_WATER, lit_solid, recorded_solid};
 import package::shared::water_light::{lit_water, mirrored_ray, recorded_water, water_look};
@@ -73,9 +73,8 @@ fn mirrored_land(pixel: Pixel, ray: vec3f) -> vec4f {
 fn shade_water(pixel: Pixel) -> vec3f {
     let look = water_look(recorded_water(pixel.words), pixel.relative, KIND == KIND_RUNNING_WATER);
     let ray = mirrored_ray(look, pixel.relative);
-    let sky = clear_sky(ray);
     let land = mirrored_land(pixel, ray);
-    return lit_water(look, pixel.relative, mix(with_clouds(sky, sky, ray), land.rgb, land.a * frame.open_sky));
+    return lit_water(look, pixel.relative, mix(with_soft_clouds(clear_sky(ray), ray), land.rgb, land.a * frame.open_sky));
 }
 
 @compute @workgroup_size(SQUARE, SQUARE)

@@ -62,7 +62,7 @@ fn sunlit(relative: vec3f, normal: vec3f) -> f32 {
     // The frames of anti-aliasing soften the edge.
     let nudge = frame.jitter * frame.size * (0.7 / texels);
     let lit = textureSampleCompareLevel(shadow_map, shadow_sampler, uv + nudge, layer, depth);
-    return select(1.0, lit, max(abs(at.x), abs(at.y)) < 0.495) * (1.0 - 0.78 * cloud_shade(relative));
+    return select(1.0, lit, max(abs(at.x), abs(at.y)) < 0.495) * (1.0 - 0.66 * cloud_shade(relative));
 }
 
 // The clouds' place in their map, at a relative x and z.
@@ -100,7 +100,7 @@ fn clearness(rise: f32, distance: f32) -> vec3f {
     let span = abs(ends.y - ends.x) * THINNING * 0.693;
     let means = exp2(-min(ends.x, ends.y) * THINNING) * inverseSqrt(1.0 + span + span * span);
     // Air scatters blue most, so far hills turn blue before they turn pale.
-    return exp2(-distance * (means.x * frame.haze * vec3(0.3, 0.52, 0.92) + means.y * frame.mist));
+    return exp2(-distance * (means.x * frame.haze * vec3(0.3, 0.46, 0.76) + means.y * frame.mist));
 }
 
 // What lies beyond the view distance: the sky, and under the horizon a hazy plain.
@@ -115,12 +115,16 @@ fn beyond(sky: vec3f, direction: vec3f) -> vec3f {
 fn hazed(color: vec3f, relative: vec3f) -> vec3f {
     let distance = length(relative);
     let direction = relative * (1.0 / distance);
-    let sky = clear_sky(direction);
-    let edge = saturate(dot(relative.xz, relative.xz) * frame.reach_scale * 2.2 - 1.2);
+    let remoteness = dot(relative.xz, relative.xz) * frame.reach_scale;
+    let edge = saturate(remoteness * 2.2 - 1.2);
     let before_edge = 1.0 - edge * edge * (3.0 - 2.0 * edge);
     if QUALITY > 0u {
-        return mix(beyond(sky, direction), mix(sky, color, clearness(relative.y, distance)), before_edge);
+        // The horizon's colour takes a long way through the air. A shorter one has that of the sky above it.
+        let up = max(direction.y, 0.0);
+        let air = clear_sky(vec3(direction.x, up + 0.13 * saturate(1.0 - remoteness) * saturate(1.0 - up * 4.0), direction.z));
+        return mix(beyond(air, direction), mix(air, color, clearness(relative.y, distance)), before_edge);
     }
+    let sky = clear_sky(direction);
     let thinness = 1.0 + max(frame.eye.y + 0.5 * relative.y, 0.0) * 0.0007;
     return mix(sky, color, before_edge * thinness / (thinness + distance * frame.haze * vec3(0.62, 0.85, 1.08)));
 }

@@ -150,26 +150,33 @@ struct Masonry {
     joint: f32,
 }
 
-fn with_stones(masonry: Masonry, stone: Stone, joint_width: f32, blur: f32, weight: f32) -> Masonry {
+// A block of rock fills its cell, and adds to those under it. A loose stone is rounded, and hides them.
+fn with_stones(under: Masonry, stone: Stone, is_rock: bool, joint_width: f32, blur: f32, weight: f32) -> Masonry {
+    let inset = select(min(stone.inset, (0.48 + 0.3 * stone.dice.x - stone.radius) * 0.7), stone.inset, is_rock);
     let width = max(joint_width, blur);
-    let joint = saturate(1.0 - stone.inset / width) * joint_width / width;
-    return Masonry(masonry.tilt + stone.dice.xyz * weight, masonry.tone + stone.dice.w * weight, max(masonry.joint, joint * weight));
+    let joint = saturate(1.0 - abs(inset) / width) * joint_width / width * weight;
+    let cover = select(saturate(inset / blur + 0.5), 1.0, is_rock) * weight;
+    let kept = select(1.0 - cover, 1.0, is_rock);
+    return Masonry(under.tilt * kept + stone.dice.xyz * cover, under.tone * kept + stone.dice.w * cover, max(under.joint * kept, joint));
 }
 
-// Rock breaks into flat blocks, and scree is packed stones. Both have two sizes, which follow the pixel.
+// Rock breaks into flat blocks, and scree is loose stones. Both have two sizes, which follow the pixel.
 fn masonry(relative: vec3f, pixel: f32, is_rock: bool, noise: Patches, grain: Grain) -> Masonry {
-    let level = clamp(0.5 * log2(pixel * 14.0), select(-1.0, 0.0, is_rock), 4.0);
+    let least_level = select(-1.0, 0.0, is_rock);
+    let level = clamp(0.5 * log2(pixel * 14.0), least_level, 4.0);
     let size = exp2(2.0 * floor(level)) * select(0.5, 1.0, is_rock);
     let tallness = select(1.0, 0.42, is_rock);
     // Only some joints in rock have opened.
-    let joint = select(0.11, saturate(0.35 + 2.5 * (noise.small.w + noise.large.w)) * 0.035 + 1e-4, is_rock);
-    let warp = (noise.small.xyz * 0.22 + noise.large.xyz * 0.9) * f32(is_rock) + grain.round.w * 0.02 * min(size, 1.0);
-    // A heap has no stone above half a metre.
-    let weights = vec2(1.0 - fract(level), 1.0) * select(saturate(1.25 - vec2(0.5, 2.0) * size), vec2(1.0), is_rock);
+    let joint = select(0.09, saturate(3.0 * (noise.small.w + noise.large.w) + 0.8 * grain.round.w) * 0.035 + 1e-4, is_rock);
+    let warp = (noise.small.xyz * 0.22 + noise.large.xyz * 0.9) * f32(is_rock) + grain.round.w * 0.06 * min(size, 1.0);
+    // A heap has no stone above two metres.
+    let weights = vec2(1.0 - fract(level), 1.0) * select(saturate(1.5 - vec2(0.25, 1.0) * size), vec2(1.0), is_rock);
     // The larger size comes in as the smaller goes, but at the finest, where both stay.
-    let larger = weights.y * select(fract(level), 1.0, level < select(0.0, 1.0, is_rock));
-    let smaller = with_stones(Masonry(vec3(0.0), 0.0, 0.0), stones(relative, size, tallness, warp / size), joint, pixel / size, weights.x);
-    return with_stones(smaller, stones(relative, size * 4.0, tallness, warp / (size * 4.0)), joint, pixel / (size * 4.0), larger);
+    let larger = weights.y * select(fract(level), 1.0, level < least_level + 1.0);
+    let small = stones(relative, size, tallness, warp / size);
+    let smaller = with_stones(Masonry(vec3(0.0), 0.0, 0.0), small, is_rock, joint, pixel / size, weights.x);
+    let large = stones(relative, size * 4.0, tallness, warp / (size * 4.0));
+    return with_stones(smaller, large, is_rock, joint, pixel / (size * 4.0), larger);
 }
 
 // Beds of rock, from -0.5 to 0.5: they change with height alone, but for a gentle fold.
@@ -203,7 +210,7 @@ fn detailed_ground(texel: Texel, relative: vec3f) -> Solid {
 
     let steepness = saturate((1.0 - smooth_normal.y) * 5.0);
     let gully = (0.5 - texel.shape.z) * 2.0;
-    let fine_hollow = gully - mix(grain.round.w * 0.6, grain.ribbed.w * 1.3, steepness);
+    let fine_hollow = gully - mix(grain.round.w * 0.9, grain.ribbed.w * 1.5, steepness);
     let chosen = painting(texel, hollowness(noise) + fine_hollow * terrain.raggedness, 0.45);
     let nudge = vec2(grain.round.w + noise.large.w, grain.ribbed.w + noise.small.w);
     let paints = array(paint_at(texel, chosen.layers.x, nudge), paint_at(texel, chosen.layers.y, nudge));
@@ -214,19 +221,19 @@ fn detailed_ground(texel: Texel, relative: vec3f) -> Solid {
 
     // From afar, soft ground shows only the ribs of its slopes.
     let near = saturate(1.0 - pixel * 1.5);
-    let roundness = (shares.grass * 0.22 + soil * 0.3 + shares.sand * 0.05 + shares.snow * 0.07) * (0.3 + 0.7 * near) + shares.scree * 0.16;
-    let ribbing = shares.rock * 0.3 + (1.0 - shares.rock) * steepness * (1.0 - near) * (0.16 - 0.08 * shares.snow);
-    var gradient = grain.round.xyz * roundness + grain.ribbed.xyz * ribbing + broken.tilt * (shares.rock * 0.8 + shares.scree);
+    let roundness = (shares.grass * 0.3 + soil * 0.36 + shares.sand * 0.05 + shares.snow * 0.07) * (0.3 + 0.7 * near) + shares.scree * 0.24;
+    let ribbing = shares.rock * 0.42 + (1.0 - shares.rock) * steepness * (1.0 - near) * (0.16 - 0.08 * shares.snow);
+    var gradient = grain.round.xyz * roundness + grain.ribbed.xyz * ribbing + broken.tilt * (shares.rock * 0.6 + shares.scree * 1.2);
     gradient += noise.small.xyz * (0.05 + 0.16 * shares.rock) + noise.large.xyz * (0.04 + 0.2 * shares.rock);
     gradient += sand_ripples(relative, noise, pixel) * shares.sand;
 
     let mottle = noise.large.w + noise.small.w;
-    let turf = turf_tint(noise) * (1.0 + grain.round.w * vec3(0.55, 0.42, 0.3) * (0.55 + 0.45 * near));
+    let turf = turf_tint(noise) * (1.0 + grain.round.w * vec3(0.85, 0.62, 0.4) * (0.6 + 0.4 * near));
     let earth = 1.0 + mottle * vec3(0.35, 0.3, 0.2) + grain.round.w * vec3(0.62, 0.5, 0.4) * (0.5 + 0.5 * near);
     let beds = bedding(relative, noise, pixel) * steepness;
-    let weathering = grain.ribbed.w * 0.3 + broken.tone * 0.22;
-    let rock = (1.0 + beds * vec3(0.62, 0.52, 0.42) + noise.large.w * vec3(0.36, 0.24, 0.1) + weathering) * (1.0 - 0.7 * broken.joint);
-    let scree = (1.0 + broken.tone * vec3(0.62, 0.58, 0.52) + grain.round.w * 0.35 + mottle * 0.2) * (1.08 - 0.75 * broken.joint);
+    let weathering = grain.ribbed.w * 0.42 + broken.tone * 0.2;
+    let rock = (1.0 + beds * vec3(0.5, 0.44, 0.36) + noise.large.w * vec3(0.34, 0.28, 0.16) + weathering) * (1.0 - 0.55 * broken.joint);
+    let scree = (1.0 + broken.tone * vec3(0.62, 0.58, 0.52) + grain.round.w * 0.35 + mottle * 0.2) * (1.04 - 0.55 * broken.joint);
     let sand = 1.0 + mottle * vec3(0.1, 0.12, 0.15) + grain.round.w * 0.12;
     let tint = turf * shares.grass + earth * soil + rock * shares.rock + scree * shares.scree + sand * shares.sand + 0.94 * shares.snow;
 

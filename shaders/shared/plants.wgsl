@@ -12,7 +12,7 @@ const CLUSTER_QUADS: u32 = 32u;
 // A model is pictured from this many heights, from level to straight above.
 const VIEWS: u32 = 4u;
 // A mesh gives way to its picture from this share of its reach on.
-const HANDOVER: f32 = 0.82f;
+const HANDOVER: f32 = 0.88f;
 
 struct ModelShape {
     // Its first quad, above its count of clusters (10 bits).

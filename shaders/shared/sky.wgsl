@@ -4,31 +4,59 @@ import package::shared::frame::{cloud_map, frame, repeating, unpack_light};
 import package::shared::light::{QUALITY, beyond, clear_sky, clearness, cloud_place};
 import package::shared::noise::random;
 
-// Above 0 inside a cloud. Billows eat into its edges.
-fn cloud_density(place: vec2f, billows: f32) -> f32 {
-    let broad = textureSampleLevel(cloud_map, repeating, place, 0.0);
-    return broad.r - frame.cloud_threshold + (broad.g - 0.5) * 0.05 + billows;
+// A cloud is this many metres high where it is thickest, and its density must be this much greater to reach that.
+const CLOUD_DEPTH: f32 = 750.0f;
+const TOP_DENSITY: f32 = 0.1f;
+
+// Above 0 inside a cloud, `up` of the way to its greatest height. `slant` is the metres of ray to each of height.
+fn cloud_density(direction: vec3f, slant: f32, up: f32, aside: vec2f) -> f32 {
+    let place = cloud_place(direction.xz * (slant * (max(frame.cloud_height, 1.0) + up * CLOUD_DEPTH)) + aside);
+    return textureSampleLevel(cloud_map, repeating, place, 0.0).r - frame.cloud_threshold - up * up * TOP_DENSITY;
 }
 
-fn with_clouds(sky: vec3f, behind: vec3f, direction: vec3f) -> vec3f {
-    // The layer curves down to the horizon, as on a round world.
+// The layer curves down to the horizon, as on a round world.
+fn cloud_slant(direction: vec3f) -> f32 {
+    return inverseSqrt(direction.y * direction.y + 0.0016);
+}
+
+// `lit` is the share of the sun that a cloud gives back.
+fn behind_cloud(sky: vec3f, behind: vec3f, direction: vec3f, cover: f32, lit: f32) -> vec3f {
     let height = max(frame.cloud_height, 1.0);
-    let distance = height * inverseSqrt(direction.y * direction.y + 0.0016);
-    let place = cloud_place(direction.xz * distance);
-    let fine = textureSampleLevel(cloud_map, repeating, vec2(place.x * 5.0 + place.y * 3.0, place.y * 5.0 - place.x * 3.0), 0.0);
-    let billows = (fine.g - 0.5) * 0.13 * saturate(1.3 - distance * frame.pixel_angle * 0.012);
-    let density = cloud_density(place, billows);
-    // What lies between it and the sun shades it. So does what lies nearer, whose base it then is.
-    let shift = frame.sun.xz * 420.0 - direction.xz * 520.0;
-    let towards_light = cloud_density(cloud_place(direction.xz * distance + shift), billows * 0.3);
-    let lit = exp2(-11.0 * max(towards_light * 0.8 + density * 0.45, 0.0));
-    let sunward = saturate(dot(direction, frame.sun));
-    let lining = sunward * sunward * sunward * sunward * exp2(-22.0 * max(density, 0.0));
-    let shade = unpack_light(frame.sky_light) * 0.72 + unpack_light(frame.horizon) * 0.3;
-    let cloud = shade + unpack_light(frame.high_sun_color) * (0.06 + 0.56 * lit + 0.5 * lining);
+    let shade = unpack_light(frame.sky_light) * 0.62 + unpack_light(frame.horizon) * 0.26;
+    let cloud = shade + unpack_light(frame.high_sun_color) * lit;
     // The layer fades as the camera climbs to it.
-    let cover = smoothstep(0.0, 0.055, density) * saturate(direction.y * 22.0 - 0.1) * saturate(height / 600.0) * frame.open_sky;
-    return mix(behind, mix(sky, cloud, sqrt(clearness(height, distance))), cover);
+    let shown = saturate(direction.y * 22.0 - 0.1) * saturate(height / 600.0) * frame.open_sky;
+    return mix(behind, mix(sky, cloud, sqrt(clearness(height, height * cloud_slant(direction)))), cover * shown);
+}
+
+// Clouds as ripples mirror them: with no detail.
+fn with_soft_clouds(sky: vec3f, direction: vec3f) -> vec3f {
+    let density = cloud_density(direction, cloud_slant(direction), 0.25, vec2(0.0));
+    return behind_cloud(sky, sky, direction, saturate(density * 20.0 + 0.3), 0.36);
+}
+
+// Four slices through the layer, from the shaded bases up to the sunlit tops.
+fn with_clouds(sky: vec3f, behind: vec3f, direction: vec3f) -> vec3f {
+    let slant = cloud_slant(direction);
+    // Billows lie on a dome, so that they stay round down to the horizon.
+    let on_dome = frame.cloud_origin * 6.0 + direction.xz * (0.5 / (abs(direction.y) + 0.42));
+    let billows = textureSampleLevel(cloud_map, repeating, on_dome, 0.0).g - 0.6;
+    let wisps = textureSampleLevel(cloud_map, repeating, on_dome.yx * 3.0, 0.0).g - 0.6;
+    let densities = billows * 0.13 + wisps * 0.05 + vec4(
+        cloud_density(direction, slant, 0.0, vec2(0.0)),
+        cloud_density(direction, slant, 0.3, vec2(0.0)),
+        cloud_density(direction, slant, 0.62, vec2(0.0)),
+        cloud_density(direction, slant, 1.0, vec2(0.0)),
+    );
+    let clear = 1.0 - smoothstep(vec4(0.0), vec4(0.06), densities);
+    let seen = (1.0 - clear) * vec4(1.0, clear.x, clear.x * clear.y, clear.x * clear.y * clear.z);
+    let cover = dot(seen, vec4(1.0));
+    let towards_sun = cloud_density(direction, slant, 0.3, frame.sun.xz * 500.0);
+    // Light falls off with the cloud above a slice, and with that between it and the sun.
+    let buried = max(densities * vec4(1.0, 0.55, 0.3, 0.1), vec4(0.0)) + max(towards_sun, 0.0) * 0.45;
+    let lit = dot(seen, exp2(-13.0 * buried)) / max(cover, 1e-3) * (1.0 + billows * 0.9 + wisps * 0.4);
+    let sunward = saturate(dot(direction, frame.sun));
+    return behind_cloud(sky, behind, direction, cover, 0.04 + lit * (0.62 + 0.5 * sunward * sunward * sunward * sunward));
 }
 
 fn whole_sky(direction: vec3f) -> vec3f {

@@ -65,7 +65,7 @@ fn wind_waves(relative: vec3f, pixel: f32) -> vec3f {
         let swell = ripples(relative, 16.0, vec2(1.25, -0.5), pixel);
         waves += 0.9 * ripples(relative + vec3(waves.x, 0.0, waves.y) * 0.15, 0.5, vec2(-0.25, 0.25), pixel) + 0.35 * swell;
         // Gusts ruffle some reaches, and leave others glassy.
-        waves *= 0.35 + 1.1 * saturate(0.45 + 2.2 * ripples(relative, 128.0, vec2(2.0, 1.0), pixel).z);
+        waves *= 0.2 + 1.1 * saturate(0.35 + 2.4 * ripples(relative, 128.0, vec2(2.0, 1.0), pixel).z);
     }
     return waves;
 }
@@ -168,9 +168,10 @@ fn lit_water(look: WaterLook, relative: vec3f, mirrored: vec3f) -> vec3f {
     let sun = sunlit(relative, UP);
     let sun_color = sun_color_at(relative);
     let light = sun_color * (max(frame.sun.y, 0.0) * (0.3 + 0.7 * sun)) + ambient_light(UP);
-    // Schlick's approximation. Waves that are finer than a pixel tilt towards the eye, and so mirror less.
+    // Schlick's approximation, with a lower power since the sky is drawn dimmer than it is. Waves that are finer than a
+    // pixel tilt towards the eye, and so mirror less.
     let glance = 1.0 - abs(dot(relative, look.normal)) / distance;
-    let mirror = (0.035 + 0.74 * glance * glance * glance * glance * glance) * (1.0 - look.foam) * saturate(frame.open_sky + 0.5);
+    let mirror = (0.06 + 0.76 * glance * glance * glance) * (1.0 - look.foam) * saturate(frame.open_sky + 0.5);
     let sharpness = mix(900.0, 120.0, saturate(distance * frame.pixel_angle * 0.4));
     let glint = exp2((dot(mirrored_ray(look, relative), frame.sun) - 1.0) * sharpness) * sun * frame.open_sky;
     let surface = mix(mix(look.body, vec3(0.8), look.foam) * light, mirrored, mirror);

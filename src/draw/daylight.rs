@@ -16,7 +16,7 @@ const SKY_GAIN: f32 = 2.5;
 const GROUND_ALBEDO: Vec3 = Vec3::new(0.19, 0.19, 0.13);
 /// The eye adapts to this much light, by this power of what is missing, and by up to this many times.
 const NOON_LIGHT: f32 = 0.72;
-const ADAPTATION: f32 = 0.72;
+const ADAPTATION: f32 = 0.8;
 const MOST_ADAPTED: f32 = 14.0;
 /// The moon casts the shadows once the sine of the sun's elevation is under this.
 const SUNSET: f32 = -0.02;
@@ -122,7 +122,7 @@ impl Daylight {
         }
         // Clouds and the land whiten what comes from above.
         let sky_light =
-            from_above.lerp(Vec3::splat(brightness(from_above)), 0.42) * exposure * 1.45 + NIGHT_SKY_LIGHT * darkness;
+            from_above.lerp(Vec3::splat(brightness(from_above)), 0.5) * exposure * 1.7 + NIGHT_SKY_LIGHT * darkness;
         let [sun_color, high_sun_color] =
             [low_sun, high_sun].map(|color| (color * exposure).clamp_length_max(2.1) + MOON * darkness);
         let horizon = (sky[2 * WIDTH + WIDTH / 2] + sky[3 * WIDTH - 1]) / 2.0;

@@ -18,7 +18,7 @@ use crate::{
 const HAZE_DISTANCE: f64 = 17_000.0;
 const UNDERWATER_HAZE_DISTANCE: f64 = 12.0;
 /// The mist's density over the air's, at noon and with the sun on the horizon.
-const MIST: [f32; 2] = [0.5, 3.2];
+const MIST: [f32; 2] = [0.4, 2.2];
 /// In metres: the clouds lie this far above the highest that the ground can be, and at least this far above the sea.
 const CLOUD_CLEARANCE: f64 = 500.0;
 const LOWEST_CLOUDS: f64 = 2200.0;

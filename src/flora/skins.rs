@@ -36,7 +36,7 @@ pub(crate) fn shared_skins() -> &'static [RgbaImage] {
         let texel = |at: Vec2| (at * 16.0).as_uvec2();
         vec![
             tones(|_| 1.0),
-            tones(|at| 0.5 + 0.36 * value_noise(at, [22, 5], 1) + 0.14 * value_noise(at, [60, 40], 2)),
+            tones(|at| 0.42 + 0.7 * (value_noise(at, [18, 4], 1) - 0.5).abs().sqrt() * (0.75 + 0.4 * value_noise(at, [60, 30], 2))),
             tones(
                 |at| if value_noise(at, [5, 30], 3) + 0.3 * value_noise(at, [20, 60], 4) > 0.92 { 0.3 } else { 0.96 },
             ),
@@ -209,9 +209,10 @@ fn tuft(has_flowers: bool) -> RgbaImage {
     let mut canvas = Canvas::new();
     for _ in 0..if has_flowers { 24 } else { 46 } {
         let [foot, height, tone] =
-            [(0.1, 0.9), (0.35, 0.98), (0.82, 1.0)].map(|(least, most)| canvas.dice.between(least, most));
+            [(0.1, 0.9), (0.35, 0.98), (0.6, 1.0)].map(|(least, most)| canvas.dice.between(least, most));
         let height = height * if has_flowers { 0.7 } else { 1.0 };
-        canvas.blade(foot, height, 0.012, |share| [0.0, tone * (0.58 + 0.42 * share), 0.0]);
+        // Its foot has the ground's own tone, or the card's lower edge would show.
+        canvas.blade(foot, height, 0.009, |share| [0.0, 0.74 + (tone - 0.74) * share.sqrt(), 0.0]);
     }
     for flower in 0..if has_flowers { 5 } else { 0 } {
         let height = canvas.dice.between(0.6, 0.9);

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{assets::Model, field::ObjectKind};
 
-const BARK: Cover = Cover { skin: SharedSkin::Bark, color: Vec3::new(0.25, 0.18, 0.12), is_tinted: false };
+const BARK: Cover = Cover { skin: SharedSkin::Bark, color: Vec3::new(0.21, 0.165, 0.11), is_tinted: false };
 const BIRCH_BARK: Cover = Cover { skin: SharedSkin::BirchBark, color: Vec3::new(0.74, 0.71, 0.64), is_tinted: false };
 
 pub(super) fn model(kind: ObjectKind, variant: u32) -> Model {
@@ -197,7 +197,9 @@ fn boulder(builder: &mut Builder, stone: Cover) {
     let surface = |on_cube: Vec3| {
         let cut =
             |point: Vec3, &(normal, distance): &(Vec3, f32)| point - normal * (point.dot(normal) - distance).max(0.0);
-        flats.iter().fold(on_cube.normalize(), cut) * stretch + Vec3::Y * 0.15
+        let point = flats.iter().fold(on_cube.normalize(), cut) * stretch;
+        // It reaches deep, or it would stick out of a steep slope.
+        point.with_y(point.y * if point.y < 0.0 { 2.4 } else { 1.0 } + 0.05)
     };
     for normal in Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]) {
         let across = Vec3::new(normal.y, normal.z, normal.x);

@@ -123,6 +123,7 @@ impl Shading<'_> {
         let heights = self.heights;
         let stride = self.region.size[0] as usize;
         let rgb = |color: Color| Vec3::from(color.0.map(f32::from));
+        let beds: Vec<Vec3> = recipe.layers.iter().map(|layer| rgb(recipe.mean_color(layer))).collect();
         let water = rgb(recipe.water.color);
         let shallows = recipe.terrain.height as f32 * 0.015;
         let sea_level = self.world.water_level().map_or(f32::MIN, |level| level as f32);
@@ -130,7 +131,10 @@ impl Shading<'_> {
         let run = (2.0 * self.region.step * recipe.blocks.spacing) as f32;
         let land = |at: usize| {
             let normal = Vec3::new(heights[at - 1] - heights[at + 1], run, heights[at - stride] - heights[at + stride]);
-            let color = rgb(Color(self.palette.color(self.samples.mix(at), self.samples.layers[at])));
+            let layer = self.samples.layers[at];
+            // The sea's bed has the world's own colours, as in the picture.
+            let is_sea = heights[at] < sea_level;
+            let color = if is_sea { beds[usize::from(layer)] } else { rgb(Color(self.palette.color(self.samples.mix(at), layer))) };
             let ground = color * (0.52 + 0.66 * normal.normalize().dot(LIGHT).max(-0.15));
             let depth = self.waters[at] - heights[at];
             if depth > 0.0 {

@@ -46,7 +46,7 @@ impl Rig {
             self.streamer.update(view, WORK, &mut |_| if is_planned { Readiness::All } else { Readiness::Ground });
         for request in &requests {
             self.slots.insert(request.slot, request.key);
-            let parent = self.slots[&request.parent_slot];
+            let parent = self.slots[&request.ancestors[0]];
             assert!(parent == request.key || (0..4).any(|quadrant| parent.child(quadrant) == request.key));
         }
         for leaf in tree.leaves(DVec3::ZERO, f64::MAX, None, 0, 0.0) {
