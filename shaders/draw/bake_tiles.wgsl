@@ -130,7 +130,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     // No border is narrower than a quarter of a texel, or it would show their grid.
     let value_border = max(f32(biome_rules.layers[0].value_border.x), 0.2 * length(fall) / baking.metres_per_value);
     // Slopes and crests change from texel to texel. Noise frays wider borders further, so far patches are not blobs.
-    let widening = 1.0 + min(sqrt(step) * 0.6, 2.5);
+    let widening = 1.0 + min(sqrt(step) * 0.3, 1.2);
     var judging = Judging(value + (border << PAINT_SHIFT), i32(paint >> 16u) << PAINT_SHIFT, 0u, value_border, widening);
     if DRAINED {
         judging.channels = tile_waters[at].y;

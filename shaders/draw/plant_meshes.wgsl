@@ -1,10 +1,10 @@
 // Draws the culled plants and rocks that are near, a cluster of quads to an entry.
 
 import package::shared::chunk::SHAPE_PATCHES;
-import package::shared::foliage::{SHADOW, listed, own_tint, pictured_share, skins, visible};
+import package::shared::foliage::{SHADOW, is_hole, listed, own_tint, pictured_share, skins, visible};
 import package::shared::frame::{dither, frame, repeating};
 import package::shared::light::unpack_color;
-import package::shared::plants::CLUSTER_QUADS;
+import package::shared::plants::{CLUSTER_QUADS, SKIN_SIDE};
 import package::shared::props::YAW_STRIDE;
 import package::shared::surface::{matte, record_solid};
 import package::shared::terrain::{FACES_PER_INSTANCE, SHAPE};
@@ -73,7 +73,8 @@ fn record(corner: MeshCorner) -> @location(0) vec4u {
 
 @fragment
 fn cut_out(corner: MeshCorner) {
-    if textureSample(skins, repeating, corner.uv, corner.skin).a < 0.5 {
+    // Meshes cast shadows only into the finest cascade, whose texels suit this level.
+    if is_hole(corner.uv, corner.skin, SKIN_SIDE, 2u) {
         discard;
     }
 }

@@ -81,7 +81,7 @@ fn shade_water(pixel: Pixel) -> vec3f {
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) within: vec3u) {
     let pixel = pixel_of(KIND, group, within);
     if KIND == KIND_SKY {
-        store_shaded(pixel, whole_sky(normalize(pixel.ray)));
+        store_shaded(pixel, whole_sky(normalize(pixel.ray), dither(vec2f(pixel.place))));
     } else if KIND == KIND_SOLID {
         let solid = recorded_solid(pixel.words);
         store_shaded(pixel, lit_solid(solid, solid.normal, pixel.relative));

@@ -19,5 +19,6 @@ fn vertex(@builtin(vertex_index) corner: u32) -> Sky {
 @fragment
 fn fragment(sky: Sky) -> @location(0) vec4f {
     // Dither, or the gradient would band.
-    return to_target(displayed(whole_sky(normalize(sky.ray)) * (0.995 + dither(sky.clip.xy) * 0.01)));
+    let chance = dither(sky.clip.xy);
+    return to_target(displayed(whole_sky(normalize(sky.ray), chance) * (0.995 + chance * 0.01)));
 }

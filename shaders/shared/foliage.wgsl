@@ -39,3 +39,9 @@ fn own_tint(found: Listed) -> vec3f {
 fn pictured_share(plant: Plant) -> f32 {
     return saturate((plant.remoteness - HANDOVER) / (1.0 - HANDOVER));
 }
+
+// Whether light passes a place of a skin. A shadow map is filtered later, so the nearest texel will do.
+fn is_hole(uv: vec2f, skin: u32, side: u32, level: u32) -> bool {
+    let last = (side >> (level & 31u)) - 1u;
+    return textureLoad(skins, bitcast<vec2u>(vec2i(uv * f32(last + 1u))) & vec2(last), skin, level).a < 0.5;
+}

@@ -68,8 +68,9 @@ struct Frame {
     high_sun_color: u32,
     far_land: u32,
     debug: u32,
-    padding_0: u32,
-    padding_1: vec2u,
+    // In metres, where a shadow map is being drawn.
+    shadow_texel: f32,
+    padding: vec2u,
 }
 
 // A light is three counts of this, ten bits each, to be squared. It is a third of a step of the picture.

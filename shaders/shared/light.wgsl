@@ -121,7 +121,7 @@ fn hazed(color: vec3f, relative: vec3f) -> vec3f {
     if QUALITY > 0u {
         // The horizon's colour takes a long way through the air. A shorter one has that of the sky above it.
         let up = max(direction.y, 0.0);
-        let air = clear_sky(vec3(direction.x, up + 0.13 * saturate(1.0 - remoteness) * saturate(1.0 - up * 4.0), direction.z));
+        let air = clear_sky(vec3(direction.x, up + 0.06 * saturate(1.0 - remoteness) * saturate(1.0 - up * 4.0), direction.z));
         return mix(beyond(air, direction), mix(air, color, clearness(relative.y, distance)), before_edge);
     }
     let sky = clear_sky(direction);

@@ -150,9 +150,9 @@ struct Masonry {
     joint: f32,
 }
 
-// A block of rock fills its cell, and adds to those under it. A loose stone is rounded, and hides them.
+// A block of rock fills its cell, and adds to those under it. A loose stone has any size, and hides them.
 fn with_stones(under: Masonry, stone: Stone, is_rock: bool, joint_width: f32, blur: f32, weight: f32) -> Masonry {
-    let inset = select(min(stone.inset, (0.48 + 0.3 * stone.dice.x - stone.radius) * 0.7), stone.inset, is_rock);
+    let inset = stone.inset - select(max(0.12 + 0.4 * stone.dice.y, 0.02), 0.0, is_rock);
     let width = max(joint_width, blur);
     let joint = saturate(1.0 - abs(inset) / width) * joint_width / width * weight;
     let cover = select(saturate(inset / blur + 0.5), 1.0, is_rock) * weight;
@@ -167,7 +167,7 @@ fn masonry(relative: vec3f, pixel: f32, is_rock: bool, noise: Patches, grain: Gr
     let size = exp2(2.0 * floor(level)) * select(0.5, 1.0, is_rock);
     let tallness = select(1.0, 0.42, is_rock);
     // Only some joints in rock have opened.
-    let joint = select(0.09, saturate(3.0 * (noise.small.w + noise.large.w) + 0.8 * grain.round.w) * 0.035 + 1e-4, is_rock);
+    let joint = select(0.06, saturate(3.0 * (noise.small.w + noise.large.w) + 0.8 * grain.round.w) * 0.035 + 1e-4, is_rock);
     let warp = (noise.small.xyz * 0.22 + noise.large.xyz * 0.9) * f32(is_rock) + grain.round.w * 0.06 * min(size, 1.0);
     // A heap has no stone above two metres.
     let weights = vec2(1.0 - fract(level), 1.0) * select(saturate(1.5 - vec2(0.25, 1.0) * size), vec2(1.0), is_rock);
@@ -233,7 +233,7 @@ fn detailed_ground(texel: Texel, relative: vec3f) -> Solid {
     let beds = bedding(relative, noise, pixel) * steepness;
     let weathering = grain.ribbed.w * 0.42 + broken.tone * 0.2;
     let rock = (1.0 + beds * vec3(0.5, 0.44, 0.36) + noise.large.w * vec3(0.34, 0.28, 0.16) + weathering) * (1.0 - 0.55 * broken.joint);
-    let scree = (1.0 + broken.tone * vec3(0.62, 0.58, 0.52) + grain.round.w * 0.35 + mottle * 0.2) * (1.04 - 0.55 * broken.joint);
+    let scree = (1.0 + broken.tone * vec3(0.62, 0.58, 0.52) + grain.round.w * 0.35 + mottle * 0.2) * (1.04 - 0.45 * broken.joint);
     let sand = 1.0 + mottle * vec3(0.1, 0.12, 0.15) + grain.round.w * 0.12;
     let tint = turf * shares.grass + earth * soil + rock * shares.rock + scree * shares.scree + sand * shares.sand + 0.94 * shares.snow;
 

@@ -63,8 +63,6 @@ fn solid_noise(relative: vec3f, size: f32, tallness: f32) -> vec4f {
 struct Stone {
     // From the nearest joint, in stones' widths.
     inset: f32,
-    // From its middle.
-    radius: f32,
     // Random for each stone, from -0.5 to 0.5.
     dice: vec4f,
 }
@@ -96,6 +94,5 @@ fn stones(relative: vec3f, size: f32, tallness: f32, warp: vec3f) -> Stone {
     let nearest = min(first_of_4.x, first_of_4.y);
     let second = min(max(first_of_4.x, first_of_4.y), min(second_of_4.x, second_of_4.y));
     let dice = scatter(vec4(nearest & 255u) * vec4(0x9e3779b1u, 0x85ebca77u, 0xc2b2ae3du, 0x27d4eb2fu) + 0x165667b1u);
-    let radius = sqrt(bitcast<f32>(nearest));
-    return Stone(0.5 * (sqrt(bitcast<f32>(second)) - radius), radius, dice);
+    return Stone(0.5 * (sqrt(bitcast<f32>(second)) - sqrt(bitcast<f32>(nearest))), dice);
 }

@@ -11,6 +11,9 @@ const MAX_MODELS: u32 = 48u;
 const CLUSTER_QUADS: u32 = 32u;
 // A model is pictured from this many heights, from level to straight above.
 const VIEWS: u32 = 4u;
+// The texels along the side of each of those pictures, and of each skin that a mesh wears.
+const PORTRAIT_SIDE: u32 = 128u;
+const SKIN_SIDE: u32 = 256u;
 // A mesh gives way to its picture from this share of its reach on.
 const HANDOVER: f32 = 0.88f;
 

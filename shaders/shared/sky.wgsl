@@ -4,13 +4,13 @@ import package::shared::frame::{cloud_map, frame, repeating, unpack_light};
 import package::shared::light::{QUALITY, beyond, clear_sky, clearness, cloud_place};
 import package::shared::noise::random;
 
-// A cloud is this many metres high where it is thickest, and its density must be this much greater to reach that.
-const CLOUD_DEPTH: f32 = 750.0f;
+// A cloud is at most this share as deep as it is high above the eye, and its density must be this much greater for that.
+const CLOUD_DEPTH: f32 = 0.24f;
 const TOP_DENSITY: f32 = 0.1f;
 
 // Above 0 inside a cloud, `up` of the way to its greatest height. `slant` is the metres of ray to each of height.
 fn cloud_density(direction: vec3f, slant: f32, up: f32, aside: vec2f) -> f32 {
-    let place = cloud_place(direction.xz * (slant * (max(frame.cloud_height, 1.0) + up * CLOUD_DEPTH)) + aside);
+    let place = cloud_place(direction.xz * (slant * max(frame.cloud_height, 1.0) * (1.0 + up * CLOUD_DEPTH)) + aside);
     return textureSampleLevel(cloud_map, repeating, place, 0.0).r - frame.cloud_threshold - up * up * TOP_DENSITY;
 }
 
@@ -35,18 +35,19 @@ fn with_soft_clouds(sky: vec3f, direction: vec3f) -> vec3f {
     return behind_cloud(sky, sky, direction, saturate(density * 20.0 + 0.3), 0.36);
 }
 
-// Four slices through the layer, from the shaded bases up to the sunlit tops.
-fn with_clouds(sky: vec3f, behind: vec3f, direction: vec3f) -> vec3f {
+// Four slices through the layer, from the shaded bases up to the sunlit tops. `chance` moves them, which hides their steps.
+fn with_clouds(sky: vec3f, behind: vec3f, direction: vec3f, chance: f32) -> vec3f {
+    let lift = chance * select(0.1, 0.27, QUALITY == 2u);
     let slant = cloud_slant(direction);
     // Billows lie on a dome, so that they stay round down to the horizon.
     let on_dome = frame.cloud_origin * 6.0 + direction.xz * (0.5 / (abs(direction.y) + 0.42));
     let billows = textureSampleLevel(cloud_map, repeating, on_dome, 0.0).g - 0.6;
     let wisps = textureSampleLevel(cloud_map, repeating, on_dome.yx * 3.0, 0.0).g - 0.6;
-    let densities = billows * 0.13 + wisps * 0.05 + vec4(
-        cloud_density(direction, slant, 0.0, vec2(0.0)),
-        cloud_density(direction, slant, 0.3, vec2(0.0)),
-        cloud_density(direction, slant, 0.62, vec2(0.0)),
-        cloud_density(direction, slant, 1.0, vec2(0.0)),
+    let densities = billows * 0.1 + wisps * 0.045 + vec4(
+        cloud_density(direction, slant, lift, vec2(0.0)),
+        cloud_density(direction, slant, lift + 0.27, vec2(0.0)),
+        cloud_density(direction, slant, lift + 0.54, vec2(0.0)),
+        cloud_density(direction, slant, lift + 0.81, vec2(0.0)),
     );
     let clear = 1.0 - smoothstep(vec4(0.0), vec4(0.06), densities);
     let seen = (1.0 - clear) * vec4(1.0, clear.x, clear.x * clear.y, clear.x * clear.y * clear.z);
@@ -59,7 +60,7 @@ fn with_clouds(sky: vec3f, behind: vec3f, direction: vec3f) -> vec3f {
     return behind_cloud(sky, behind, direction, cover, 0.04 + lit * (0.62 + 0.5 * sunward * sunward * sunward * sunward));
 }
 
-fn whole_sky(direction: vec3f) -> vec3f {
+fn whole_sky(direction: vec3f, chance: f32) -> vec3f {
     let from_sun = 1.0 - dot(direction, frame.sun);
     let disc = saturate(2.0 - from_sun * 14000.0) * 6.0 + 0.5 / (1.0 + from_sun * 900.0);
     let above = saturate(direction.y * 40.0) * frame.open_sky;
@@ -71,5 +72,5 @@ fn whole_sky(direction: vec3f) -> vec3f {
     let star = saturate((random(vec3i(floor(direction * 420.0))) - 0.4985) * 600.0);
     // Lamps are lit while the sun is still up. Stars wait until it has set, when `night` is 0.64.
     let darkness = saturate((frame.night - 0.64) / 0.36);
-    return with_clouds(sky, beyond(color, direction) + star * darkness * above, direction);
+    return with_clouds(sky, beyond(color, direction) + star * darkness * above, direction, chance);
 }

@@ -5,9 +5,10 @@ mod glb;
 use glam::{Vec2, Vec3};
 use image::{RgbaImage, imageops::FilterType};
 
-/// The sides that a layer's texture and a model's pictures are scaled to.
-pub(crate) const TEXTURE_SIDE: u32 = 1024;
-pub(crate) const SKIN_SIDE: u32 = 256;
+pub(crate) use crate::shaders::shared::plants::SKIN_SIDE;
+
+/// The side that a layer's texture is scaled to.
+const TEXTURE_SIDE: u32 = 1024;
 
 /// What a file that a world names holds.
 #[derive(PartialEq)]

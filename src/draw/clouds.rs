@@ -14,7 +14,7 @@ const WIND: DVec2 = DVec2::new(-16.0, 0.0);
 
 /// The density at which a world's clouds start: from a few puffs to a sky half full.
 pub(super) fn threshold(recipe: &Recipe) -> f32 {
-    0.6 + 0.08 * (mix(recipe.seed.bits() ^ 0xc10d) % 256) as f32 / 255.0
+    0.57 + 0.08 * (mix(recipe.seed.bits() ^ 0xc10d) % 256) as f32 / 255.0
 }
 
 /// The place in the map that is over a point, some seconds on.
@@ -29,8 +29,8 @@ pub(super) fn map(seed: u64) -> Vec<u32> {
     let texel = |index: u32| {
         let at = UVec2::new(index % CLOUD_MAP_SIDE, index / CLOUD_MAP_SIDE).as_vec2() / CLOUD_MAP_SIDE as f32;
         let [middling, fine] = [middling.at(at), fine.at(at)];
-        let weather = 0.2 * value_noise(at, [3; 2], salt(0)) + 0.3 * value_noise(at, [17; 2], salt(1));
-        let density = weather + 0.3 * middling + 0.2 * fine;
+        let weather = 0.2 * value_noise(at, [3; 2], salt(0)) + 0.44 * value_noise(at, [15; 2], salt(1));
+        let density = weather + 0.25 * middling + 0.11 * fine;
         let billows = 0.34 * broad.at(at) + 0.3 * middling + 0.22 * fine + 0.14 * finest.at(at);
         (density * 1023.0) as u32 | ((billows * 1023.0) as u32) << 10
     };

@@ -159,7 +159,7 @@ impl Vantage {
     pub(super) fn of_cascade(&self, cascade: usize, clip_from_relative: Mat4, texel: f64) -> Self {
         Self {
             viewer: Viewer::Cascade { cascade, texel },
-            frame: Frame { clip_from_relative, pixel_angle: 0.0, ..self.frame },
+            frame: Frame { clip_from_relative, pixel_angle: 0.0, shadow_texel: texel as f32, ..self.frame },
             frustum: Frustum::new(self.frustum.eye, clip_from_relative),
             effects: self.effects.for_shadows(),
         }

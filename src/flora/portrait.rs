@@ -6,10 +6,9 @@ use image::{Rgba, RgbaImage};
 use super::shared_skins;
 use crate::{
     assets::{Model, ModelCorner, SKIN_SIDE, Skin},
-    shaders::shared::plants::VIEWS,
+    shaders::shared::plants::{PORTRAIT_SIDE, VIEWS},
 };
 
-const PORTRAIT_SIDE: u32 = 128;
 /// From here a block tree shows two of its sides.
 const YAW: f32 = 0.5;
 
