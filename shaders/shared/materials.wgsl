@@ -26,6 +26,10 @@ fn patches(relative: vec3f, pixel: f32) -> Patches {
     return Patches(small, solid_noise(relative + small.xyz, 16.0, 1.0) * saturate(6.4 / pixel - 0.4));
 }
 
+fn mottling(patches: Patches) -> f32 {
+    return patches.large.w + patches.small.w;
+}
+
 // The earlier layers, as grass and snow are, fill the hollows of the later.
 fn hollowness(patches: Patches) -> f32 {
     return -(patches.large.w * 1.9 + patches.small.w * 1.3) * terrain.raggedness;
@@ -109,8 +113,8 @@ fn plain_ground(texel: Texel, relative: vec3f) -> Solid {
     let shares = shares_of(paints[0], paints[1], chosen.share);
     let stony = shares.rock + shares.scree;
     let normal = texel_normal(texel);
-    let color = painted_color(paints, chosen, relative, normal, pixel, saturate(0.5 + noise.large.w * 8.0));
-    let tint = mix(turf_tint(noise), vec3(1.0 + 0.35 * (noise.large.w + noise.small.w)), stony);
+    let color = painted_color(paints, chosen, relative, normal, pixel, saturate(0.5 + mottling(noise) * 24.0));
+    let tint = mix(turf_tint(noise), vec3(1.0 + 0.35 * mottling(noise)), stony);
     let gradient = noise.small.xyz * (0.1 + 0.3 * stony) + noise.large.xyz * (0.04 + 0.3 * stony);
     let albedo = color * mix(tint, vec3(1.0), 0.85 * shares.snow + 0.6 * shares.sand) * dryness(relative);
     return matte(albedo, bumped(normal, gradient), openness(texel, normal));
@@ -167,7 +171,7 @@ fn masonry(relative: vec3f, pixel: f32, is_rock: bool, noise: Patches, grain: Gr
     let size = exp2(2.0 * floor(level)) * select(0.5, 1.0, is_rock);
     let tallness = select(1.0, 0.42, is_rock);
     // Only some joints in rock have opened.
-    let joint = select(0.06, saturate(3.0 * (noise.small.w + noise.large.w) + 0.8 * grain.round.w) * 0.035 + 1e-4, is_rock);
+    let joint = select(0.06, saturate(3.0 * mottling(noise) + 0.8 * grain.round.w) * 0.035 + 1e-4, is_rock);
     let warp = (noise.small.xyz * 0.22 + noise.large.xyz * 0.9) * f32(is_rock) + grain.round.w * 0.06 * min(size, 1.0);
     // A heap has no stone above two metres.
     let weights = vec2(1.0 - fract(level), 1.0) * select(saturate(1.5 - vec2(0.25, 1.0) * size), vec2(1.0), is_rock);
@@ -227,7 +231,7 @@ fn detailed_ground(texel: Texel, relative: vec3f) -> Solid {
     gradient += noise.small.xyz * (0.05 + 0.16 * shares.rock) + noise.large.xyz * (0.04 + 0.2 * shares.rock);
     gradient += sand_ripples(relative, noise, pixel) * shares.sand;
 
-    let mottle = noise.large.w + noise.small.w;
+    let mottle = mottling(noise);
     let turf = turf_tint(noise) * (1.0 + grain.round.w * vec3(0.85, 0.62, 0.4) * (0.6 + 0.4 * near));
     let earth = 1.0 + mottle * vec3(0.35, 0.3, 0.2) + grain.round.w * vec3(0.62, 0.5, 0.4) * (0.5 + 0.5 * near);
     let beds = bedding(relative, noise, pixel) * steepness;
@@ -238,7 +242,7 @@ fn detailed_ground(texel: Texel, relative: vec3f) -> Solid {
     let tint = turf * shares.grass + earth * soil + rock * shares.rock + scree * shares.scree + sand * shares.sand + 0.94 * shares.snow;
 
     let own_share = 1.0 - textured_share(paints, chosen.share);
-    var albedo = painted_color(paints, chosen, relative, smooth_normal, pixel, saturate(0.5 + noise.large.w * 8.0));
+    var albedo = painted_color(paints, chosen, relative, smooth_normal, pixel, saturate(0.5 + mottling(noise) * 24.0));
     albedo *= mix(vec3(1.0), max(tint, vec3(0.05)), own_share) * dryness(relative);
     gradient *= 0.3 + 0.7 * own_share;
 

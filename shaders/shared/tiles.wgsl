@@ -22,7 +22,8 @@ struct Texel {
 fn tile_texel(slot: u32, place: vec2f) -> Texel {
     let row = floor((f32(slot) + 0.5) / f32(terrain.tiles_across));
     let corner = vec2(f32(slot) - row * f32(terrain.tiles_across), row) * (terrain.tile_cells + 1.0);
-    let uv = (corner + 0.5 + place * terrain.tile_cells) * terrain.atlas_texel;
+    // In 256ths of a texel, so that the sum is exact in any slot.
+    let uv = (corner + floor(place * terrain.tile_cells * 256.0 + 128.5) * (1.0 / 256.0)) * terrain.atlas_texel;
     return Texel(
         textureSampleLevel(tiles, clamping, uv, 0, 0.0),
         textureSampleLevel(tiles, clamping, uv, 1, 0.0),

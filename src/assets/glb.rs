@@ -21,6 +21,11 @@ struct Reader<'a> {
 }
 
 pub(super) fn read(bytes: &[u8]) -> Result<Model, String> {
+    // The library panics on an index or a type that is wrong.
+    std::panic::catch_unwind(|| read_scene(bytes)).unwrap_or_else(|_| Err("it is a damaged glb".into()))
+}
+
+fn read_scene(bytes: &[u8]) -> Result<Model, String> {
     let file = Gltf::from_slice(bytes).map_err(|error| format!("it is not a glb that can be read: {error}"))?;
     let binary = file.blob.as_deref().ok_or("its data lie in other files; export it as one .glb")?;
     let mut reader = Reader { binary, model: Model::default(), sources: Vec::new() };
@@ -45,6 +50,10 @@ pub(super) fn read(bytes: &[u8]) -> Result<Model, String> {
     }
 }
 
+fn too_many_triangles() -> String {
+    format!("it has over {MAX_TRIANGLES} triangles; simplify it")
+}
+
 impl Reader<'_> {
     fn add(&mut self, primitive: &Primitive, transform: Mat4) -> Result<(), String> {
         let binary = self.binary;
@@ -52,11 +61,16 @@ impl Reader<'_> {
         if primitive.mode() != Mode::Triangles {
             return Ok(());
         }
+        // A sparse accessor may claim any count, whatever the file's size.
+        let mut accessors = primitive.attributes().map(|(_, accessor)| accessor).chain(primitive.indices());
+        if accessors.any(|accessor| accessor.count() > 3 * MAX_TRIANGLES) {
+            return Err(too_many_triangles());
+        }
         let positions: Vec<Vec3> = data.read_positions().ok_or("a mesh has no positions")?.map(Vec3::from).collect();
         let indices: Vec<u32> =
             data.read_indices().map_or_else(|| (0..positions.len() as u32).collect(), |all| all.into_u32().collect());
         if self.model.quads.len() + indices.len() / 3 > MAX_TRIANGLES {
-            return Err(format!("it has over {MAX_TRIANGLES} triangles; simplify it"));
+            return Err(too_many_triangles());
         }
         if indices.iter().any(|&index| index as usize >= positions.len()) {
             return Err("a triangle names a vertex that is not there".into());

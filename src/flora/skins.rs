@@ -36,7 +36,11 @@ pub(crate) fn shared_skins() -> &'static [RgbaImage] {
         let texel = |at: Vec2| (at * 16.0).as_uvec2();
         vec![
             tones(|_| 1.0),
-            tones(|at| 0.42 + 0.7 * (value_noise(at, [18, 4], 1) - 0.5).abs().sqrt() * (0.75 + 0.4 * value_noise(at, [60, 30], 2))),
+            tones(|at| {
+                0.42 + 0.7
+                    * (value_noise(at, [18, 4], 1) - 0.5).abs().sqrt()
+                    * (0.75 + 0.4 * value_noise(at, [60, 30], 2))
+            }),
             tones(
                 |at| if value_noise(at, [5, 30], 3) + 0.3 * value_noise(at, [20, 60], 4) > 0.92 { 0.3 } else { 0.96 },
             ),

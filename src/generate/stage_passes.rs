@@ -299,8 +299,9 @@ impl StagePasses {
         recorder.write(&self.classify_jobs, &jobs);
         let extras = output.extras.unwrap_or(&self.unused[0]);
         let buffers = [
-            &self.constants,
+            // First, so that chunks and their tiles each keep a bind group.
             output.samples,
+            &self.constants,
             extras,
             &self.classify_jobs,
             &finished,
@@ -313,8 +314,8 @@ impl StagePasses {
         ];
         let bindings = recorder.bind("classify", buffers, |device, bindings| {
             let [
-                field,
                 samples,
+                field,
                 extras,
                 classify_jobs,
                 finished,
@@ -370,8 +371,8 @@ impl StagePasses {
         recorder.write(&self.grid_jobs, &grids.iter().map(job).collect::<Vec<_>>());
         let extras = output.extras.unwrap_or(&self.unused[0]);
         let constants = if world.is_drained() { &self.detail_constants } else { &self.constants };
-        let buffers = [constants, &self.gradients, &self.grid_jobs, output.samples, extras];
-        let bindings = recorder.bind("base", buffers, |device, [field, unity_gradients, jobs, samples, extras]| {
+        let buffers = [output.samples, constants, &self.gradients, &self.grid_jobs, extras];
+        let bindings = recorder.bind("base", buffers, |device, [samples, field, unity_gradients, jobs, extras]| {
             let layout = pointwise::bind_groups::BindGroupLayout0 { field, unity_gradients, jobs, samples, extras };
             pointwise::bind_groups::BindGroup0::from_bindings(device, layout).inner().clone()
         });

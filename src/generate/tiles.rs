@@ -42,7 +42,10 @@ impl Atlas {
         let side = room.tile_cells() + 1;
         let across = Self::across(device, room);
         let count = if room.tile_cells() == 0 { 1 } else { count as u32 };
-        let size = [across.min(count) * side, count.div_ceil(across) * side, PICTURES];
+        // Sides that are powers of two leave a place in a tile exact, so no picture depends on which slot a chunk has.
+        let [width, height] =
+            [across.min(count), count.div_ceil(across)].map(|tiles| (tiles * side).next_power_of_two());
+        let size = [width, height, PICTURES];
         let usage = TextureUsages::STORAGE_BINDING
             | TextureUsages::TEXTURE_BINDING
             | TextureUsages::COPY_SRC
@@ -52,7 +55,7 @@ impl Atlas {
     }
 
     fn across(device: &wgpu::Device, room: SlotRoom) -> u32 {
-        device.limits().max_texture_dimension_2d.min(WIDEST_ATLAS) / (room.tile_cells() + 1)
+        (1 << device.limits().max_texture_dimension_2d.min(WIDEST_ATLAS).ilog2()) / (room.tile_cells() + 1)
     }
 
     pub(super) fn most_tiles(device: &wgpu::Device, room: SlotRoom) -> u32 {

@@ -134,7 +134,11 @@ impl Shading<'_> {
             let layer = self.samples.layers[at];
             // The sea's bed has the world's own colours, as in the picture.
             let is_sea = heights[at] < sea_level;
-            let color = if is_sea { beds[usize::from(layer)] } else { rgb(Color(self.palette.color(self.samples.mix(at), layer))) };
+            let color = if is_sea {
+                beds[usize::from(layer)]
+            } else {
+                rgb(Color(self.palette.color(self.samples.mix(at), layer)))
+            };
             let ground = color * (0.52 + 0.66 * normal.normalize().dot(LIGHT).max(-0.15));
             let depth = self.waters[at] - heights[at];
             if depth > 0.0 {

@@ -31,7 +31,7 @@ layers."High ground" = { color = "#ff0000", species = "birch" }
 
 [[biomes]]
 name = "warm"
-temperature = 20
+temperature = 20.02
 "##;
 
 fn parsed(text: &str, overrides: &[&str]) -> World {
@@ -137,13 +137,14 @@ fn the_sea_and_rivers_wet_the_land_beside_them() {
     assert!(moisture_between(0.0, 60.0) > moisture_between(900.0, 3000.0) + 0.05);
 
     let wilds = world("wilds", &calm);
-    let region = Region { origin: [-40_000.0; 2], size: [80; 2], step: 1024.0 };
+    let region = Region { origin: [-80_000.0; 2], size: [320; 2], step: 512.0 };
     let mut sampler = Sampler::on_cpu(&wilds);
     sampler.water = true;
     let samples = sampler.sample(&region).unwrap();
-    let [by_rivers, elsewhere] = [300.0..1e9, 0.0..5.0].map(|flows| {
-        let found = points(&region).zip(samples.runoff()).filter(|(_, runoff)| flows.contains(&runoff.flow));
-        mean(found.map(|((x, z), _)| wilds.climate_at(x, z).unwrap().moisture))
+    let [by_rivers, elsewhere] = [150.0..1e9, 0.0..5.0].map(|flows| {
+        let found = points(&region).zip(samples.runoff()).zip(samples.heights());
+        let found = found.filter(|((_, runoff), height)| flows.contains(&runoff.flow) && *height > 400.0);
+        mean(found.map(|(((x, z), _), _)| wilds.climate_at(x, z).unwrap().moisture))
     });
     assert!(by_rivers > elsewhere + 0.04, "{by_rivers} and {elsewhere}");
 }
@@ -192,8 +193,9 @@ fn clumps_leave_clearings_and_about_as_many_trees() {
         let world = world("plain", &["water.level=none", &format!("layers=[{{trees=0.3,clumps={clumps}}}]")]);
         (0..400).map(|square| world.objects([square % 20 * 64, square / 20 * 64], [32; 2]).count()).collect()
     };
+    let clearings = |counts: &[usize]| counts.iter().filter(|&&count| count < 5).count();
     let [even, clumped] = [0.0, 1.0].map(counts);
-    assert!(!even.contains(&0) && clumped.iter().filter(|&&count| count == 0).count() > 20);
+    assert!(clearings(&even) == 0 && clearings(&clumped) > 40);
     let expected = 400.0 * 64.0 * 0.3;
     for total in [even, clumped].map(|counts| counts.iter().sum::<usize>() as f64) {
         assert!((total / expected - 1.0).abs() < 0.25, "{total}");

@@ -75,7 +75,9 @@ fn random_file(random: &mut fastrand::Rng, preset: &str) -> String {
         };
         let places: Vec<usize> =
             (0..lines.len()).filter(|&at| lines[at].starts_with(&format!("{} =", setting.name))).collect();
-        lines[random.choice(places).unwrap()] = format!("{} = {value}", setting.name);
+        // A biome's `layers` has no line of its own.
+        let at = random.choice(places).unwrap_or(lines.len() - 1);
+        lines[at] = format!("{} = {value}", setting.name);
     }
     let mut text: Vec<char> = lines.join("\n").chars().collect();
     if random.u8(..8) == 0 {

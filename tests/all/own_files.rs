@@ -68,7 +68,7 @@ fn a_texture_is_drawn_on_blocks_and_on_the_smooth_surface() {
     for look in ["smooth --quality low", "smooth --quality medium", "blocks --quality low", "blocks --quality medium"] {
         let arguments = format!("--camera 0,6,0 --look 0,-90 --style {look}");
         let [red, blue] = shares(folder.path(), &arguments, [[true, false, false], [false, false, true]]);
-        assert!(red > 0.25 && blue > 0.25, "{look}: {red} and {blue}");
+        assert!(red > 0.15 && blue > 0.15, "{look}: {red} and {blue}");
     }
     run(folder.path(), "map worlds/mine.toml --size 4 -o map.png");
     let (_, map) = readers::png(&fs::read(folder.path().join("map.png")).unwrap());

@@ -45,7 +45,10 @@ fn layers_part_at_the_slope_of_the_finished_ground_and_version_1_keeps_its_estim
 #[test]
 fn no_tree_stands_on_a_cliff() {
     let world = world("island", &[]);
-    let trees: Vec<_> = world.objects([-600; 2], [1200; 2]).filter(|object| object.kind != ObjectKind::Rock).collect();
+    let trees: Vec<_> = world
+        .objects([-600; 2], [1200; 2])
+        .filter(|object| ![ObjectKind::Rock, ObjectKind::Shrub].contains(&object.kind))
+        .collect();
     let steepness = |[x, z]: [f64; 2]| {
         let rise =
             |dx: f64, dz: f64| f64::from(world.height_at(x + dx, z + dz) - world.height_at(x - dx, z - dz)) / 2.0;

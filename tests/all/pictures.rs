@@ -27,7 +27,7 @@ fn a_plain_at_the_water_level_is_dry_all_over() {
     let plain = "plain --set terrain.curve=[[0,0.251],[1,0.251]] --style smooth --quality low";
     for view in ["--camera 3,152,5 --look 20,-5", "--camera 3,900,5 --look 70,-15", "--camera 3,30000,5 --look 0,-90"] {
         let [level, dry] =
-            ["0.251", "0.2509"].map(|level| render(&format!("{plain} {view} --set water.level={level}")));
+            ["0.251", "0.25097"].map(|level| render(&format!("{plain} {view} --set water.level={level}")));
         // Only the darkening of wet ground differs, by a code or two.
         let is_alike = |(a, b): (&[u8; 3], &[u8; 3])| (0..3).all(|i| a[i].abs_diff(b[i]) <= 3);
         assert!(level.iter().zip(&dry).all(is_alike), "{view}");

@@ -235,11 +235,11 @@ fn hovering_at_a_threshold_does_not_flicker() {
 
 #[test]
 fn drawing_is_as_steady_far_out_as_at_the_origin() {
-    // Unity's noise repeats every 256 cells, which at this scale is every 4096 m, as the surface detail does.
+    // Unity's noise repeats every 256 cells, which at this scale is every 4096 m. Surface detail repeats every 64 of those.
     let world = world("unity-blocks", &["terrain.size=none", "terrain.scale=0.0625", "view.distance=900"]);
     let settings = low(&world).with_style(Style::Smooth);
     let mut photographer = Photographer::new(&GPU);
-    let [near, far] = [4096.0, 4096.0 * 30_000.0].map(|shift| {
+    let [near, far] = [262_144.0, 262_144.0 * 470.0].map(|shift| {
         photographer
             .take(&Shot::new(&world, camera([shift + 0.37, 14.0, shift + 0.81], 30.0, -20.0), SIZE, &settings))
             .unwrap()

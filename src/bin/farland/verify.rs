@@ -25,7 +25,7 @@ const CHECKSUMS: &[(&str, [&str; FORMAT_VERSION as usize])] = &[
     ("unity-blocks", ["fcf10fc47115f75f", "fcf10fc47115f75f"]),
     ("unity-terrain", ["90c66f3cedfc1112", "90c66f3cedfc1112"]),
     ("grid-city", ["c44d61ded3ac01af", "c44d61ded3ac01af"]),
-    ("wilds", ["", "a882570a127976c6"]),
+    ("wilds", ["", "6eeefe88309eb20f"]),
     ("wild-island", ["", "3a6aacfb021d103b"]),
     ("canyons", ["", "45ce4ca832a69172"]),
 ];

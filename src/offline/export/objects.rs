@@ -70,7 +70,8 @@ impl CheckedExport<'_> {
     /// What the table calls each of the user's models.
     pub(super) fn model_kinds(&self) -> Vec<String> {
         let kind = |(index, path): (usize, &String)| {
-            let stem = Path::new(path).file_stem().unwrap_or_default();
+            let path = path.replace('\\', "/");
+            let stem = Path::new(&path).file_stem().unwrap_or_default();
             format!("model_{index}_{}", file_safe(&stem.to_string_lossy()))
         };
         self.world.recipe().models().iter().enumerate().map(kind).collect()

@@ -125,8 +125,8 @@ fn operate(harness: &mut Harness<Bench>, label: &str) {
                 ("style", "smooth"),
                 ("slope", "estimated"),
                 ("species", "conifer"),
-                ("shrub species", "reeds"),
-                ("material", "snow"),
+                ("shrub species", "birch"),
+                ("material", "scree"),
                 ("follow", "coasts"),
             ];
             harness.get_by_label(choice.iter().find(|(name, _)| *name == label).unwrap().1).click();
@@ -177,7 +177,7 @@ fn biomes_are_added_changed_and_removed() {
     operate(&mut harness, "material");
     let changed = recipe(&harness);
     assert_eq!(changed.layers, Recipe::preset("plain").unwrap().layers);
-    assert_eq!(changed.layers_by_biome()[0][1].material, farland::recipe::Material::Snow);
+    assert_eq!(changed.layers_by_biome()[0][1].material, farland::recipe::Material::Scree);
     click(&mut harness, "remove");
     assert_eq!(recipe(&harness), Recipe::preset("plain").unwrap());
 }
