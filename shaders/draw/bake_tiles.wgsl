@@ -2,7 +2,9 @@
 
 import package::shared::chunk::{CHUNK_CELLS, SAMPLE_STRIDE, sample_index};
 import package::shared::climate::{BiomeRules, nearest_biome, second_biome, second_share};
-import package::shared::layers::{CHANNEL_BORDER_WIDTH, ChannelLimits, LayerLimits, PAINT_SHIFT, channel_margins, margins};
+import package::shared::layers::{
+    CHANNEL_BORDER_WIDTH, ChannelLimits, LayerLimits, PAINT_SHIFT, channel_margins, margins,
+};
 import package::shared::sample::sample_values;
 import package::shared::tiles::FIT_RANGE;
 
@@ -53,7 +55,9 @@ fn heights(words: vec4u, from_value: i32) -> vec4f {
 }
 
 fn row_of_four(at: u32, from_value: i32) -> vec4f {
-    return heights(vec4(chunk_samples[at], chunk_samples[at + 1u], chunk_samples[at + 2u], chunk_samples[at + 3u]), from_value);
+    return heights(
+        vec4(chunk_samples[at], chunk_samples[at + 1u], chunk_samples[at + 2u], chunk_samples[at + 3u]), from_value,
+    );
 }
 
 // How steeply the ground rises all round a point of a chunk, in the mean, as an ancestor `up` levels above has it.
@@ -84,16 +88,24 @@ struct Judging {
 
 fn four_fits(limits: LayerLimits, channels: ChannelLimits, judging: Judging) -> vec4f {
     let found = margins(limits, vec4(judging.value), vec4(judging.slope));
-    var fits = min(vec4f(found.by_value) / judging.value_border, vec4f(found.by_slope) / (baking.slope_border * judging.widening));
+    var fits = min(
+        vec4f(found.by_value) / judging.value_border, vec4f(found.by_slope) / (baking.slope_border * judging.widening),
+    );
     if DRAINED {
-        fits = min(fits, (vec4f(channel_margins(channels, vec4(judging.channels))) + 0.5) / (f32(CHANNEL_BORDER_WIDTH) * judging.widening));
+        fits = min(
+            fits,
+            (vec4f(channel_margins(channels, vec4(judging.channels)))
+                + 0.5) / (f32(CHANNEL_BORDER_WIDTH) * judging.widening),
+        );
     }
     return saturate(fits / FIT_RANGE + 128.0 / 255.0);
 }
 
 fn fits_in(biome: u32, judging: Judging) -> mat2x4f {
     let rules = &biome_rules.layers[biome];
-    return mat2x4(four_fits(rules.limits[0], rules.channels[0], judging), four_fits(rules.limits[1], rules.channels[1], judging));
+    return mat2x4(
+        four_fits(rules.limits[0], rules.channels[0], judging), four_fits(rules.limits[1], rules.channels[1], judging),
+    );
 }
 
 @compute @workgroup_size(BAKE_THREADS)
@@ -104,7 +116,12 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let offset = (texel.y + 1u) * baking.stride + texel.x + 1u;
     let at = job.first + offset;
     let value = sample_values(vec4(tile_samples[at])).x;
-    let words = vec4(tile_samples[at - 1u], tile_samples[at + 1u], tile_samples[at - baking.stride], tile_samples[at + baking.stride]);
+    let words = vec4(
+        tile_samples[at - 1u],
+        tile_samples[at + 1u],
+        tile_samples[at - baking.stride],
+        tile_samples[at + baking.stride],
+    );
     let around = heights(words, value);
     let step = job.cell * f32(CHUNK_CELLS) / f32(baking.cells);
     let fall = around.xz - around.yw;
@@ -131,7 +148,9 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let value_border = max(f32(biome_rules.layers[0].value_border.x), 0.2 * length(fall) / baking.metres_per_value);
     // Slopes and crests change from texel to texel. Noise frays wider borders further, so far patches are not blobs.
     let widening = 1.0 + min(sqrt(step) * 0.3, 1.2);
-    var judging = Judging(value + (border << PAINT_SHIFT), i32(paint >> 16u) << PAINT_SHIFT, 0u, value_border, widening);
+    var judging = Judging(
+        value + (border << PAINT_SHIFT), i32(paint >> 16u) << PAINT_SHIFT, 0u, value_border, widening,
+    );
     if DRAINED {
         judging.channels = tile_waters[at].y;
     }

@@ -12,7 +12,8 @@ import package::shared::noise::random;
 import package::shared::sample::sample_layer;
 import package::shared::surface::{Solid, drawn_solid, matte, record_solid};
 import package::shared::terrain::{
-    FACES_PER_INSTANCE, SHAPE, Visible, cell_size, draws, face_normal, far_sides, item_box, item_cells, overlap, terrain,
+    FACES_PER_INSTANCE, SHAPE, Visible, cell_size, draws, face_normal, far_sides, item_box, item_cells, overlap,
+    terrain,
 };
 
 const_assert SHAPE_COLUMNS == 1u;

@@ -13,9 +13,7 @@ import package::shared::horizon::{MAX_DIRECTIONS, RINGS, footprint, horizon, is_
 import package::shared::plants::{HANDOVER, planted};
 import package::shared::props::{PROPS_PER_SLOT, unpack_prop};
 import package::shared::sample::HOLE;
-import package::shared::terrain::{
-    Box, Draw, NO_SKIRT, SHAPE, Visible, draws, item_box, terrain,
-};
+import package::shared::terrain::{Box, Draw, NO_SKIRT, SHAPE, Visible, draws, item_box, terrain};
 
 const CULL_THREADS: u32 = PATCHES;
 const_assert MAX_DIRECTIONS % CULL_THREADS == 0u;
@@ -118,7 +116,8 @@ fn is_visible(item: Item, draw: Draw) -> bool {
     let facing = any(walls) || item.kind >= DOWN || (item.kind == UP && culling.viewer.y >= bounds.low.y);
     // Water is seen from below too. The bed is never drawn under water, where the overlap of its faces could reach
     // through the surface.
-    return may_be_seen(bounds, facing || LIST >= LIST_WATERS) && bounds.high.y >= culling.surface && is_listed(item, draw);
+    return may_be_seen(bounds, facing || LIST >= LIST_WATERS) && bounds.high.y >= culling.surface
+        && is_listed(item, draw);
 }
 
 fn lists_props() -> bool {

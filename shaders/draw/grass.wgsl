@@ -52,7 +52,8 @@ struct Root {
 }
 
 fn corner_height(lawn: Lawn, corner: vec2u) -> f32 {
-    return f32(bitcast<i32>(cells[(lawn.slot * CORNERS_ACROSS + corner.y) * CORNERS_ACROSS + corner.x].x)) * terrain.metres_per_unit;
+    return f32(bitcast<i32>(cells[(lawn.slot * CORNERS_ACROSS + corner.y) * CORNERS_ACROSS + corner.x].x))
+        * terrain.metres_per_unit;
 }
 
 fn smooth_root(lawn: Lawn, at: vec2f, place: vec2f) -> Root {
@@ -87,10 +88,12 @@ fn vertex(@builtin(instance_index) instance: u32, @builtin(vertex_index) vertex:
     let tuft = vertex / 4u;
     let dice = scatter((lawn.dice + tuft) * vec4(0x9e3779b1u, 0x85ebca77u, 0xc2b2ae3du, 0x27d4eb2fu));
     // However few of the first are taken, they lie evenly.
-    let at = vec2f(lawn.cell) + fract(f32(tuft) * vec2(0.7548777, 0.5698403) + dice.xy * 0.09 + 1.0) * (f32(PATCH_CELLS) - 0.001);
+    let at = vec2f(lawn.cell) + fract(f32(tuft) * vec2(0.7548777, 0.5698403) + dice.xy * 0.09 + 1.0)
+        * (f32(PATCH_CELLS) - 0.001);
     let word = samples[sample_index(lawn.slot, vec2i(at + select(0.0, 0.5, is_smooth)))];
     // On a block it keeps clear of the edges.
-    let place = column_position(lawn.origin, 0u, select(floor(at), at, is_smooth)) + select((fract(at) - 0.5) * 0.5, vec2(0.0), is_smooth);
+    let place = column_position(lawn.origin, 0u, select(floor(at), at, is_smooth))
+        + select((fract(at) - 0.5) * 0.5, vec2(0.0), is_smooth);
     var root: Root;
     if is_smooth {
         root = smooth_root(lawn, at, place);
@@ -100,25 +103,32 @@ fn vertex(@builtin(instance_index) instance: u32, @builtin(vertex_index) vertex:
     let foot = vec3(place.x, root.y - terrain.eye.y, place.y);
     let noise = patches(foot, 0.01);
     let is_grass = material_of(root.paint) == MATERIAL_GRASS && texture_of(root.paint) == 0u;
-    let is_clear = !has_mark(terrain.ground, word, CLEARED) && root.y > frame.water_level + 0.4 && all(place == within_map(place));
+    let is_clear = !has_mark(terrain.ground, word, CLEARED) && root.y > frame.water_level + 0.4
+        && all(place == within_map(place));
 
     // The later tufts sink into the ground first, and those that stay grow wider.
     let remoteness = length(foot) / lawn.reach;
-    let kept = min(0.09 / (remoteness * remoteness), 1.2) * saturate(3.0 - 3.0 * remoteness) * select(0.07, 1.0, is_smooth);
-    let growth = saturate((1.0 - (f32(tuft) + 0.5) / f32(FACES_PER_INSTANCE) / max(kept, 1e-6)) * 4.0) * root.vigour * f32(is_grass && is_clear);
-    let is_flower = fract(dice.z * 91.0) < f32(root.paint.z & 255u) / 255.0 * saturate(0.1 + noise.small.w * 1.2 + noise.large.w * 0.6) * select(4.0, 1.0, is_smooth);
+    let kept = min(0.09 / (remoteness * remoteness), 1.2) * saturate(3.0 - 3.0 * remoteness)
+        * select(0.07, 1.0, is_smooth);
+    let growth = saturate((1.0 - (f32(tuft) + 0.5) / f32(FACES_PER_INSTANCE) / max(kept, 1e-6)) * 4.0) * root.vigour
+        * f32(is_grass && is_clear);
+    let is_flower = fract(dice.z * 91.0) < f32(root.paint.z & 255u) / 255.0
+        * saturate(0.1 + noise.small.w * 1.2 + noise.large.w * 0.6) * select(4.0, 1.0, is_smooth);
     let height = select(0.62, 0.4 + 0.2 * dice.z + 0.3 * noise.small.w + 0.08 * f32(is_flower), is_smooth) * growth;
     let half_width = select(0.34, 0.3 + 0.5 * remoteness * f32(!is_flower), is_smooth) * f32(growth > 0.0);
 
     let corner = vec2f(vec2((vertex + 1u) >> 1u, vertex >> 1u) & vec2(1u));
     let heading = vec2(cos(dice.w * 6.2832), sin(dice.w * 6.2832));
     // Gusts run over it. A whole number of them fits the periods of the time and of the place.
-    let gust = sin((frame.time * 0.25 + dot(foot.xz + frame.eye.xz, vec2(0.125, 0.0625))) * 6.2831853 + noise.small.w * 4.0);
+    let gust = sin((frame.time * 0.25 + dot(foot.xz + frame.eye.xz, vec2(0.125, 0.0625))) * 6.2831853
+        + noise.small.w * 4.0);
     let lean = select(vec2(0.0), vec2(-heading.y, heading.x) * 0.45, is_smooth) + vec2(0.1, 0.05) * gust;
     let aside = heading * ((corner.x * 2.0 - 1.0) * half_width);
     let level = aside + lean * (corner.y * height);
-    let relative = foot + vec3(level.x, corner.y * height - 0.03 - dot(root.normal.xz, level) / max(root.normal.y, 0.5), level.y);
-    let color = unpack_color(root.paint.x) * select(vec3(1.0), turf_tint(noise), is_smooth) * (1.0 + dice.x * vec3(0.5, 0.3, 0.2));
+    let relative = foot + vec3(level.x, corner.y * height - 0.03
+        - dot(root.normal.xz, level) / max(root.normal.y, 0.5), level.y);
+    let color = unpack_color(root.paint.x) * select(vec3(1.0), turf_tint(noise), is_smooth)
+        * (1.0 + dice.x * vec3(0.5, 0.3, 0.2));
     let petals = petal_color(clamp(noise.large.x * 0.6 + dice.y * 0.5, -0.5, 0.5));
     let normal = root.normal + vec3(dice.z, 0.0, dice.y) * 0.5;
     let uv = vec2(corner.x, 1.0 - corner.y);

@@ -2,15 +2,15 @@
 // ground's own triangles, so it ends exactly where its depth is 0.
 
 import package::shared::chunk::{
-    BLOCK_WATER_LIP, CHUNK_CELLS, CORNERS_ACROSS, Corner, Item, PATCH_CELLS, PATCH_CORNERS, SHAPE_PATCHES, UP, WaterCorner,
-    sample_index, unpack_item,
+    BLOCK_WATER_LIP, CHUNK_CELLS, CORNERS_ACROSS, Corner, Item, PATCH_CELLS, PATCH_CORNERS, SHAPE_PATCHES, UP,
+    WaterCorner, sample_index, unpack_item,
 };
 import package::shared::drainage::water_height;
 import package::shared::frame::frame;
 import package::shared::sample::fixed_height;
 import package::shared::terrain::{
-    Draw, FACES_PER_INSTANCE, PATCHES_PER_INSTANCE, SHAPE, Visible, bed_color, cell_size, column_position, draws, face_normal,
-    far_sides, item_box, morph_at, overlap, terrain, within_map,
+    Draw, FACES_PER_INSTANCE, PATCHES_PER_INSTANCE, SHAPE, Visible, bed_color, cell_size, column_position, draws,
+    face_normal, far_sides, item_box, morph_at, overlap, terrain, within_map,
 };
 import package::shared::water_light::{Water, current, drawn_water, record_water};
 
@@ -67,7 +67,8 @@ fn face_corner(item: Item, draw: Draw, number: u32) -> InlandWater {
     let outward = select(vec3(-1.0), vec3(1.0), far) * (1.0 - abs(normal));
     relative += outward * overlap(relative, abs(dot(normal, relative)), frame.pixel_angle);
     let at = sample_index(draw.slot, vec2i(item.cell));
-    let depth = f32(water_height(waters[at].x) - fixed_height(terrain.ground.scale, samples[at])) * terrain.metres_per_unit;
+    let depth = f32(water_height(waters[at].x) - fixed_height(terrain.ground.scale, samples[at]))
+        * terrain.metres_per_unit;
     var flow = current(waters[at].x);
     flow.z = select(max(flow.z, 0.7), flow.z, item.kind == UP);
     return InlandWater(vec4(0.0), relative, vec4(bed_under(draw, item.cell), max(depth, 0.7)), flow);
@@ -76,7 +77,9 @@ fn face_corner(item: Item, draw: Draw, number: u32) -> InlandWater {
 @vertex
 fn vertex(@builtin(instance_index) batch: u32, @builtin(vertex_index) vertex: u32) -> InlandWater {
     let is_smooth = SHAPE == SHAPE_PATCHES;
-    let index = select(batch * FACES_PER_INSTANCE + vertex / 4u, batch * PATCHES_PER_INSTANCE + vertex / PATCH_CORNERS, is_smooth);
+    let index = select(
+        batch * FACES_PER_INSTANCE + vertex / 4u, batch * PATCHES_PER_INSTANCE + vertex / PATCH_CORNERS, is_smooth,
+    );
     let item = unpack_item(list[min(index, visible.count - 1u)]);
     var water: InlandWater;
     if is_smooth {
@@ -84,7 +87,9 @@ fn vertex(@builtin(instance_index) batch: u32, @builtin(vertex_index) vertex: u3
     } else {
         water = face_corner(item, draws[item.draw], vertex % 4u);
     }
-    water.clip = select(vec4(0.0), frame.clip_from_relative * vec4(water.relative * (1.0 - NEARER), 1.0), index < visible.count);
+    water.clip = select(
+        vec4(0.0), frame.clip_from_relative * vec4(water.relative * (1.0 - NEARER), 1.0), index < visible.count,
+    );
     return water;
 }
 

@@ -40,7 +40,8 @@ fn vertex(@builtin(instance_index) batch: u32, @builtin(vertex_index) vertex: u3
     let index = batch * (FACES_PER_INSTANCE / CLUSTER_QUADS) + vertex / (4u * CLUSTER_QUADS);
     let found = listed(index);
     let plant = found.plant;
-    let words = model_corners[((plant.shape.quads >> 10u) + found.cluster * CLUSTER_QUADS) * 4u + vertex % (4u * CLUSTER_QUADS)];
+    let words = model_corners[((plant.shape.quads >> 10u) + found.cluster * CLUSTER_QUADS) * 4u
+        + vertex % (4u * CLUSTER_QUADS)];
     let is_smooth = SHAPE == SHAPE_PATCHES;
     let yaw = radians(f32(select(found.looks * 90u, found.looks * YAW_STRIDE, is_smooth) % 360u));
     let heading = vec2(cos(yaw), sin(yaw));

@@ -36,7 +36,9 @@ fn vertex(@builtin(instance_index) batch: u32, @builtin(vertex_index) vertex: u3
     let aside = right * (corner.x * half.x) + up * (corner.y * (half.y * level + half.x * rise));
     // It is drawn nearer than its middle, or the slope that it stands on would cut it.
     let nearer = select(1.0 - min(0.7 * half.x * plant.shape.leafiness / length(middle), 0.5), 1.0, SHADOW);
-    let clip = select(vec4(0.0), frame.clip_from_relative * vec4((middle + aside) * nearer, 1.0), index < visible.count);
+    let clip = select(
+        vec4(0.0), frame.clip_from_relative * vec4((middle + aside) * nearer, 1.0), index < visible.count,
+    );
 
     let mirror = select(0.5, -0.5, (found.looks & 16u) != 0u);
     let view = atan2(rise, level) * (f32(VIEWS - 1u) / 1.5708);
@@ -45,7 +47,9 @@ fn vertex(@builtin(instance_index) batch: u32, @builtin(vertex_index) vertex: u3
     let normal = right * (corner.x * 1.25) + up * (corner.y * 0.9) + to_viewer * 0.6 + vec3(0.0, 0.45, 0.0);
     let mip_level = clamp(log2(f32(PORTRAIT_SIDE) * frame.shadow_texel / half.x) - 0.5, 0.0, 5.0);
     let traits = vec3(picture, pictured_share(plant), select(half.x, mip_level, SHADOW));
-    return PictureCorner(clip, 0.5 + corner * vec2(mirror, -0.5), normal, vec4(own_tint(found), plant.shape.leafiness), traits);
+    return PictureCorner(
+        clip, 0.5 + corner * vec2(mirror, -0.5), normal, vec4(own_tint(found), plant.shape.leafiness), traits,
+    );
 }
 
 @fragment
@@ -58,7 +62,9 @@ fn record(corner: PictureCorner) -> @location(0) vec4u {
     let color = texel.rgb * texel.rgb;
     // Of a plant, what is green is leaves.
     let leafiness = saturate((texel.g / max(texel.r, 0.01) - 1.0) * 12.0) * corner.tint.w;
-    var solid = matte(color * mix(vec3(1.0), corner.tint.rgb, max(leafiness, 1.0 - corner.tint.w)), normalize(corner.normal), 0.9);
+    var solid = matte(
+        color * mix(vec3(1.0), corner.tint.rgb, max(leafiness, 1.0 - corner.tint.w)), normalize(corner.normal), 0.9,
+    );
     solid.translucence = leafiness;
     // Its own shadow is a flat cut-out through its middle.
     solid.shadow_offset.y = corner.traits.z * 0.9;

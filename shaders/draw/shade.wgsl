@@ -5,7 +5,9 @@ import package::shared::light::{clear_sky, undisplayed};
 import package::shared::screen::{Pixel, depths, pixel_of, shaded, store_shaded, surfaces};
 import package::shared::sky::{whole_sky, with_soft_clouds};
 import package::shared::squares::{SQUARE, unpack_shaded};
-import package::shared::surface::{KIND_RUNNING_WATER, KIND_SHIFT, KIND_SKY, KIND_SOLID, KIND_STILL_WATER, lit_solid, recorded_solid};
+import package::shared::surface::{
+    KIND_RUNNING_WATER, KIND_SHIFT, KIND_SKY, KIND_SOLID, KIND_STILL_WATER, lit_solid, recorded_solid,
+};
 import package::shared::water_light::{lit_water, mirrored_ray, recorded_water, water_look};
 
 override KIND: u32;
@@ -65,7 +67,8 @@ fn mirrored_land(pixel: Pixel, ray: vec3f) -> vec4f {
     let end = (start + span * met).xy;
     let word = textureLoad(shaded, vec2i(clamp(end, vec2(0.0), frame.size - 1.0))).x;
     // Other water may or may not have been shaded yet.
-    let is_land = textureLoad(surfaces, vec2i(clamp(end, vec2(0.0), frame.size - 1.0)), 0).x >> KIND_SHIFT < KIND_STILL_WATER;
+    let is_land = textureLoad(surfaces, vec2i(clamp(end, vec2(0.0), frame.size - 1.0)),
+        0).x >> KIND_SHIFT < KIND_STILL_WATER;
     let trust = f32(has_hit && is_land) * saturate(ahead * 6.0 - 0.3) * saturate(end.y / frame.size.y * 14.0);
     return vec4(undisplayed(min(unpack_shaded(word), vec3(1.0))), trust);
 }
@@ -74,7 +77,8 @@ fn shade_water(pixel: Pixel) -> vec3f {
     let look = water_look(recorded_water(pixel.words), pixel.relative, KIND == KIND_RUNNING_WATER);
     let ray = mirrored_ray(look, pixel.relative);
     let land = mirrored_land(pixel, ray);
-    return lit_water(look, pixel.relative, mix(with_soft_clouds(clear_sky(ray), ray), land.rgb, land.a * frame.open_sky));
+    let sky = with_soft_clouds(clear_sky(ray), ray, length(pixel.relative) * frame.pixel_angle);
+    return lit_water(look, pixel.relative, mix(sky, land.rgb, land.a * frame.open_sky));
 }
 
 @compute @workgroup_size(SQUARE, SQUARE)

@@ -2,7 +2,8 @@
 // surface with distance, so levels meet and change unseen. The normals and the layers come from the chunks' tiles.
 
 import package::shared::chunk::{
-    BOX, CHUNK_CELLS, CORNERS_ACROSS, Corner, EAST, NORTH, PATCH_CELLS, PATCH_CORNERS, SOUTH, WEST, unpack_item, wall_step,
+    BOX, CHUNK_CELLS, CORNERS_ACROSS, Corner, EAST, NORTH, PATCH_CELLS, PATCH_CORNERS, SOUTH, WEST, unpack_item,
+    wall_step,
 };
 import package::shared::frame::frame;
 import package::shared::materials::{DEBUG, plain_ground};
@@ -22,7 +23,8 @@ override DRAINED: bool;
 
 struct GroundCorner {
     @builtin(position) clip: vec4f,
-    // Its place in the chunk from 0 to 1, its morph, and a number above 0 in every triangle that touches a tunnel's mouth.
+    // Its place in the chunk from 0 to 1, its morph, and a number above 0 in every triangle that touches a tunnel's
+    // mouth.
     @location(0) place: vec4f,
     // The slot, below the edge (3 bits) and the level; then the parent, as a `Draw` has it.
     @location(1) @interpolate(flat) keys: vec2u,
@@ -101,7 +103,9 @@ fn painted_vertex(@builtin(instance_index) batch: u32, @builtin(vertex_index) ve
     let own = morphed_texel(corner.keys.x & ((1u << SLOT_BITS) - 1u), corner.keys.y, corner.place.xy, corner.place.z);
     let texel = facing_out(own, (corner.keys.x >> SLOT_BITS) & 7u);
     let grid = select(vec3(0.0), vec3(corner.place.xy, f32(corner.keys.x >> (SLOT_BITS + 3u))), DEBUG);
-    return PaintedCorner(corner.clip, vec4(relative, corner.place.w), texel.shape, texel.early_fits, texel.late_fits, grid);
+    return PaintedCorner(
+        corner.clip, vec4(relative, corner.place.w), texel.shape, texel.early_fits, texel.late_fits, grid,
+    );
 }
 
 @fragment

@@ -77,7 +77,9 @@ fn slope_at(job: ClassifyJob, column: Column, offset: u32, at_sides: vec2<bool>)
         rise_x = vec4(value.yzw, beside.y) - vec4(beside.x, value.xyz);
     }
     let rise_z = sample_values(column.south) - sample_values(column.north);
-    return measured_slope(field.slope_scale, (rise_x * 2) >> vec4(job.level & 31u), (rise_z * 2) >> vec4(job.level & 31u));
+    return measured_slope(
+        field.slope_scale, (rise_x * 2) >> vec4(job.level & 31u), (rise_z * 2) >> vec4(job.level & 31u),
+    );
 }
 
 // Each sample's layer by the rules of its own biome. Every thread of a job takes as many turns.
@@ -147,9 +149,13 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     loop {
         if is_rolling {
-            column = Column(column.own, column.south, finished[neighbour(job, job.neighbours.w, offset, row + 1u == job.size.y)]);
+            column = Column(
+                column.own, column.south, finished[neighbour(job, job.neighbours.w, offset, row + 1u == job.size.y)],
+            );
         } else if BY_SLOPE {
-            column = Column(finished[job.neighbours.z + offset], finished[job.source + offset], finished[job.neighbours.w + offset]);
+            column = Column(
+                finished[job.neighbours.z + offset], finished[job.source + offset], finished[job.neighbours.w + offset],
+            );
         } else {
             column.own = finished[job.source + offset];
         }

@@ -23,7 +23,8 @@ override BIOMES: bool;
 @group(0) @binding(0) var<uniform> ground: Ground;
 @group(0) @binding(1) var<storage> jobs: array<ChunkJob>;
 @group(0) @binding(2) var<storage> samples: array<vec4u>;
-// Two words for each cell: its layer below its biome, a random tint and its two slopes, a byte each; then its eight neighbours'
+// Two words for each cell: its layer below its biome, a random tint and its two slopes, a byte each; then its eight
+// neighbours'
 // tops less its own, clockwise from the east.
 @group(0) @binding(3) var<storage, read_write> cells: array<vec4u>;
 @group(0) @binding(4) var<storage, read_write> items: array<vec2u>;

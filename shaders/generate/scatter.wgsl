@@ -5,7 +5,8 @@ import package::shared::chunk::{CHUNK_CELLS, ChunkHeader, ChunkJob, EMPTY, Groun
 import package::shared::climate::{MAX_BIOMES, drawn_biome};
 import package::shared::perlin::{HASH_SECOND, hash};
 import package::shared::props::{
-    CHOICES, CHOICE_CONIFER, CHOICE_ROCK, CHOICE_SHRUB, CHOICE_TREE, MAX_PROP_LEVEL, PROPS_PER_SLOT, Prop, SITE_BITS, pack_prop,
+    CHOICES, CHOICE_CONIFER, CHOICE_ROCK, CHOICE_SHRUB, CHOICE_TREE, MAX_PROP_LEVEL, PROPS_PER_SLOT, Prop, SITE_BITS,
+    pack_prop,
 };
 import package::shared::sample::{CLEARED, MAX_LAYERS, fixed_height, sample_layer, sample_values};
 
@@ -108,7 +109,9 @@ fn prop_at(job: ChunkJob, site: vec2u, site_bits: u32) -> Prop {
         y = height >> ((ground.scale.bits - 4u) & 31u);
         stands = roll < shrubs && all(cell < job.inside.zw);
     }
-    let choice = select(select(CHOICE_SHRUB, CHOICE_ROCK, roll < rocks), select(CHOICE_TREE, CHOICE_CONIFER, is_conifer), roll < trees);
+    let choice = select(
+        select(CHOICE_SHRUB, CHOICE_ROCK, roll < rocks), select(CHOICE_TREE, CHOICE_CONIFER, is_conifer), roll < trees,
+    );
     stands = stands && height > scatter.dry_above && !has_mark(ground, word, CLEARED);
     let looks = select(0u, ((more >> 12u) & 255u) | 0x100u, stands);
     return Prop(column, layer * CHOICES + choice, y, looks);

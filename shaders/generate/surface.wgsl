@@ -2,8 +2,9 @@
 // the parent chunk has at that spot, so that the surface can morph between levels. A thread makes one patch.
 
 import package::shared::chunk::{
-    BOX, CHUNK_CELLS, CORNERS_ACROSS, ChunkHeader, ChunkJob, ChunkReport, Corner, EAST, EMPTY, Ground, Item, NORTH, NO_LAKE,
-    PATCHES, PATCHES_ACROSS, PATCH_CELLS, PATCH_CORNERS, SOUTH, has_mark, pack_item, parent_corners, sample_index,
+    BOX, CHUNK_CELLS, CORNERS_ACROSS, ChunkHeader, ChunkJob, ChunkReport, Corner, EAST, EMPTY, Ground, Item, NORTH,
+    NO_LAKE, PATCHES, PATCHES_ACROSS, PATCH_CELLS, PATCH_CORNERS, SOUTH, has_mark, pack_item, parent_corners,
+    sample_index,
 };
 import package::shared::sample::{HOLE, TUNNEL_BELOW, fixed_height};
 

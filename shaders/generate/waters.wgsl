@@ -2,9 +2,9 @@
 // water that shows. The sea is drawn apart.
 
 import package::shared::chunk::{
-    BOX, CHUNK_CELLS, CORNERS_ACROSS, ChunkHeader, ChunkJob, ChunkReport, EAST, EMPTY, Ground, Item, MAX_FACES,
-    PATCHES, PATCHES_ACROSS, PATCH_CELLS, PATCH_CORNERS, STILL_BOX, UP, WaterCorner, column_tops, pack_item,
-    parent_corners, sample_index, wall_step,
+    BOX, CHUNK_CELLS, CORNERS_ACROSS, ChunkHeader, ChunkJob, ChunkReport, EAST, EMPTY, Ground, Item, MAX_FACES, PATCHES,
+    PATCHES_ACROSS, PATCH_CELLS, PATCH_CORNERS, STILL_BOX, UP, WaterCorner, column_tops, pack_item, parent_corners,
+    sample_index, wall_step,
 };
 import package::shared::drainage::{MOTION_BITS, PACE_BITS, water_height};
 import package::shared::sample::fixed_height;
@@ -60,8 +60,12 @@ fn patch_water(job: ChunkJob, first: vec2u) -> PatchWater {
             let corner = WaterCorner(vec2(own.x, bitcast<u32>(parent_level << MOTION_BITS)));
             water_corners[(job.slot * CORNERS_ACROSS + at.y) * CORNERS_ACROSS + at.x] = corner;
         }
-        let parent_height = fixed_height(ground.scale, samples[indices.y]) + fixed_height(ground.scale, samples[indices.z]);
-        let are_wet = vec2(is_inland(level, fixed_height(ground.scale, samples[indices.x])), is_inland(parent_level, parent_height >> 1u));
+        let parent_height = fixed_height(ground.scale, samples[indices.y])
+            + fixed_height(ground.scale, samples[indices.z]);
+        let are_wet = vec2(
+            is_inland(level, fixed_height(ground.scale, samples[indices.x])),
+            is_inland(parent_level, parent_height >> 1u),
+        );
         has_water |= any(are_wet);
         has_land |= !all(are_wet);
         motions |= own.x;

@@ -32,7 +32,8 @@ fn listed(index: u32) -> Listed {
 // What a prop's leaves or stone are multiplied by. No two neighbours are quite alike.
 fn own_tint(found: Listed) -> vec3f {
     let shade = f32(found.looks >> 4u) / 15.0 - 0.5;
-    return unpack_color(found.plant.tint) * 4.0 * (1.0 + shade * mix(vec3(0.35), vec3(0.7, 0.4, 0.1), found.plant.shape.leafiness));
+    return unpack_color(found.plant.tint) * 4.0
+        * (1.0 + shade * mix(vec3(0.35), vec3(0.7, 0.4, 0.1), found.plant.shape.leafiness));
 }
 
 // The share of a prop's pixels that its picture draws. Its mesh draws the others.

@@ -1,8 +1,8 @@
 // Sun, sky, shadows and haze, the same for everything that is drawn.
 
 import package::shared::frame::{
-    CLOUD_PERIOD, HIGH_SUN, LIGHT_STEP, SKY_MAP_HEIGHT, SKY_MAP_WIDTH, clamping, cloud_map, frame, repeating, shadow_map,
-    shadow_sampler, sky_map, unpack_light,
+    CLOUD_PERIOD, HIGH_SUN, LIGHT_STEP, SKY_MAP_HEIGHT, SKY_MAP_WIDTH, clamping, cloud_map, frame, repeating,
+    shadow_map, shadow_sampler, sky_map, unpack_light,
 };
 
 // 0, 1 or 2 for low, medium and high.
@@ -22,8 +22,10 @@ fn clear_sky(direction: vec3f) -> vec3f {
     if QUALITY > 0u {
         const TEXELS = vec2f(vec2(SKY_MAP_WIDTH, SKY_MAP_HEIGHT));
         let sunward = direction.z * frame.sun_right.x - direction.x * frame.sun_right.y;
-        let place = sqrt(saturate(vec2(0.5 - 0.5 * sunward, direction.y)));
-        let root = textureSampleLevel(sky_map, clamping, (place * (TEXELS - 1.0) + 0.5) / TEXELS, 0.0).rgb * (1023.0 * LIGHT_STEP);
+        // Under the horizon the sun's glow dies away.
+        let place = sqrt(saturate(vec2(0.5 - 0.5 * sunward * saturate(1.0 + 1.8 * direction.y), direction.y)));
+        let root = textureSampleLevel(sky_map, clamping, (place * (TEXELS - 1.0) + 0.5) / TEXELS, 0.0).rgb
+            * (1023.0 * LIGHT_STEP);
         return root * root;
     }
     // Three colours that are fitted to the map cost a software driver less than reading it.
@@ -83,7 +85,9 @@ fn sun_color_at(relative: vec3f) -> vec3f {
     if QUALITY == 0u {
         return low;
     }
-    return mix(low, unpack_light(frame.high_sun_color), saturate((frame.eye.y + relative.y - frame.haze_floor) / HIGH_SUN));
+    return mix(
+        low, unpack_light(frame.high_sun_color), saturate((frame.eye.y + relative.y - frame.haze_floor) / HIGH_SUN),
+    );
 }
 
 fn ambient_light(normal: vec3f) -> vec3f {
@@ -121,7 +125,8 @@ fn hazed(color: vec3f, relative: vec3f) -> vec3f {
     if QUALITY > 0u {
         // The horizon's colour takes a long way through the air. A shorter one has that of the sky above it.
         let up = max(direction.y, 0.0);
-        let air = clear_sky(vec3(direction.x, up + 0.06 * saturate(1.0 - remoteness) * saturate(1.0 - up * 4.0), direction.z));
+        let air = clear_sky(vec3(direction.x, up
+            + 0.06 * saturate(1.0 - remoteness) * saturate(1.0 - up * 4.0), direction.z));
         return mix(beyond(air, direction), mix(air, color, clearness(relative.y, distance)), before_edge);
     }
     let sky = clear_sky(direction);

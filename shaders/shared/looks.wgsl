@@ -17,7 +17,8 @@ const MATERIALS: u32 = 6u;
 
 // A paint is four words:
 // - its colour, below its material (3 bits) and its texture, counted from 1 (5 bits);
-// - on blocks the colour of its sides, and on the smooth surface that of its plants from afar, below how much they hide;
+// - on blocks the colour of its sides, and on the smooth surface that of its plants from afar, below how much they
+// hide;
 // - its share of flowers, a byte;
 // - how many times its texture fits into a metre, as a float.
 fn material_of(paint: vec4u) -> u32 {

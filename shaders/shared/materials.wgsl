@@ -3,7 +3,8 @@
 import package::shared::frame::{DEBUG_LAYERS, frame};
 import package::shared::light::{level_color, unpack_color};
 import package::shared::looks::{
-    MATERIAL_GRASS, MATERIAL_ROCK, MATERIAL_SAND, MATERIAL_SCREE, MATERIAL_SNOW, TEXTURED, material_of, texture_of, textured,
+    MATERIAL_GRASS, MATERIAL_ROCK, MATERIAL_SAND, MATERIAL_SCREE, MATERIAL_SNOW, TEXTURED, material_of, texture_of,
+    textured,
 };
 import package::shared::noise::{Stone, scatter, solid_noise, stones};
 import package::shared::props::MAX_PROP_LEVEL;
@@ -73,14 +74,22 @@ fn color_of(paint: vec4u, relative: vec3f, normal: vec3f, pixel: f32, swap: f32)
     let place = (relative + frame.eye) * scale;
     let squares = normal * normal * normal * normal;
     let sides = squares * squares / dot(squares, squares);
-    let top = mix(textured(paint, place.xz, pixel * scale), textured(paint, place.xz + vec2(0.37, 0.61), pixel * scale), swap);
+    let top = mix(
+        textured(paint, place.xz, pixel * scale), textured(paint, place.xz + vec2(0.37, 0.61), pixel * scale), swap,
+    );
     let east = textured(paint, vec2(place.z, -place.y), pixel * scale);
     let color = top * sides.y + east * sides.x + textured(paint, vec2(place.x, -place.y), pixel * scale) * sides.z;
     return select(unpack_color(paint.x), color, texture_of(paint) != 0u);
 }
 
-fn painted_color(paints: array<vec4u, 2>, chosen: Painting, relative: vec3f, normal: vec3f, pixel: f32, swap: f32) -> vec3f {
-    let color = mix(color_of(paints[1], relative, normal, pixel, swap), color_of(paints[0], relative, normal, pixel, swap), chosen.share);
+fn painted_color(
+    paints: array<vec4u, 2>, chosen: Painting, relative: vec3f, normal: vec3f, pixel: f32, swap: f32,
+) -> vec3f {
+    let color = mix(
+        color_of(paints[1], relative, normal, pixel, swap),
+        color_of(paints[0], relative, normal, pixel, swap),
+        chosen.share,
+    );
     let of_layers = mix(level_color(chosen.layers.y), level_color(chosen.layers.x), chosen.share);
     return select(color, of_layers, DEBUG && frame.debug == DEBUG_LAYERS);
 }
@@ -161,7 +170,11 @@ fn with_stones(under: Masonry, stone: Stone, is_rock: bool, joint_width: f32, bl
     let joint = saturate(1.0 - abs(inset) / width) * joint_width / width * weight;
     let cover = select(saturate(inset / blur + 0.5), 1.0, is_rock) * weight;
     let kept = select(1.0 - cover, 1.0, is_rock);
-    return Masonry(under.tilt * kept + stone.dice.xyz * cover, under.tone * kept + stone.dice.w * cover, max(under.joint * kept, joint));
+    return Masonry(
+        under.tilt * kept + stone.dice.xyz * cover,
+        under.tone * kept + stone.dice.w * cover,
+        max(under.joint * kept, joint),
+    );
 }
 
 // Rock breaks into flat blocks, and scree is loose stones. Both have two sizes, which follow the pixel.
@@ -195,17 +208,17 @@ fn bedding(relative: vec3f, noise: Patches, pixel: f32) -> f32 {
 
 // Wind ripples, as a gradient.
 fn sand_ripples(relative: vec3f, noise: Patches, pixel: f32) -> vec3f {
-    const ACROSS = vec3(5.0, 0.0, 3.0);
+    const ACROSS = vec3(3.0, 0.0, 2.0);
     let phase = fract(dot(relative + frame.eye, ACROSS) + noise.small.w * 4.5 + noise.large.w * 14.0);
-    let strength = saturate(0.6 + 2.5 * noise.large.w) * saturate(1.0 - pixel * 16.0);
-    return ACROSS * (cos(phase * 6.2832) * strength * 0.03);
+    let strength = saturate(0.6 + 2.5 * noise.large.w) * saturate(1.0 - pixel * 10.0);
+    return ACROSS * (cos(phase * 6.2832) * strength * 0.07);
 }
 
 fn detailed_ground(texel: Texel, relative: vec3f) -> Solid {
     let distance = length(relative);
     let smooth_normal = texel_normal(texel);
     // Ground that is seen at a slant crowds more into a pixel.
-    let pixel = distance * frame.pixel_angle * inverseSqrt(max(abs(dot(smooth_normal, relative)) / distance, 0.15));
+    let pixel = distance * frame.pixel_angle * inverseSqrt(max(abs(dot(smooth_normal, relative)) / distance, 0.28));
     let noise = patches(relative, pixel);
     let octaves = octaves_for(pixel);
     var grain = with_octave(Grain(vec4(0.0), vec4(0.0)), relative, octaves.finest * 16.0, octaves.weights.z);
@@ -225,9 +238,11 @@ fn detailed_ground(texel: Texel, relative: vec3f) -> Solid {
 
     // From afar, soft ground shows only the ribs of its slopes.
     let near = saturate(1.0 - pixel * 1.5);
-    let roundness = (shares.grass * 0.3 + soil * 0.36 + shares.sand * 0.05 + shares.snow * 0.07) * (0.3 + 0.7 * near) + shares.scree * 0.24;
+    let roundness = (shares.grass * 0.3 + soil * 0.36 + shares.sand * 0.13 + shares.snow * 0.07) * (0.3 + 0.7 * near)
+        + shares.scree * 0.24;
     let ribbing = shares.rock * 0.42 + (1.0 - shares.rock) * steepness * (1.0 - near) * (0.16 - 0.08 * shares.snow);
-    var gradient = grain.round.xyz * roundness + grain.ribbed.xyz * ribbing + broken.tilt * (shares.rock * 0.6 + shares.scree * 1.2);
+    var gradient = grain.round.xyz * roundness + grain.ribbed.xyz * ribbing
+        + broken.tilt * (shares.rock * 0.6 + shares.scree * 1.2);
     gradient += noise.small.xyz * (0.05 + 0.16 * shares.rock) + noise.large.xyz * (0.04 + 0.2 * shares.rock);
     gradient += sand_ripples(relative, noise, pixel) * shares.sand;
 
@@ -236,10 +251,13 @@ fn detailed_ground(texel: Texel, relative: vec3f) -> Solid {
     let earth = 1.0 + mottle * vec3(0.35, 0.3, 0.2) + grain.round.w * vec3(0.62, 0.5, 0.4) * (0.5 + 0.5 * near);
     let beds = bedding(relative, noise, pixel) * steepness;
     let weathering = grain.ribbed.w * 0.42 + broken.tone * 0.2;
-    let rock = (1.0 + beds * vec3(0.5, 0.44, 0.36) + noise.large.w * vec3(0.34, 0.28, 0.16) + weathering) * (1.0 - 0.55 * broken.joint);
-    let scree = (1.0 + broken.tone * vec3(0.62, 0.58, 0.52) + grain.round.w * 0.35 + mottle * 0.2) * (1.04 - 0.45 * broken.joint);
-    let sand = 1.0 + mottle * vec3(0.1, 0.12, 0.15) + grain.round.w * 0.12;
-    let tint = turf * shares.grass + earth * soil + rock * shares.rock + scree * shares.scree + sand * shares.sand + 0.94 * shares.snow;
+    let rock = (1.0 + beds * vec3(0.5, 0.44, 0.36) + noise.large.w * vec3(0.34, 0.28, 0.16) + weathering)
+        * (1.0 - 0.55 * broken.joint);
+    let scree = (1.0 + broken.tone * vec3(0.62, 0.58, 0.52) + grain.round.w * 0.35 + mottle * 0.2)
+        * (1.04 - 0.45 * broken.joint);
+    let sand = 1.0 + mottle * vec3(0.14, 0.17, 0.2) + grain.round.w * 0.24;
+    let tint = turf * shares.grass + earth * soil + rock * shares.rock + scree * shares.scree + sand * shares.sand
+        + 0.94 * shares.snow;
 
     let own_share = 1.0 - textured_share(paints, chosen.share);
     var albedo = painted_color(paints, chosen, relative, smooth_normal, pixel, saturate(0.5 + mottling(noise) * 24.0));

@@ -64,7 +64,8 @@ fn planted(prop: Prop, origin: vec2f, level: u32) -> Plant {
     let morph = select(0.0, morph_at(foot, level), level >= SITE_BITS);
     let stays = level < MAX_PROP_LEVEL && (((prop.column.x | prop.column.y) >> (level & 31u)) & 1u) == 0u;
     let thinnings = f32(max(level, SITE_BITS) - SITE_BITS) + morph;
-    scale *= vec2(1.0 + 0.42 * thinnings * shape.leafiness, 1.0 + 0.06 * thinnings) * select(1.0 - morph * morph, 1.0, stays);
+    scale *= vec2(1.0 + 0.42 * thinnings * shape.leafiness, 1.0 + 0.06 * thinnings)
+        * select(1.0 - morph * morph, 1.0, stays);
     let reach = mesh_reach(terrain.detail_distance) * clamp(shape.height / 12.0, 0.5, 1.0);
     return Plant(foot, model, shape, scale, kind.y, length(foot) / reach);
 }

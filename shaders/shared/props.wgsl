@@ -40,5 +40,7 @@ fn pack_prop(prop: Prop) -> vec2u {
 
 fn unpack_prop(words: vec2u) -> Prop {
     let fields = vec3(words.x, words.x >> PROP_FIELD_BITS, words.y) & vec3((1u << PROP_FIELD_BITS) - 1u);
-    return Prop(fields.xy, fields.z, bitcast<i32>(words.y) >> PROP_FIELD_BITS, (words.x >> (2u * PROP_FIELD_BITS)) & 255u);
+    return Prop(
+        fields.xy, fields.z, bitcast<i32>(words.y) >> PROP_FIELD_BITS, (words.x >> (2u * PROP_FIELD_BITS)) & 255u,
+    );
 }

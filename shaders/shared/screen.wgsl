@@ -1,4 +1,5 @@
-// What the shading kernels share: the recorded surfaces, the squares of the picture that hold each kind, and the result.
+// What the shading kernels share: the recorded surfaces, the squares of the picture that hold each kind, and the
+// result.
 
 import package::shared::frame::{NEAR, dither, ray_through};
 import package::shared::light::displayed;

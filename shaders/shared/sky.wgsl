@@ -4,8 +4,9 @@ import package::shared::frame::{cloud_map, frame, repeating, unpack_light};
 import package::shared::light::{QUALITY, beyond, clear_sky, clearness, cloud_place};
 import package::shared::noise::random;
 
-// A cloud is at most this share as deep as it is high above the eye, and its density must be this much greater for that.
-const CLOUD_DEPTH: f32 = 0.24f;
+// A cloud is at most this share as deep as it is high above the eye, and its density must be this much greater for
+// that.
+const CLOUD_DEPTH: f32 = 0.2f;
 const TOP_DENSITY: f32 = 0.1f;
 
 // Above 0 inside a cloud, `up` of the way to its greatest height. `slant` is the metres of ray to each of height.
@@ -29,13 +30,14 @@ fn behind_cloud(sky: vec3f, behind: vec3f, direction: vec3f, cover: f32, lit: f3
     return mix(behind, mix(sky, cloud, sqrt(clearness(height, height * cloud_slant(direction)))), cover * shown);
 }
 
-// Clouds as ripples mirror them: with no detail.
-fn with_soft_clouds(sky: vec3f, direction: vec3f) -> vec3f {
+// Clouds as ripples mirror them: with no detail, and the fainter the more ripples a pixel holds.
+fn with_soft_clouds(sky: vec3f, direction: vec3f, pixel: f32) -> vec3f {
     let density = cloud_density(direction, cloud_slant(direction), 0.25, vec2(0.0));
-    return behind_cloud(sky, sky, direction, saturate(density * 20.0 + 0.3), 0.36);
+    return behind_cloud(sky, sky, direction, smoothstep(-0.06, 0.12, density) / (1.0 + 0.5 * pixel), 0.45);
 }
 
-// Four slices through the layer, from the shaded bases up to the sunlit tops. `chance` moves them, which hides their steps.
+// Four slices through the layer, from the shaded bases up to the sunlit tops. `chance` moves them, which hides their
+// steps.
 fn with_clouds(sky: vec3f, behind: vec3f, direction: vec3f, chance: f32) -> vec3f {
     let lift = chance * select(0.1, 0.27, QUALITY == 2u);
     let slant = cloud_slant(direction);
@@ -57,7 +59,9 @@ fn with_clouds(sky: vec3f, behind: vec3f, direction: vec3f, chance: f32) -> vec3
     let buried = max(densities * vec4(1.0, 0.55, 0.3, 0.1), vec4(0.0)) + max(towards_sun, 0.0) * 0.45;
     let lit = dot(seen, exp2(-13.0 * buried)) / max(cover, 1e-3) * (1.0 + billows * 0.9 + wisps * 0.4);
     let sunward = saturate(dot(direction, frame.sun));
-    return behind_cloud(sky, behind, direction, cover, 0.04 + lit * (0.62 + 0.5 * sunward * sunward * sunward * sunward));
+    return behind_cloud(
+        sky, behind, direction, cover, 0.04 + lit * (0.62 + 0.5 * sunward * sunward * sunward * sunward),
+    );
 }
 
 fn whole_sky(direction: vec3f, chance: f32) -> vec3f {

@@ -22,5 +22,6 @@ fn off_wire(place: vec2f) -> f32 {
 }
 
 fn debug_albedo(albedo: vec3f, level: u32, wire: f32) -> vec3f {
-    return select(albedo, level_color(level), frame.debug == DEBUG_LEVELS) * select(1.0, wire, frame.debug == DEBUG_WIREFRAME);
+    return select(albedo, level_color(level), frame.debug == DEBUG_LEVELS)
+        * select(1.0, wire, frame.debug == DEBUG_WIREFRAME);
 }

@@ -44,7 +44,9 @@ fn lit_solid(solid: Solid, facing: vec3f, relative: vec3f) -> vec3f {
         let through = (0.22 + 0.75 * against * against) * (0.25 + 0.75 * sun) * (1.0 - max(incidence, 0.0));
         direct += vec3(1.1, 1.15, 0.6) * (solid.translucence * through);
     }
-    let light = sun_color_at(relative) * direct + ambient_light(solid.normal) * solid.open;
+    // The sky reaches a leaf from both sides.
+    let light = sun_color_at(relative) * direct
+        + ambient_light(solid.normal) * (solid.open + 0.55 * solid.translucence);
     return hazed(solid.albedo * light + solid.glow, relative);
 }
 
@@ -89,5 +91,12 @@ fn recorded_solid(words: vec4u) -> Solid {
     let facing = unpack_bytes(words.y);
     let light = unpack_bytes(words.z);
     let offset = unpack_halves(words.w) * LONGEST_OFFSET;
-    return Solid(unpack_color(words.x), normalize(facing.xyz - 0.5), facing.w, light.w, light.rgb * light.rgb * BRIGHTEST_GLOW, offset);
+    return Solid(
+        unpack_color(words.x),
+        normalize(facing.xyz - 0.5),
+        facing.w,
+        light.w,
+        light.rgb * light.rgb * BRIGHTEST_GLOW,
+        offset,
+    );
 }

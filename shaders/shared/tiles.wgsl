@@ -37,7 +37,11 @@ fn morphed_texel(slot: u32, parent: u32, place: vec2f, morph: f32) -> Texel {
     let quarter = vec2f(vec2(parent >> SLOT_BITS, parent >> (SLOT_BITS + 1u)) & vec2(1u));
     let within = select(place, (place + quarter) * 0.5, parent >> (SLOT_BITS + 2u) != 0u);
     let coarse = tile_texel(parent & ((1u << SLOT_BITS) - 1u), within);
-    return Texel(mix(own.shape, coarse.shape, morph), mix(own.early_fits, coarse.early_fits, morph), mix(own.late_fits, coarse.late_fits, morph));
+    return Texel(
+        mix(own.shape, coarse.shape, morph),
+        mix(own.early_fits, coarse.early_fits, morph),
+        mix(own.late_fits, coarse.late_fits, morph),
+    );
 }
 
 // The bytes hold the roots of x and z, which leaves gentle slopes more steps.
@@ -54,7 +58,8 @@ struct Painting {
 }
 
 fn fit_bits(early: vec4f, late: vec4f, least: f32) -> u32 {
-    let bits = select(vec4(0u), vec4(1u, 2u, 4u, 8u), early > vec4(least)) | select(vec4(0u), vec4(16u, 32u, 64u, 0u), late > vec4(least));
+    let bits = select(vec4(0u), vec4(1u, 2u, 4u, 8u), early > vec4(least))
+        | select(vec4(0u), vec4(16u, 32u, 64u, 0u), late > vec4(least));
     return bits.x | bits.y | bits.z | bits.w;
 }
 
@@ -63,7 +68,8 @@ fn painting(texel: Texel, hollow: f32, width: f32) -> Painting {
     let middle = 128.0 / 255.0 - hollow / FIT_RANGE;
     let half = 0.5 * width / FIT_RANGE;
     let first = firstTrailingBit(fit_bits(texel.early_fits, texel.late_fits, middle - half) | 128u);
-    let second = firstTrailingBit((fit_bits(texel.early_fits, texel.late_fits, middle) & (~1u << (first & 31u))) | 128u);
+    let second = firstTrailingBit((fit_bits(texel.early_fits, texel.late_fits, middle) & (~1u << (first & 31u)))
+        | 128u);
     let fits = select(texel.early_fits, vec4(texel.late_fits.xyz, 1.0), first >= 4u);
     let pair = select(fits.xy, fits.zw, (first & 2u) != 0u);
     let fit = select(pair.x, pair.y, (first & 1u) != 0u);
@@ -72,6 +78,8 @@ fn painting(texel: Texel, hollow: f32, width: f32) -> Painting {
 
 // `nudge` moves the climate by up to a texel of the paints, which hides their steps.
 fn paint_at(texel: Texel, layer: u32, nudge: vec2f) -> vec4u {
-    let place = clamp(vec2(texel.shape.w, texel.late_fits.w) * terrain.last_paint + 0.5 + nudge, vec2(0.0), vec2(terrain.last_paint));
+    let place = clamp(
+        vec2(texel.shape.w, texel.late_fits.w) * terrain.last_paint + 0.5 + nudge, vec2(0.0), vec2(terrain.last_paint),
+    );
     return textureLoad(paints, vec2i(place), layer, 0);
 }

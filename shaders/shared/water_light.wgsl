@@ -63,7 +63,8 @@ fn wind_waves(relative: vec3f, pixel: f32) -> vec3f {
     var waves = ripples(relative, 2.0, vec2(0.5, 0.25), pixel);
     if QUALITY > 0u {
         let swell = ripples(relative, 16.0, vec2(1.25, -0.5), pixel);
-        waves += 0.9 * ripples(relative + vec3(waves.x, 0.0, waves.y) * 0.15, 0.5, vec2(-0.25, 0.25), pixel) + 0.35 * swell;
+        waves += 0.9 * ripples(relative + vec3(waves.x, 0.0, waves.y) * 0.15, 0.5, vec2(-0.25, 0.25), pixel)
+            + 0.35 * swell;
         // Gusts ruffle some reaches, and leave others glassy.
         waves *= 0.2 + 1.1 * saturate(0.35 + 2.4 * ripples(relative, 128.0, vec2(2.0, 1.0), pixel).z);
     }
@@ -86,7 +87,8 @@ fn carried_waves(relative: vec3f, velocity: vec2f, pixel: f32) -> vec3f {
     let share = abs(2.0 * phases.x - 1.0);
     var waves = mix(streaks(first, along, 1.0, pixel), streaks(second, along, 1.0, pixel), share);
     if QUALITY > 0u {
-        waves = 0.6 * waves + 0.8 * mix(streaks(first, along, 0.125, pixel), streaks(second, along, 0.125, pixel), share);
+        waves = 0.6 * waves + 0.8 * mix(streaks(first, along, 0.125, pixel), streaks(second, along, 0.125, pixel),
+            share);
     }
     return waves;
 }
@@ -116,7 +118,8 @@ fn seen_bed(water: Water, relative: vec3f, waves: vec3f, inland: f32, pixel: f32
     let pebble = stones(at, 0.25, 1.0, vec3(0.0));
     let pebbled = (pebble.dice.x * 0.7 + saturate(pebble.inset * 7.0) * 0.7 - 0.45) * saturate(1.2 - pixel * 9.0);
     let weed = solid_noise(at, 8.0, 1.0).w * saturate(4.0 / pixel);
-    let focus = saturate(1.0 - abs(ripples(at + vec3(waves.x, 0.0, waves.y) * 0.1, 0.5, vec2(0.25, 0.0), pixel).z) * 9.0);
+    let focus = saturate(1.0 - abs(ripples(at + vec3(waves.x, 0.0, waves.y) * 0.1, 0.5, vec2(0.25, 0.0), pixel).z)
+        * 9.0);
     let net = (focus * focus - 0.3) * saturate(sink * 3.0) * saturate(1.0 - pixel * 8.0);
     return bed * (1.0 + pebbled * (0.15 + 0.85 * inland) + weed * saturate(sink) * vec3(1.0, 0.7, 0.8) + net * 0.45);
 }
@@ -132,7 +135,8 @@ fn shore_foam(water: Water, relative: vec3f, waves: vec3f, inland: f32, pixel: f
     let line = saturate(phase * 14.0) * (1.0 - phase) * (1.0 - phase) * saturate(1.25 - depth * 0.9) * (1.0 - inland);
     let froth = max(fringe * 0.85, line * 0.9);
     let lace = ripples(relative, 0.125, vec2(0.0), pixel).z + waves.z * 0.5;
-    return mix(smoothstep(0.25, 0.75, froth + lace * saturate(froth * 4.0) * 0.8), froth * 0.7, saturate(pixel * 3.0)) * mix(0.9, 0.4, inland);
+    return mix(smoothstep(0.25, 0.75, froth + lace * saturate(froth * 4.0) * 0.8), froth * 0.7, saturate(pixel * 3.0))
+        * mix(0.9, 0.4, inland);
 }
 
 fn water_look(water: Water, relative: vec3f, is_running: bool) -> WaterLook {
@@ -147,7 +151,9 @@ fn water_look(water: Water, relative: vec3f, is_running: bool) -> WaterLook {
         waves = mix(waves, carried * (1.3 + 2.0 * white), saturate(length(water.flow.xy) * 1.5));
         // Far off, the flecks of foam merge.
         let flecks = smoothstep(0.0, 1.0, white * 0.75 + carried.z * 1.5) * saturate(white * 5.0);
-        foam = max(foam, mix(flecks, white * 0.7, saturate(pixel * 1.2 - 0.2)) * 0.85 * saturate(water.depth * 6.0 + 0.3));
+        foam = max(
+            foam, mix(flecks, white * 0.7, saturate(pixel * 1.2 - 0.2)) * 0.85 * saturate(water.depth * 6.0 + 0.3),
+        );
     }
     // Red dies first, so shallows are turquoise.
     let through = exp2(-water.depth * mix(vec3(0.7, 0.24, 0.2), vec3(0.42, 0.27, 0.33) * INLAND_MURK, inland));

@@ -18,7 +18,7 @@ use crate::{
 /// The side of the smooth surface's paints in a world with biomes.
 const PAINTS_SIDE: u32 = 128;
 /// A wood from afar, with the shade between its trees, has this share of its leaves' colour.
-const CANOPY_SHADE: f32 = 0.5;
+const CANOPY_SHADE: f32 = 0.58;
 /// Trees hide all the ground once they stand this thickly.
 const CLOSED_WOOD: f64 = 0.3;
 

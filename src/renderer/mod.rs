@@ -1,112 +1,21 @@
 //! Assembles the passes, and streams and draws a world on the caller's device.
 
+mod passes;
 mod planning;
+mod shot;
 mod terrain;
 #[cfg(test)]
 mod tests;
 
-use glam::{Vec2, Vec3Swizzles};
-use terrain::StreamedTerrain;
-
+pub use self::shot::Shot;
+use self::{passes::Passes, terrain::StreamedTerrain};
 use crate::{
-    city::{
-        Car, CityViewpoint, MAX_CITY_REACH,
-        draw::{CityChunkInfo, StreamedCity},
-    },
-    draw::{
-        Ambience, Blend, Call, DebugView, Deferred, Effects, FrameChange, History, Quality, Scene, Settings, Shadows,
-        Sight, SkyPass, Target, TerrainFrame, TerrainPass, Vantage, is_dark, sun_direction,
-    },
-    error::{Error, Result},
-    generate::Shape,
+    city::draw::{CityChunkInfo, StreamedCity},
+    draw::{Quality, Target},
+    error::Result,
     gpu::{Recorder, Timer, Uploader},
-    setters::setters,
-    space::Camera,
-    stream::{ChunkTree, Pace},
-    world::World,
+    stream::Pace,
 };
-
-/// What to draw in one frame.
-#[derive(Clone, Copy)]
-#[non_exhaustive]
-pub struct Shot<'a> {
-    /// The world. The chunks in which it differs from the last frame's are made again, coarse levels first.
-    pub world: &'a World,
-    /// Where it is seen from.
-    pub camera: Camera,
-    /// The width and height of the target, in pixels.
-    pub size: [u32; 2],
-    /// How it is drawn.
-    pub settings: &'a Settings,
-    /// Seconds, for the waves and the clouds.
-    pub time: f64,
-    /// A car to draw in the city. The paper's window follows it, and otherwise the camera.
-    pub car: Option<&'a Car>,
-    /// Streams and culls the city for this camera instead, so that its choices can be looked at from outside.
-    pub frozen: Option<Camera>,
-}
-
-impl<'a> Shot<'a> {
-    /// A shot at time 0, with no car.
-    pub fn new(world: &'a World, camera: Camera, size: [u32; 2], settings: &'a Settings) -> Self {
-        Self { world, camera, size, settings, time: 0.0, car: None, frozen: None }
-    }
-
-    setters! {
-        with_world => world: &'a World,
-        with_camera => camera: Camera,
-        with_settings => settings: &'a Settings,
-        with_time => time: f64,
-        with_car => car: Option<&'a Car>,
-        with_frozen => frozen: Option<Camera>,
-    }
-
-    fn check(&self) -> Result<()> {
-        [self.camera].iter().chain(&self.frozen).try_for_each(Camera::check)?;
-        self.settings.check()?;
-        if self.size.contains(&0) {
-            return Err(Error::Input("the picture's size must be at least 1 x 1".into()));
-        }
-        Ok(())
-    }
-
-    fn effects(&self, target: Target) -> Effects {
-        Effects {
-            target: Some(target),
-            quality: self.settings.quality,
-            shape: Shape::of(self.world, self.settings.style),
-            holes: self.world.stages().has_modifiers(),
-            drained: self.world.is_drained(),
-            night: is_dark(self.settings.time_of_day),
-            debug: self.settings.debug != DebugView::Off,
-            textured: self.world.recipe().files.has_textures(),
-            sky: self.settings.sky,
-        }
-    }
-
-    /// A cell is fine enough at this many times its own width from the eye.
-    fn detail_distance(&self) -> f64 {
-        self.camera.focal_length(self.size[1]) / self.settings.detail
-    }
-
-    fn terrain_frame(&self, terrain: &'a StreamedTerrain, tree: &'a ChunkTree) -> TerrainFrame<'a> {
-        TerrainFrame { pool: &terrain.pool, tree, settings: self.settings, detail_distance: self.detail_distance() }
-    }
-
-    fn city_viewpoint(&self) -> CityViewpoint {
-        let camera = self.frozen.unwrap_or(self.camera);
-        let settings = self.settings;
-        CityViewpoint {
-            frustum: camera.frustum(self.size),
-            view_distance: settings.view_distance,
-            detail_distance: self.detail_distance(),
-            car: self.car.map_or(camera.position, |car| car.position).xz(),
-            sun: (settings.quality != Quality::Low).then(|| sun_direction(settings.time_of_day).as_dvec3()),
-            culling: settings.culling,
-            work: settings.chunks_per_frame as usize,
-        }
-    }
-}
 
 /// What the renderer holds, and what it drew.
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
@@ -147,52 +56,10 @@ pub struct Renderer {
     passes: Passes,
 }
 
-struct Passes {
-    device: wgpu::Device,
-    terrain: Option<StreamedTerrain>,
-    terrain_pass: TerrainPass,
-    city: Option<StreamedCity>,
-    sky: SkyPass,
-    ambience: Ambience,
-    shadows: Shadows,
-    deferred: Deferred,
-    history: History,
-    /// What is drawn in the host's pass, and for which target.
-    scene: Option<(Scene, Target)>,
-    /// The figures that are counted as frames go by.
-    counted: Stats,
-    last: Option<LastShot>,
-}
-
-/// What the last frame was asked for.
-struct LastShot {
-    world: World,
-    settings: Settings,
-    view: (Camera, Option<Camera>, [u32; 2]),
-    moment: (f64, Option<Car>),
-    /// Whether the one before it was the very same, and nothing has been streamed since.
-    is_repeated: bool,
-}
-
 impl Renderer {
     /// A renderer with nothing loaded. It needs no optional feature, and no more than wgpu's default limits.
     pub fn new(device: &wgpu::Device) -> Self {
-        let ambience = Ambience::new(device);
-        let passes = Passes {
-            device: device.clone(),
-            terrain: None,
-            terrain_pass: TerrainPass::new(device),
-            city: None,
-            sky: SkyPass::new(device),
-            shadows: Shadows::new(device, &ambience),
-            ambience,
-            deferred: Deferred::new(device),
-            history: History::default(),
-            scene: None,
-            counted: Stats::default(),
-            last: None,
-        };
-        Self { timer: None, uploader: Uploader::new(device), passes }
+        Self { timer: None, uploader: Uploader::new(device), passes: Passes::new(device) }
     }
 
     /// Starts compiling, on other threads, the shaders that `shot` needs, and says whether they are all ready.
@@ -226,30 +93,7 @@ impl Renderer {
     pub fn prepare(&mut self, encoder: &mut wgpu::CommandEncoder, shot: &Shot, target: Target) -> Result<()> {
         let mut mark =
             |recorder: &mut Recorder, name| self.timer.iter_mut().for_each(|timer| timer.mark(recorder.encoder, name));
-        let passes = &mut self.passes;
-        self.uploader.record(encoder, |recorder| {
-            mark(recorder, "generate");
-            let last_scene = passes.scene.take().filter(|&(_, last_target)| last_target == target);
-            let tree = passes.stream(recorder, shot, Pace::Frame)?;
-            if passes.history.is_finished() && last_scene.is_some() {
-                passes.scene = last_scene;
-                return Ok(());
-            }
-            mark(recorder, "shadows");
-            let blend = passes.next_blend(shot);
-            let (camera, cascades) = passes.vantages(recorder, shot, target, tree.as_ref(), blend.as_ref());
-            for cascade in &cascades {
-                let (scene, _) = passes.scene_from(recorder, shot, tree.as_ref(), cascade)?;
-                passes.shadows.draw(recorder.encoder, cascade, &scene);
-            }
-            mark(recorder, "cull");
-            let (scene, overlay) = passes.scene_from(recorder, shot, tree.as_ref(), &camera)?;
-            mark(recorder, "draw");
-            let mut scene = passes.finish(recorder, shot, camera.effects, scene, blend.as_ref());
-            scene.calls.extend(overlay);
-            passes.scene = Some((scene, target));
-            Ok(())
-        })
+        self.uploader.record(encoder, |recorder| self.passes.prepare(recorder, shot, target, &mut mark))
     }
 
     /// Draws the prepared frame. The pass must match the [`Target`] given to [`Self::prepare`].
@@ -290,157 +134,5 @@ impl Renderer {
     /// The city's chunks that are on the GPU.
     pub fn city_chunks(&self) -> Vec<CityChunkInfo> {
         self.passes.city.as_ref().map_or(Vec::new(), StreamedCity::chunks)
-    }
-}
-
-impl Passes {
-    /// Returns the terrain's chunks, if it has any.
-    fn stream(&mut self, recorder: &mut Recorder, shot: &Shot, pace: Pace) -> Result<Option<ChunkTree>> {
-        self.scene = None;
-        shot.check()?;
-        self.terrain_pass.collect()?;
-        let mut tree = None;
-        let mut new_share = 0.0;
-        if shot.world.has_terrain() {
-            let terrain = StreamedTerrain::fit(&mut self.terrain, &self.device, shot, pace)?;
-            let (chosen, generated) = terrain.stream(recorder, shot, pace)?;
-            self.counted.chunks_uploaded += generated as u64;
-            new_share = generated as f64 / terrain.resident().max(1) as f64;
-            tree = Some(chosen);
-        } else {
-            self.terrain = None;
-        }
-        self.counted.settled = tree.as_ref().is_none_or(|tree| tree.settled);
-        self.counted.complete = tree.as_ref().is_none_or(|tree| tree.is_complete);
-        if let Some(city) = shot.world.shared_city() {
-            let city = StreamedCity::fit(&mut self.city, &self.device, city);
-            let progress = city.stream(recorder, &shot.city_viewpoint(), shot.car, pace);
-            self.counted.chunks_uploaded += progress.seen_uploaded;
-            self.counted.casters_uploaded += progress.casters_uploaded;
-            self.counted.settled &= progress.is_complete;
-            self.counted.complete &= progress.is_complete;
-        } else {
-            self.city = None;
-        }
-        self.note_change(shot, new_share);
-        Ok(tree)
-    }
-
-    /// Ages the shadows and the anti-aliasing by what has changed since the last frame.
-    fn note_change(&mut self, shot: &Shot, streamed: f64) {
-        let view = (shot.camera, shot.frozen, shot.size);
-        let moment = (shot.time, shot.car.cloned());
-        let last =
-            self.last.take().filter(|last| last.world.has_shape_of(shot.world) && last.settings == *shot.settings);
-        if last.is_none() {
-            self.shadows.schedule = Default::default();
-        }
-        let camera_moved = last.as_ref().is_none_or(|last| last.view != view);
-        self.shadows.schedule.age(FrameChange { camera_moved, streamed, settled: self.counted.settled });
-        let is_same = |last: LastShot| {
-            last.moment == moment && (last.world.is(shot.world) || last.world.recipe() == shot.world.recipe())
-        };
-        let is_repeated = !camera_moved && self.counted.settled && last.is_some_and(is_same);
-        if !is_repeated {
-            self.history.disturb();
-            self.counted.finished = false;
-        }
-        self.last = Some(LastShot { world: shot.world.clone(), settings: *shot.settings, view, moment, is_repeated });
-    }
-
-    /// This frame's part in an anti-aliased picture.
-    fn next_blend(&mut self, shot: &Shot) -> Option<Blend> {
-        if shot.settings.quality != Quality::High {
-            self.history = History::default();
-            return None;
-        }
-        // At rest, any shadows that are not exact are drawn anew in this very frame.
-        Some(self.history.next(shot.camera, shot.size, self.last.as_ref().is_some_and(|last| last.is_repeated)))
-    }
-
-    /// Turns the camera's surfaces into what is drawn in the host's pass.
-    fn finish(
-        &mut self,
-        recorder: &mut Recorder,
-        shot: &Shot,
-        effects: Effects,
-        mut scene: Scene,
-        blend: Option<&Blend>,
-    ) -> Scene {
-        self.counted.finished = self.counted.settled && (blend.is_none() || self.history.is_finished());
-        if !effects.is_deferred() {
-            self.deferred.release();
-            scene.calls.extend(effects.sky.then(|| self.sky.prepare(effects)));
-            return scene;
-        }
-        let ground = self.terrain.as_ref().and_then(|terrain| self.terrain_pass.ground_shading(&terrain.pool));
-        self.deferred.draw(recorder, &scene, (effects, shot.size), ground, blend);
-        scene.with_calls(self.deferred.present(effects).into_iter().collect())
-    }
-
-    /// The camera's vantage, and those of the shadow cascades that this frame draws.
-    fn vantages(
-        &mut self,
-        recorder: &mut Recorder,
-        shot: &Shot,
-        target: Target,
-        tree: Option<&ChunkTree>,
-        blend: Option<&Blend>,
-    ) -> (Vantage, Vec<Vantage>) {
-        let mut reach = shot.settings.view_distance;
-        if tree.is_none() {
-            reach = reach.min(MAX_CITY_REACH);
-        }
-        let sight = Sight {
-            world: shot.world,
-            camera: shot.camera,
-            size: shot.size,
-            settings: &shot.settings.with_view_distance(reach),
-            time: shot.time,
-            effects: shot.effects(target),
-            jitter: blend.map_or(Vec2::ZERO, |blend| blend.jitter),
-            dither: blend.map_or(0.0, |blend| blend.dither),
-        };
-        let mut camera = Vantage::of_camera(recorder, &mut self.ambience, &sight);
-        if let Some((terrain, tree)) = self.terrain.as_ref().zip(tree) {
-            self.terrain_pass.begin_frame(recorder, &shot.terrain_frame(terrain, tree), &camera);
-        }
-        let eye = shot.camera.position;
-        let distances = tree.map(|tree| tree.distances(eye)).or(self.city.as_ref().map(|city| city.distances(eye)));
-        let distances = distances.unwrap_or_default().map(|metres| metres.min(reach));
-        let casters = |vantages: &_| self.city.as_mut().map_or(Default::default(), |city| city.fingerprints(vantages));
-        let cascades = self.shadows.cascades(&self.device, &self.ambience, &mut camera, distances, casters);
-        self.counted.settled &= self.shadows.schedule.is_exact();
-        (camera, cascades)
-    }
-
-    /// Records the culling for one vantage, and returns its surfaces, and what is laid over them.
-    fn scene_from(
-        &mut self,
-        recorder: &mut Recorder,
-        shot: &Shot,
-        tree: Option<&ChunkTree>,
-        vantage: &Vantage,
-    ) -> Result<(Scene, Option<Call>)> {
-        let mut scene = self.shadows.scene(recorder, vantage);
-        let mut city_quads = 0;
-        if let Some(city) = &mut self.city {
-            let (calls, quads) = city.prepare(recorder, vantage);
-            scene.calls.extend(calls);
-            city_quads = quads;
-        }
-        let mut overlay = None;
-        if let Some((terrain, tree)) = self.terrain.as_ref().zip(tree) {
-            let calls = self.terrain_pass.prepare(recorder, &shot.terrain_frame(terrain, tree), vantage)?;
-            scene.calls.extend(calls.surfaces);
-            overlay = calls.overlay;
-        }
-        if vantage.is_camera() {
-            self.counted.quads = city_quads;
-            // One more draws the sky, or the finished picture.
-            let last = usize::from(vantage.effects.sky || vantage.effects.is_deferred());
-            self.counted.draw_calls = scene.calls.iter().chain(&overlay).map(Call::draws).sum::<usize>() + last;
-        }
-        Ok((scene, overlay))
     }
 }
