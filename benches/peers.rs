@@ -49,7 +49,7 @@ fn noise_band(make_tile: fn(f64, f64, &mut Tile), band: usize, heights: &mut [f3
     let mut tile = [0.0; TILE * TILE];
     for x in (0..SIDE).step_by(TILE) {
         make_tile(x as f64, (band * TILE) as f64, &mut tile);
-        for (z, row) in tile.chunks_exact(TILE).enumerate() {
+        for (z, row) in tile.as_chunks::<TILE>().0.iter().enumerate() {
             heights[z * SIDE + x..][..TILE].copy_from_slice(row);
             for (layer, &height) in layers[z * SIDE + x..][..TILE].iter_mut().zip(row) {
                 *layer = u8::from(height > 210.0) + u8::from(height > 360.0) + u8::from(height > 468.0);
@@ -103,7 +103,7 @@ fn greedy_quads(heights_from: impl Fn(usize, usize, &mut Tile) + Sync) -> usize 
             let mut quads = 0;
             for base in (low - 1..high).step_by(CHUNK) {
                 // Up is the library's innermost axis, so that a column is one run and its mask one shift.
-                for ((column, mask), top) in voxels.chunks_exact_mut(TILE).zip(&mut opaque).zip(tops) {
+                for ((column, mask), top) in voxels.as_chunks_mut::<TILE>().0.iter_mut().zip(&mut opaque).zip(tops) {
                     let filled = (top - base + 1).clamp(0, TILE as i32) as usize;
                     column[..filled].fill(1);
                     column[filled..].fill(0);

@@ -144,7 +144,7 @@ fn record(blade: Blade) -> @location(0) vec4u {
     }
     let albedo = blade.color * (texel.g * texel.g * 1.75) + blade.petals * texel.r * texel.r;
     var solid = matte(albedo, normalize(blade.normal), 0.9);
-    solid.translucence = 0.45;
+    solid.translucence = 0.28;
     solid.shadow_offset.x = 0.05;
     return record_solid(solid);
 }

@@ -64,7 +64,7 @@ fn sunlit(relative: vec3f, normal: vec3f) -> f32 {
     // The frames of anti-aliasing soften the edge.
     let nudge = frame.jitter * frame.size * (0.7 / texels);
     let lit = textureSampleCompareLevel(shadow_map, shadow_sampler, uv + nudge, layer, depth);
-    return select(1.0, lit, max(abs(at.x), abs(at.y)) < 0.495) * (1.0 - 0.66 * cloud_shade(relative));
+    return select(1.0, lit, max(abs(at.x), abs(at.y)) < 0.495) * (1.0 - 0.56 * cloud_shade(relative));
 }
 
 // The clouds' place in their map, at a relative x and z.

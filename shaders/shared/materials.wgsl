@@ -276,6 +276,6 @@ fn detailed_ground(texel: Texel, relative: vec3f) -> Solid {
     // Trees hide the sky from the ground under them.
     let open = openness(texel, smooth_normal) * (1.0 - 0.3 * (wooded - canopy)) * (1.0 - 0.5 * broken.joint * stony);
     var solid = matte(albedo, bumped(smooth_normal, gradient), open);
-    solid.translucence = 0.45 * canopy + 0.25 * shares.grass * (1.0 - canopy);
+    solid.translucence = 0.45 * canopy + 0.16 * shares.grass * (1.0 - canopy);
     return solid;
 }

@@ -11,7 +11,9 @@ const TOP_DENSITY: f32 = 0.1f;
 
 // Above 0 inside a cloud, `up` of the way to its greatest height. `slant` is the metres of ray to each of height.
 fn cloud_density(direction: vec3f, slant: f32, up: f32, aside: vec2f) -> f32 {
-    let place = cloud_place(direction.xz * (slant * max(frame.cloud_height, 1.0) * (1.0 + up * CLOUD_DEPTH)) + aside);
+    // Far clouds are flattened, or their slices would part.
+    let depth = CLOUD_DEPTH * saturate(direction.y * 3.5 + 0.05);
+    let place = cloud_place(direction.xz * (slant * max(frame.cloud_height, 1.0) * (1.0 + up * depth)) + aside);
     return textureSampleLevel(cloud_map, repeating, place, 0.0).r - frame.cloud_threshold - up * up * TOP_DENSITY;
 }
 

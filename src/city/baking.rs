@@ -65,7 +65,7 @@ impl City {
 impl Baker {
     fn add(&mut self, prefab: Prefab, tint: u32, origin: DVec3, put: impl Fn(Vec3, Vec3) -> (DVec3, Vec3)) {
         let mesh = self.prefabs.entry(prefab).or_insert_with(|| prefab.mesh());
-        for triangle in mesh.indices.chunks_exact(3) {
+        for triangle in mesh.indices.as_chunks::<3>().0 {
             let own = mesh.vertices[usize::from(triangle[0])].surface.to_le_bytes();
             let tint = tint.to_le_bytes();
             let material = u32::from(own[3]);

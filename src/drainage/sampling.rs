@@ -181,11 +181,8 @@ fn enter_cell_row<S: Simd>(_: S, rows: &mut DrainedRows) {
             }
             let [a, b, c, d] = &four;
             let line = &mut block.lines[knot_row as usize % 4];
-            for column in 0..BLOCK {
-                line.set(
-                    column,
-                    Taps::at(block.places[column]).blend([a.at(column), b.at(column), c.at(column), d.at(column)]),
-                );
+            for (column, &place) in block.places.iter().enumerate() {
+                line.set(column, Taps::at(place).blend([a.at(column), b.at(column), c.at(column), d.at(column)]));
             }
         }
         rows.listed.clear();

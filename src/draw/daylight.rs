@@ -13,6 +13,7 @@ const NOON_ELEVATION: f32 = 56.0;
 const SUN: Vec3 = Vec3::new(1.36, 1.39, 1.44);
 /// A picture shows the sky brighter against the land than it is, as the eye does.
 const SKY_GAIN: f32 = 2.5;
+const LOW_SUN_GLOW: f32 = 0.1;
 const GROUND_ALBEDO: Vec3 = Vec3::new(0.19, 0.19, 0.13);
 /// The eye adapts to this much light, by this power of what is missing, and by up to this many times.
 const NOON_LIGHT: f32 = 0.72;
@@ -125,6 +126,8 @@ impl Daylight {
             from_above.lerp(Vec3::splat(brightness(from_above)), 0.5) * exposure * 1.7 + NIGHT_SKY_LIGHT * darkness;
         let [sun_color, high_sun_color] =
             [low_sun, high_sun].map(|color| (color * exposure).clamp_length_max(2.1) + MOON * darkness);
+        // Clouds and the glow round a low sun hand its colour on to the shade.
+        let sky_light = sky_light + sun_color * (LOW_SUN_GLOW * (1.0 - sine * 3.0).clamp(0.0, 1.0));
         let horizon = (sky[2 * WIDTH + WIDTH / 2] + sky[3 * WIDTH - 1]) / 2.0;
         Self {
             sun: sun_direction(hour),

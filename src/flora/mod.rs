@@ -32,7 +32,7 @@ pub(crate) fn models(kind: ObjectKind, is_smooth: bool) -> Vec<Model> {
 /// The colour of a kind's leaves, or of its stone, in light.
 pub(crate) fn own_color(kind: ObjectKind) -> Vec3 {
     match kind {
-        ObjectKind::Conifer => Vec3::new(0.085, 0.17, 0.07),
+        ObjectKind::Conifer => Vec3::new(0.1, 0.18, 0.06),
         ObjectKind::Broadleaf => Vec3::new(0.155, 0.27, 0.055),
         ObjectKind::Birch => Vec3::new(0.22, 0.35, 0.07),
         ObjectKind::Palm => Vec3::new(0.14, 0.28, 0.05),

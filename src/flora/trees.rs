@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{assets::Model, field::ObjectKind};
 
-const BARK: Cover = Cover { skin: SharedSkin::Bark, color: Vec3::new(0.21, 0.165, 0.11), is_tinted: false };
+const BARK: Cover = Cover { skin: SharedSkin::Bark, color: Vec3::new(0.3, 0.235, 0.155), is_tinted: false };
 const BIRCH_BARK: Cover = Cover { skin: SharedSkin::BirchBark, color: Vec3::new(0.74, 0.71, 0.64), is_tinted: false };
 
 pub(super) fn model(kind: ObjectKind, variant: u32) -> Model {

@@ -67,6 +67,9 @@ impl Recipe {
             return Err(Error::setting("biomes", problem));
         }
         let names: Vec<String> = self.layers.iter().map(|layer| normal_key(&layer.name)).collect();
+        if let Some(i) = (0..names.len()).find(|&i| !self.biomes.is_empty() && names[..i].contains(&names[i])) {
+            return Err(Error::setting(format!("layers.{i}.name"), "an earlier layer has it too, and biomes go by it"));
+        }
         for (i, biome) in self.biomes.iter().enumerate() {
             if let Some(unknown) = biome.layers.0.keys().find(|name| !names.contains(name)) {
                 let problem = format!("there is no such layer; the world has {}", names.join(", "));

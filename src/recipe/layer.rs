@@ -77,6 +77,11 @@ impl Layer {
     pub(super) const LOOKS: [&str; 7] =
         ["color", "side_color", "leaf_color", "material", "flowers", "texture", "texture_size"];
 
+    /// Whether a biome would take `name` for this layer's.
+    pub fn is_named(&self, name: &str) -> bool {
+        super::normal_key(&self.name) == super::normal_key(name)
+    }
+
     /// The name and the range of each of drainage's channels, in the order of their bytes.
     pub(crate) fn channel_ranges(&self) -> [(&'static str, [f64; 2]); 4] {
         [("flow", self.flow), ("sediment", self.sediment), ("wetness", self.wetness), ("curvature", self.curvature)]

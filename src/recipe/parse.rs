@@ -172,7 +172,13 @@ impl Reader {
             return (0..).zip(tables).try_for_each(|(i, table)| self.read_table(&format!("{key}.{i}"), table, locate));
         }
         if let Some((biome, within)) = self.layers_of_biome(key) {
-            return self.read_change(biome, within, item, locate).unwrap_or_else(|problem| Err(fail(problem)));
+            if within.is_none() {
+                self.recipe.biomes[biome].layers = Default::default();
+            }
+            return match item.as_table_like() {
+                Some(table) => self.read_table(key, table, locate),
+                None => self.read_change(biome, within.unwrap_or_default(), item).map_err(fail),
+            };
         }
         let is_table = self.recipe.tables().iter().any(|(table, _)| *table == key);
         match item.as_table_like() {
@@ -202,22 +208,15 @@ impl Reader {
         }
     }
 
-    /// If a key is `biomes.N.layers` or lies within that: the biome, and the rest of the key.
-    fn layers_of_biome<'k>(&self, key: &'k str) -> Option<(usize, &'k str)> {
+    /// If a key is `biomes.N.layers` or lies within that: the biome, and any rest of the key.
+    fn layers_of_biome<'k>(&self, key: &'k str) -> Option<(usize, Option<&'k str>)> {
         let (index, rest) = key.strip_prefix("biomes.")?.split_once('.')?;
-        let within = if rest == "layers" { "" } else { rest.strip_prefix("layers.")? };
+        let within = if rest == "layers" { None } else { Some(rest.strip_prefix("layers.")?) };
         Some((index.parse().ok().filter(|&index| index < self.recipe.biomes.len())?, within))
     }
 
-    /// Reads a biome's layers, one of them, or one setting of one. The outer error is this item's own.
-    fn read_change(&mut self, biome: usize, within: &str, item: &Item, locate: Locate) -> Result<Result<()>, String> {
-        if within.is_empty() {
-            self.recipe.biomes[biome].layers = Default::default();
-        }
-        if let Some(table) = item.as_table_like() {
-            let key = format!("biomes.{biome}.layers.{within}");
-            return Ok(self.read_table(key.trim_end_matches('.'), table, locate));
-        }
+    /// Reads one setting of one of a biome's layers.
+    fn read_change(&mut self, biome: usize, within: &str, item: &Item) -> Result<(), String> {
         let (layer, name) =
             within.rsplit_once('.').ok_or("name a layer and a setting, as in layers.grass.trees = 0.1")?;
         let mut blank = Layer::default();
@@ -230,7 +229,7 @@ impl Reader {
         };
         setting.assign(value_of(item)?)?;
         self.recipe.biomes[biome].layers.insert(layer, setting);
-        Ok(Ok(()))
+        Ok(())
     }
 
     /// Applies `key=value`, where the value is TOML or a bare word. A layer or a biome goes by its index or its name.
@@ -259,7 +258,14 @@ impl Reader {
             let problem = format!("name the preset as the world instead, as in `farland view {text}`");
             return Err(Error::Setting { place: OVERRIDE.into(), key, problem });
         }
-        self.read_item(&key, &Item::Value(value), OVERRIDE.into(), &|_| OVERRIDE.into())
+        let before = self.recipe.layers.clone();
+        self.read_item(&key, &Item::Value(value), OVERRIDE.into(), &|_| OVERRIDE.into())?;
+        // The biomes know a layer by its name.
+        let Recipe { layers, biomes, .. } = &mut self.recipe;
+        for (old, new) in before.iter().zip(layers).filter(|_| key.starts_with("layers.")) {
+            biomes.iter_mut().for_each(|biome| biome.layers.rename(&old.name, Some(&new.name)));
+        }
+        Ok(())
     }
 
     fn finish(mut self, load_files: impl FnOnce(&mut Recipe) -> Result<()>) -> Result<Recipe> {

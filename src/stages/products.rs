@@ -42,7 +42,7 @@ impl Products<'_> {
     pub(super) fn prefetch(&self) {
         let arrays: [&[u8]; 3] = [cast_slice(self.values), cast_slice(self.heights), self.layers];
         for bytes in arrays {
-            bytes.chunks_exact(CACHE_LINE).for_each(|line| prefetch(&line[0]));
+            bytes.as_chunks::<CACHE_LINE>().0.iter().for_each(|line| prefetch(&line[0]));
         }
     }
 

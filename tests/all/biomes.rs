@@ -260,6 +260,17 @@ fn biomes_are_edited_and_saved_as_any_table() {
 }
 
 #[test]
+fn a_layer_with_any_name_keeps_its_biomes_settings() {
+    for name in ["", "misc.", "Wet-Sand 2"] {
+        let renamed = parsed(PATCHES, &[&format!("layers.low.name='{name}'")]);
+        let saved = Recipe::parse(&renamed.recipe().to_toml()).unwrap();
+        assert!(saved.layers[0].name == name && saved.layers_by_biome()[0][0].up_to == Some(-1.0), "{name}");
+    }
+    let twins = Recipe::parse(&PATCHES.replace("name = \"low\"", "name = \"high GROUND\""));
+    assert!(twins.unwrap_err().to_string().contains("layers.1.name"));
+}
+
+#[test]
 fn mistakes_in_biomes_are_named() {
     for (from, to, expected) in [
         ("layers.low =", "layers.lwo =", "low"),

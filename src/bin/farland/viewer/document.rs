@@ -35,6 +35,8 @@ pub struct Document {
     rescue: Rescue,
     /// The draft that the rescue file was last written for.
     rescued: Option<Recipe>,
+    /// The last draft whose files could not be used, and why. They are not read again for every frame.
+    unreadable: Option<(Recipe, String)>,
 }
 
 impl Document {
@@ -61,6 +63,7 @@ impl Document {
             redone: Vec::new(),
             rescue: Rescue::default(),
             rescued: None,
+            unreadable: None,
         })
     }
 
@@ -103,8 +106,7 @@ impl Document {
     /// Takes in the draft, and says whether the world's shape has changed. While `is_editing`, as when a slider is
     /// held, the changes add up to one step of the history.
     pub fn commit(&mut self, is_editing: bool) -> bool {
-        let folder = self.folder();
-        let files = if self.draft == self.valid { Ok(()) } else { self.draft.load_files(folder) };
+        self.load_files();
         if !is_editing && self.draft != self.settled {
             self.undone.push(std::mem::replace(&mut self.settled, self.draft.clone()));
             self.undone.drain(..self.undone.len().saturating_sub(MAX_UNDO));
@@ -112,14 +114,32 @@ impl Document {
         }
         self.problem = self.file_problem.clone();
         if self.draft != self.valid {
-            match self.draft.check().and(files).and_then(|()| World::check(&self.draft)) {
-                Ok(()) => self.valid = self.draft.clone(),
-                Err(error) => self.problem = Some(error.to_string()),
+            let unreadable = self.unreadable.as_ref().map(|(_, problem)| problem.clone());
+            match unreadable.or_else(|| World::check(&self.draft).err().map(|error| error.to_string())) {
+                None => self.valid = self.draft.clone(),
+                problem => self.problem = problem,
             }
         }
         let before = self.world().clone();
         self.maker.follow(&self.valid);
         !self.world().has_shape_of(&before)
+    }
+
+    fn load_files(&mut self) {
+        self.unreadable.take_if(|(tried, _)| *tried != self.draft);
+        if self.unreadable.is_none()
+            && self.draft != self.valid
+            && let Err(error) = self.draft.load_files(self.folder())
+        {
+            self.unreadable = Some((self.draft.clone(), error.to_string()));
+        }
+    }
+
+    /// Makes the paths in the draft and its history good from any folder.
+    fn anchor_files(&mut self) {
+        let folder = self.folder();
+        let recipes = [&mut self.draft, &mut self.settled].into_iter().chain(&mut self.undone).chain(&mut self.redone);
+        recipes.for_each(|recipe| recipe.anchor_files(&folder));
     }
 
     /// Whether there is a step to undo, and one to redo.
@@ -148,6 +168,7 @@ impl Document {
         let opened =
             Self::open(&WorldArgs { world: Some(name.into()), ..WorldArgs::default() }, &PictureArgs::default())?;
         let rescued = self.leave_changes()?;
+        self.anchor_files();
         self.valid = opened.valid;
         self.maker = opened.maker;
         self.draft = opened.draft;
@@ -185,7 +206,7 @@ impl Document {
     pub fn save(&mut self, path: &Path) -> Result<()> {
         World::check(&self.draft)?;
         if folder_of(path) != self.folder() {
-            self.draft.anchor_files(self.folder());
+            self.anchor_files();
         }
         self.commit(false);
         let text = if self.path().as_deref() == Some(path) {

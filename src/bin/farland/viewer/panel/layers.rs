@@ -19,7 +19,7 @@ pub fn show(ui: &mut Ui, recipe: &mut Recipe, histogram: &[f32]) {
     ui.weak("Heights from 0 to 1. Drag a line to move a threshold.");
     let layers = &mut recipe.layers;
     let count = layers.len();
-    let names: Vec<String> = layers.iter().map(|layer| layer.name.clone()).collect();
+    let before = layers.clone();
     let mut swapped = None;
     let mut removed = None;
     let mut renamed = None;
@@ -42,10 +42,8 @@ pub fn show(ui: &mut Ui, recipe: &mut Recipe, histogram: &[f32]) {
         let name = layer.name.clone();
         header.body_unindented(|ui| settings::table(ui, &format!("layer {i}"), layer.settings()));
         // A name that is typed on the way to another must not take a second layer's place in the biomes.
-        if layer.name != name
-            && !recipe.biomes.is_empty()
-            && names.iter().any(|other| other.eq_ignore_ascii_case(&layer.name) && *other != name)
-        {
+        let is_taken = |typed: &str| before.iter().any(|other| other.name != name && other.is_named(typed));
+        while !recipe.biomes.is_empty() && layer.name != name && is_taken(&layer.name) {
             layer.name.push('2');
         }
         if layer.name != name {
@@ -71,7 +69,8 @@ pub fn show(ui: &mut Ui, recipe: &mut Recipe, histogram: &[f32]) {
         let place = layers[..count - 1].iter().rposition(has_threshold).map_or(0, |last| last + 1);
         let below = layers[..place].iter().filter_map(|layer| layer.up_to).fold(0.0, f64::max);
         let mut layer = Layer::default();
-        layer.name = format!("layer{count}");
+        let mut names = (count..).map(|number| format!("layer{number}"));
+        layer.name = names.find(|name| !before.iter().any(|other| other.is_named(name))).expect("they never end");
         layer.color = Color::hex(0xa9805a);
         layer.up_to = Some(below.midpoint(layers[count - 1].up_to.unwrap_or(1.0).max(below + 0.01)));
         layers.insert(place, layer);
