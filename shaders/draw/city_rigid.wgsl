@@ -58,10 +58,10 @@ fn vertex(corner: PrefabVertex, instance: Rigid) -> Wall {
     return Wall(clip, relative, grid, normal, unpack_color(corner.surface) * tint, key);
 }
 
-// How brightly a group of 2^bits bays and storeys is lit. A group has dark rooms too, but the eye sees the lit ones.
+// How brightly a group of 2^bits bays and storeys is lit. A group has dark rooms too.
 fn rooms_lit(grid: vec2f, bits: vec2u, seed: i32) -> f32 {
     let group = random(vec3(vec2i(grid) >> (bits & vec2(31u)), seed + 256 * i32(bits.x + bits.y)));
-    return f32(group > 0.2) * group * select(2.0, 3.0, bits.x + bits.y > 0u);
+    return f32(group > 0.2) * group * select(2.0, 1.4, bits.x + bits.y > 0u);
 }
 
 fn solid_of(wall: Wall) -> Solid {
@@ -86,8 +86,10 @@ fn solid_of(wall: Wall) -> Solid {
         let groups = max(log2(blur * 1.5), vec2(0.0));
         let finer = vec2u(groups);
         let seed = i32((wall.key >> 8u) & 255u);
-        let coarser = rooms_lit(wall.grid, finer + 1u, seed);
-        is_lit = mix(rooms_lit(wall.grid, finer, seed), coarser, fract(max(groups.x, groups.y))) * f32(is_facade);
+        let t = fract(groups);
+        let low = mix(rooms_lit(wall.grid, finer, seed), rooms_lit(wall.grid, finer + vec2(1u, 0u), seed), t.x);
+        let tall = mix(rooms_lit(wall.grid, finer + vec2(0u, 1u), seed), rooms_lit(wall.grid, finer + 1u, seed), t.x);
+        is_lit = mix(low, tall, t.y) * f32(is_facade);
     }
     let lamplight = vec3(1.0, 0.68, 0.3) * pane * is_lit + wall.color * 3.0 * f32(material == LAMP);
     let lights = select(vec3(0.0), frame.night * lamplight, NIGHT);

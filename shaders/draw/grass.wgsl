@@ -67,7 +67,8 @@ fn smooth_root(lawn: Lawn, at: vec2f, place: vec2f) -> Root {
     let chosen = painting(texel, hollowness(patches(vec3(place.x, y - terrain.eye.y, place.y), 0.01)), 0.45);
     let paint = paint_at(texel, select(chosen.layers.y, chosen.layers.x, chosen.share > 0.5), vec2(0.0));
     let normal = texel_normal(texel);
-    return Root(y, paint, normal, saturate(normal.y * 5.0 - 2.6));
+    // It thins out at a border, so that no rounding decides a whole tuft.
+    return Root(y, paint, normal, saturate(normal.y * 5.0 - 2.6) * saturate(abs(chosen.share - 0.5) * 3.0));
 }
 
 fn block_root(lawn: Lawn, cell: vec2u, word: u32) -> Root {

@@ -41,7 +41,7 @@ fn mirrored_land(pixel: Pixel, ray: vec3f) -> vec4f {
     // The last share of the span that was clear, and the first that was not.
     var clear = 0.0;
     var met = 2.0;
-    var step = 1.0 - 0.9 * dither(start.xy);
+    var step = 0.55;
     loop {
         let share = step * (step + 4.0) / f32(MIRROR_STEPS * (MIRROR_STEPS + 4u));
         met = select(met, min(met, share), has_met(start + span * share, start.z));
