@@ -24,7 +24,7 @@ const CLOUD_CLEARANCE: f64 = 500.0;
 const LOWEST_CLOUDS: f64 = 2200.0;
 /// The colour of the land beyond the view distance, where that is not sea, and that of a flat city.
 const FAR_LAND: Vec3 = Vec3::new(0.13, 0.17, 0.1);
-const FAR_CITY: Vec3 = Vec3::new(0.15, 0.15, 0.15);
+const FAR_PAVING: Vec3 = Vec3::new(0.15, 0.15, 0.15);
 /// Stands in for the level of a sea that is not there.
 pub(super) const NO_SEA: f32 = -1e9;
 
@@ -108,7 +108,7 @@ impl Vantage {
         let far_land = if is_all_sea {
             light.horizon * 0.45 + light_of(recipe.water.color) * daylight * 0.4
         } else {
-            daylight * if world.has_terrain() { FAR_LAND } else { FAR_CITY }
+            daylight * if world.has_terrain() { FAR_LAND } else { FAR_PAVING }
         };
         let frame = Frame {
             clip_from_relative: Mat4::from_translation(jitter.extend(0.0)) * camera.clip_from_relative(aspect),

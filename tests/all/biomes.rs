@@ -134,7 +134,7 @@ fn the_sea_and_rivers_wet_the_land_beside_them() {
         let found = places.filter(|&[x, z]| (low..high).contains(&(coast.height_at(x, z) - 1800.0)));
         mean(found.map(|[x, z]| coast.climate_at(x, z).unwrap().moisture))
     };
-    assert!(moisture_between(0.0, 60.0) > moisture_between(900.0, 3000.0) + 0.05);
+    assert!(moisture_between(0.0, 60.0) > moisture_between(450.0, 3000.0) + 0.05);
 
     let wilds = world("wilds", &calm);
     let region = Region { origin: [-80_000.0; 2], size: [320; 2], step: 512.0 };

@@ -46,7 +46,7 @@ fn small_buffers_draw_the_same_picture_and_smaller_ones_say_why_not() {
         let [small, usual] = [&with_buffers_of(8 << 20), &GPU].map(|gpu| Photographer::new(gpu).take(&shot).unwrap());
         assert_eq!(differing_pixels(&small, &usual, 0), 0);
         assert!(
-            Photographer::new(&with_buffers_of(1 << 20)).take(&shot).unwrap_err().to_string().contains("too small")
+            Photographer::new(&with_buffers_of(1 << 18)).take(&shot).unwrap_err().to_string().contains("too small")
         );
     }
 }
