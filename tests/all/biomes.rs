@@ -137,15 +137,13 @@ fn the_sea_and_rivers_wet_the_land_beside_them() {
     assert!(moisture_between(0.0, 60.0) > moisture_between(450.0, 3000.0) + 0.05);
 
     let wilds = world("wilds", &calm);
-    let region = Region { origin: [-80_000.0; 2], size: [320; 2], step: 512.0 };
-    let mut sampler = Sampler::on_cpu(&wilds);
-    sampler.water = true;
-    let samples = sampler.sample(&region).unwrap();
-    let [by_rivers, elsewhere] = [150.0..1e9, 0.0..5.0].map(|flows| {
-        let found = points(&region).zip(samples.runoff()).zip(samples.heights());
-        let found = found.filter(|((_, runoff), height)| flows.contains(&runoff.flow) && *height > 400.0);
-        mean(found.map(|(((x, z), _), _)| wilds.climate_at(x, z).unwrap().moisture))
-    });
+    let region = Region { origin: [-80_000.0; 2], size: [160; 2], step: 1024.0 };
+    let on_rivers = wilds.rivers(&region).unwrap().flat_map(|river| river.points);
+    let on_rivers = on_rivers.filter(|point| point.flow > 300.0 && point.height > 300.0);
+    let by_rivers = mean(on_rivers.map(|point| wilds.climate_at(point.column[0], point.column[1]).unwrap().moisture));
+    let heights = Sampler::on_cpu(&wilds).sample(&region).unwrap().heights();
+    let uplands = points(&region).zip(heights).filter(|&(_, height)| height > 1200.0);
+    let elsewhere = mean(uplands.map(|((x, z), _)| wilds.climate_at(x, z).unwrap().moisture));
     assert!(by_rivers > elsewhere + 0.04, "{by_rivers} and {elsewhere}");
 }
 

@@ -97,7 +97,7 @@ fn names(source: &str) -> Vec<String> {
 fn only_the_world_and_the_renderer_name_the_city() {
     let src = Path::new(ROOT).join("src");
     let is_city = |name: &String| name == "city" || name == "CITY" || name.contains("City");
-    let assemblers = ["world/mod.rs", "renderer/mod.rs"];
+    let assemblers = ["world/mod.rs", "renderer/mod.rs", "renderer/passes.rs", "renderer/shot.rs"];
     assert!(assemblers.iter().all(|file| names(&source(&src.join(file))).iter().any(is_city)));
     // The recipe holds every setting, the city's too.
     for module in ORDER.iter().filter(|module| !["recipe", "city", "city/draw"].contains(module)) {
