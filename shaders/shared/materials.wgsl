@@ -6,7 +6,7 @@ import package::shared::looks::{
     MATERIAL_GRASS, MATERIAL_ROCK, MATERIAL_SAND, MATERIAL_SCREE, MATERIAL_SNOW, TEXTURED, material_of, texture_of,
     textured,
 };
-import package::shared::noise::{Stone, scatter, solid_noise, stones};
+import package::shared::noise::{Stone, scatter, solid_noise, speckle, stones};
 import package::shared::props::MAX_PROP_LEVEL;
 import package::shared::surface::{Solid, matte};
 import package::shared::terrain::terrain;
@@ -266,10 +266,14 @@ fn detailed_ground(texel: Texel, relative: vec3f) -> Solid {
 
     // The plants' colour takes over as they shrink to pixels and are no longer drawn.
     let last_plants = terrain.detail_distance * terrain.spacing * f32(2u << MAX_PROP_LEVEL);
+    let remoteness = smoothstep(0.08, 0.75, distance / last_plants);
     let cover = mix(f32(paints[1].y >> 24u), f32(paints[0].y >> 24u), chosen.share) / 255.0;
-    let wooded = saturate(cover + (grain.round.w + noise.large.w) * cover * (1.0 - cover) * 3.0);
-    let canopy = wooded * smoothstep(0.08, 0.75, distance / last_plants) * f32(!DEBUG);
-    let leaves = mix(unpack_color(paints[1].y), unpack_color(paints[0].y), chosen.share) * (1.0 + grain.round.w * 0.9);
+    // Crowns and the gaps between them, or from further off, clumps.
+    let crowns = speckle(relative, max(pixel * 1.6, 4.0)) * remoteness;
+    let wooded = saturate(cover + (grain.round.w + noise.large.w + crowns * 0.5) * cover * (1.0 - cover) * 3.0);
+    let canopy = wooded * remoteness * f32(!DEBUG);
+    let leaves = mix(unpack_color(paints[1].y), unpack_color(paints[0].y), chosen.share)
+        * (1.0 + grain.round.w * 0.7 + crowns * 1.1);
     albedo = mix(albedo, max(leaves, vec3(0.0)), canopy);
     gradient += grain.round.xyz * (0.3 * canopy);
 

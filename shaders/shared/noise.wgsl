@@ -49,6 +49,18 @@ fn wrapped(relative: vec3f, size: f32) -> vec4f {
     return vec4(place, select(DETAIL_PERIOD, BROAD_PERIOD, is_broad)) / size;
 }
 
+// From -0.5 to 0.5, in specks about `width` wide: those of two powers of two, mixed. Unlike the rest, it is flat.
+fn speckle(relative: vec3f, width: f32) -> f32 {
+    let level = log2(width);
+    let place = wrapped(relative, exp2(floor(level)));
+    let cell = bitcast<vec2u>(vec2i(floor(place.xz))) & vec2(u32(place.w) - 1u);
+    let x = vec2(cell.x, cell.x >> 1u) * 0x9e3779b1u;
+    let z = vec2(cell.y, cell.y >> 1u) * 0xc2b2ae3du;
+    let sizes = (u32(level) + vec2(0u, 1u)) * 0x85ebca77u;
+    let found = scatter((x ^ z ^ sizes).xyxy);
+    return mix(found.x, found.y, fract(level));
+}
+
 // Three times a rotation. Whole numbers keep the period, and no face of the lattice is then level or upright.
 const TILT = mat3x3f(2.0, 1.0, 2.0, 1.0, 2.0, -2.0, -2.0, 2.0, 1.0);
 

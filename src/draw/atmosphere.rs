@@ -12,6 +12,8 @@ const AIR_HEIGHT: f32 = 8.0;
 const DUST_HEIGHT: f32 = 1.2;
 const AIR_SCATTERING: Vec3 = Vec3::new(0.0062, 0.0145, 0.0355);
 const DUST_SCATTERING: f32 = 0.006;
+/// The haze of morning and evening, as a multiple of the dust. It makes the golden glow round a low sun.
+const LOW_SUN_HAZE: f32 = 7.0;
 /// Spread as the air is. It is what keeps the zenith blue at dusk.
 const OZONE_ABSORPTION: Vec3 = Vec3::new(0.0024, 0.0036, 0.0002);
 /// How strongly dust scatters forward.
@@ -54,6 +56,7 @@ pub(super) fn scattered(ray: Vec3, sun: Vec3) -> Scattered {
     let air_phase = 3.0 / (16.0 * PI) * (1.0 + cosine * cosine);
     let dust_phase =
         (1.0 - ASYMMETRY.powi(2)) / (4.0 * PI * (1.0 + ASYMMETRY.powi(2) - 2.0 * ASYMMETRY * cosine).powf(1.5));
+    let dust_scattering = DUST_SCATTERING * (1.0 + LOW_SUN_HAZE * (1.0 - sun.y * 3.0).clamp(0.0, 1.0));
     let mut found = Scattered { once: Vec3::ZERO, of_ambient: Vec3::ZERO };
     let mut clear = Vec3::ONE;
     for step in 0..STEPS {
@@ -62,7 +65,7 @@ pub(super) fn scattered(ray: Vec3, sun: Vec3) -> Scattered {
         let point = eye + ray * from.midpoint(to);
         let height = point.length() - RADIUS;
         let air = (-height / AIR_HEIGHT).exp();
-        let dust = DUST_SCATTERING * (-height / DUST_HEIGHT).exp();
+        let dust = dust_scattering * (-height / DUST_HEIGHT).exp();
         let extinction = (AIR_SCATTERING + OZONE_ABSORPTION) * air + dust;
         let passing = (-extinction * (to - from)).exp();
         let seen = clear * (1.0 - passing) / extinction;

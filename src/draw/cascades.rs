@@ -17,14 +17,17 @@ pub(crate) const MAX_DRIFT: f64 = 1.0 / 16.0;
 /// A cascade is due after this many frames of movement, or once this share of the chunks is new.
 const MAX_AGE: f64 = 12.0;
 const MAX_STREAMED: f64 = 0.1;
+/// One that is due waits for a frame that redraws no other, until it is this worn.
+const PATIENT_WEAR: f64 = 1.5;
 
 /// A square seen from the sun. All of a frame's share their axes and their depth.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Cascade {
     /// To the right, up, and towards the sun.
     pub axes: [DVec3; 3],
-    /// Its middle in the world, along those axes.
+    /// Its middle in the world and the eye that it was fitted to, along those axes.
     centre: DVec3,
+    eye: DVec3,
     /// Half its width, and half its depth.
     pub reach: f64,
     pub depth: f64,
@@ -45,7 +48,8 @@ impl Cascade {
             let texel = 2.0 * reach / f64::from(texels);
             // Snapped to texels in the world, or edges would crawl.
             let [x, y] = [0, 1].map(|axis| (middle.dot(axes[axis]) / texel).round() * texel);
-            Self { axes, centre: DVec3::new(x, y, eye.dot(sun)), reach, depth: last + CASTER_DEPTH }
+            let eye = DVec3::from(axes.map(|axis| eye.dot(axis)));
+            Self { axes, centre: DVec3::new(x, y, eye.z), eye, reach, depth: last + CASTER_DEPTH }
         })
     }
 
@@ -61,9 +65,13 @@ impl Cascade {
         Mat4::from_cols(x, y, z + Vec4::W * 0.5, Vec4::W).transpose()
     }
 
+    /// Its size may be off by a doubling, or a camera that skims over hills would redraw three at once at each.
     fn stands_in_for(&self, wanted: &Self) -> bool {
-        Self { centre: wanted.centre, ..*self } == *wanted
-            && (self.centre - wanted.centre).abs().max_element() <= MAX_DRIFT * self.reach
+        let scale = self.reach / wanted.reach;
+        let wanted_at_its_size = wanted.eye.lerp(wanted.centre, scale);
+        (self.axes, self.depth) == (wanted.axes, wanted.depth)
+            && (0.5..=2.0).contains(&scale)
+            && (self.centre - wanted_at_its_size).abs().max_element() <= MAX_DRIFT * self.reach
     }
 }
 
@@ -117,8 +125,9 @@ impl Schedule {
         }
         // Those that are only due take turns, so that no frame is much longer than the others.
         let wear = |layer: &Option<Drawn>| layer.map_or(0.0, |drawn| drawn.wear);
+        let due = if self.layers.iter().any(Option::is_none) { PATIENT_WEAR } else { 1.0 };
         let most_worn = self.layers.iter_mut().max_by(|a, b| wear(a).total_cmp(&wear(b)));
-        most_worn.and_then(|layer| layer.take_if(|drawn| drawn.wear >= 1.0));
+        most_worn.and_then(|layer| layer.take_if(|drawn| drawn.wear >= due));
         let wear = if self.settled { 0.0 } else { f64::EPSILON };
         std::array::from_fn(|index| {
             let is_new = self.layers[index].is_none();
@@ -148,6 +157,20 @@ mod tests {
         assert_eq!(frames[0], [true; 4]);
         assert!(frames[1..].iter().all(|frame| frame.iter().filter(|&&is_new| is_new).count() <= 2));
         assert!(frames.windows(16).all(|frames| (0..4).all(|index| frames.iter().any(|frame| frame[index]))));
+    }
+
+    #[test]
+    fn skimming_over_hills_resizes_one_cascade_at_a_time_and_rest_gives_each_its_size() {
+        let fit = |near| Cascade::fit(DVec3::ZERO, DVec3::X, DVec3::ONE.normalize(), [near, 32768.0], 2048);
+        let mut schedule = Schedule::default();
+        schedule.choose(fit(30.0), [0; 4]);
+        for frame in 0..60 {
+            schedule.age(MOVING);
+            let used = schedule.choose(fit([10.0, 30.0][frame / 5 % 2]), [0; 4]);
+            assert!(used.iter().filter(|(_, is_new)| *is_new).count() <= 1, "frame {frame}");
+        }
+        schedule.age(AT_REST);
+        assert!(schedule.choose(fit(10.0), [0; 4]).map(|(cascade, _)| cascade) == fit(10.0));
     }
 
     #[test]

@@ -13,11 +13,11 @@ const NOON_ELEVATION: f32 = 56.0;
 const SUN: Vec3 = Vec3::new(1.36, 1.39, 1.44);
 /// A picture shows the sky brighter against the land than it is, as the eye does.
 const SKY_GAIN: f32 = 2.5;
-const LOW_SUN_GLOW: f32 = 0.1;
+const LOW_SUN_GLOW: f32 = 0.15;
 const GROUND_ALBEDO: Vec3 = Vec3::new(0.19, 0.19, 0.13);
 /// The eye adapts to this much light, by this power of what is missing, and by up to this many times.
 const NOON_LIGHT: f32 = 0.72;
-const ADAPTATION: f32 = 0.8;
+const ADAPTATION: f32 = 0.7;
 const MOST_ADAPTED: f32 = 14.0;
 /// The moon casts the shadows once the sine of the sun's elevation is under this.
 const SUNSET: f32 = -0.02;

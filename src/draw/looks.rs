@@ -171,9 +171,8 @@ fn blended(by_biome: &[[Paint; MAX_LAYERS]], chart: &Chart, side: u32) -> [Vec<U
     pictures
 }
 
-/// Each layer's colour under water: the world's own, whatever the biome.
+/// A slot past the last layer has that one's colour.
 pub(super) fn beds(recipe: &Recipe) -> [UVec4; MAX_LAYERS] {
-    std::array::from_fn(|slot| {
-        UVec4::X * pack_color(recipe.mean_color(&recipe.layers[slot.min(recipe.layers.len() - 1)]))
-    })
+    let colors = recipe.bed_colors();
+    std::array::from_fn(|slot| UVec4::X * pack_color(colors[slot.min(colors.len() - 1)]))
 }

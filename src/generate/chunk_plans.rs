@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{
     Shape, SlotRoom,
-    stage_passes::{Mixes, Planner},
+    order::{Mixes, Planner},
 };
 use crate::{
     climate::{Climate, ClimateTiles},

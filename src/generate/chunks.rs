@@ -1,18 +1,17 @@
 //! The pool of terrain chunks on the GPU, and the passes that fill its slots.
-//!
-//! Every slot has room for the worst terrain, so there is no allocator and nothing can overflow.
 
 use std::collections::VecDeque;
 
 use bytemuck::Zeroable;
 use glam::{I64Vec2, IVec4};
-use wgpu::BufferUsages;
 
 use super::{
     ChunkPlans, Shape, SlotRoom,
     kernel::Extra,
-    stage_passes::{Mixes, Placed, Purpose, StageOutput, StagePasses},
-    tiles::{Atlas, Bakery, TileBaker},
+    order::{Mixes, Placed, Purpose, StageOutput},
+    slots::Slots,
+    stage_passes::StagePasses,
+    tiles::{Bakery, TileBaker},
 };
 use crate::{
     error::{Error, Result},
@@ -30,48 +29,6 @@ use crate::{
 
 /// The fewest reports that a read-back has room for, so that most can be used again.
 const LEAST_REPORTS: usize = 1024;
-
-/// One buffer for each kind of data, with a slot for each chunk.
-pub(crate) struct Slots {
-    pub samples: wgpu::Buffer,
-    /// Blocks' cells, or the smooth surface's corners.
-    pub cells: wgpu::Buffer,
-    pub items: wgpu::Buffer,
-    pub headers: wgpu::Buffer,
-    pub props: wgpu::Buffer,
-    pub(super) paint: wgpu::Buffer,
-    pub tiles: Atlas,
-    /// Drained land's: two words for each sample, the smooth surface's corners, and the items.
-    pub waters: wgpu::Buffer,
-    pub water_corners: wgpu::Buffer,
-    pub water_items: wgpu::Buffer,
-    count: usize,
-}
-
-impl Slots {
-    fn new(device: &wgpu::Device, room: SlotRoom, count: usize) -> Self {
-        let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
-        let labels =
-            ["samples", "cells", "items", "headers", "paint", "props", "waters", "water corners", "water items"];
-        let bytes = room.bytes();
-        let [samples, cells, items, headers, paint, props, waters, water_corners, water_items] =
-            std::array::from_fn(|kind| {
-                gpu::buffer(
-                    device,
-                    &format!("chunk pool: {}", labels[kind]),
-                    (bytes[kind] * count as u64).max(32),
-                    usage,
-                )
-            });
-        let tiles = Atlas::new(device, room, count);
-        Self { samples, cells, items, headers, paint, tiles, props, waters, water_corners, water_items, count }
-    }
-
-    fn buffers(&self) -> [&wgpu::Buffer; 9] {
-        let Self { samples, cells, items, headers, paint, props, waters, water_corners, water_items, .. } = self;
-        [samples, cells, items, headers, paint, props, waters, water_corners, water_items]
-    }
-}
 
 /// Generates terrain chunks into slots.
 pub(crate) struct ChunkPool {
@@ -162,18 +119,13 @@ impl ChunkPool {
     }
 
     pub fn reserved_bytes(&self) -> u64 {
-        self.slots.buffers().iter().map(|buffer| buffer.size()).sum::<u64>() + self.slots.tiles.bytes()
+        self.slots.bytes()
     }
 
     /// Makes room for `count` slots, keeping what the others hold.
     pub fn reserve(&mut self, encoder: &mut wgpu::CommandEncoder, count: usize, limit: usize) {
         if count > self.slots.count {
-            let grown = Slots::new(&self.device, self.room, (count * 3 / 2).max(256).min(limit).max(count));
-            for (old, new) in self.slots.buffers().into_iter().zip(grown.buffers()) {
-                encoder.copy_buffer_to_buffer(old, 0, new, 0, old.size());
-            }
-            self.slots.tiles.copy_to(encoder, &grown.tiles);
-            self.slots = grown;
+            self.slots = self.slots.grown(&self.device, encoder, self.room, [count, limit]);
         }
     }
 

@@ -3,7 +3,7 @@
 use bytemuck::{Zeroable, cast_slice};
 use glam::{IVec2, UVec4};
 
-use super::stage_passes::{GROUP, Placed, Purpose};
+use super::order::{GROUP, Placed, Purpose};
 use crate::{
     drainage::{Cutting, Sheet},
     field::Field,

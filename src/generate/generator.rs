@@ -3,7 +3,8 @@
 use super::{
     SampleBuffer,
     kernel::Extra,
-    stage_passes::{Mixes, Placed, Planner, Purpose, StageOutput, StagePasses},
+    order::{Mixes, Placed, Planner, Purpose, StageOutput},
+    stage_passes::StagePasses,
 };
 use crate::{
     drainage::{Cutting, Drainage},

@@ -5,9 +5,11 @@ mod chunks;
 mod drain_pass;
 mod generator;
 mod kernel;
+mod order;
 mod sample_buffer;
 mod scratch_room;
 mod shape;
+mod slots;
 mod stage_passes;
 mod tiles;
 

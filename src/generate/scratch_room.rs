@@ -5,7 +5,7 @@ use glam::UVec4;
 
 use super::{
     kernel::SMALLEST_TILE,
-    stage_passes::{GROUP, Placed, Purpose},
+    order::{GROUP, Placed, Purpose},
 };
 use crate::{
     drainage::Drainage,

@@ -6,9 +6,10 @@ use wgpu::TextureUsages;
 
 use super::{
     ChunkPlans, SlotRoom,
-    chunks::Slots,
     kernel::Extra,
-    stage_passes::{Placed, Purpose, StageOutput, StagePasses},
+    order::{Placed, Purpose, StageOutput},
+    slots::Slots,
+    stage_passes::StagePasses,
 };
 use crate::{
     gpu::{self, PipelineCache, PipelineKey, Recorder, Scratch},

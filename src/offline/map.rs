@@ -123,7 +123,7 @@ impl Shading<'_> {
         let heights = self.heights;
         let stride = self.region.size[0] as usize;
         let rgb = |color: Color| Vec3::from(color.0.map(f32::from));
-        let beds: Vec<Vec3> = recipe.layers.iter().map(|layer| rgb(recipe.mean_color(layer))).collect();
+        let beds: Vec<Vec3> = recipe.bed_colors().into_iter().map(rgb).collect();
         let water = rgb(recipe.water.color);
         let shallows = recipe.terrain.height as f32 * 0.015;
         let sea_level = self.world.water_level().map_or(f32::MIN, |level| level as f32);
@@ -132,7 +132,6 @@ impl Shading<'_> {
         let land = |at: usize| {
             let normal = Vec3::new(heights[at - 1] - heights[at + 1], run, heights[at - stride] - heights[at + stride]);
             let layer = self.samples.layers[at];
-            // The sea's bed has the world's own colours, as in the picture.
             let is_sea = heights[at] < sea_level;
             let color = if is_sea {
                 beds[usize::from(layer)]

@@ -129,6 +129,11 @@ impl Recipe {
         }
     }
 
+    /// Each layer's colour under the sea: the world's own, whatever the biome.
+    pub(crate) fn bed_colors(&self) -> Vec<Color> {
+        self.layers.iter().map(|layer| self.mean_color(layer)).collect()
+    }
+
     pub(crate) fn textures(&self) -> Vec<String> {
         self.paths_of(false)
     }

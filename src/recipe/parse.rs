@@ -262,7 +262,8 @@ impl Reader {
         self.read_item(&key, &Item::Value(value), OVERRIDE.into(), &|_| OVERRIDE.into())?;
         // The biomes know a layer by its name.
         let Recipe { layers, biomes, .. } = &mut self.recipe;
-        for (old, new) in before.iter().zip(layers).filter(|_| key.starts_with("layers.")) {
+        let is_of_one_layer = key.starts_with("layers.");
+        for (old, new) in before.iter().zip(layers).filter(|(old, new)| is_of_one_layer && old.name != new.name) {
             biomes.iter_mut().for_each(|biome| biome.layers.rename(&old.name, Some(&new.name)));
         }
         Ok(())

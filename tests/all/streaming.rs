@@ -169,7 +169,9 @@ fn fly_100_km(preset: &str, jumps: usize, noise_mib: u64) {
     let first = photographer.take(&start).unwrap();
     let mut marks = Vec::new();
     for leg in 0..10 {
+        let mut resident = 0;
         for step in 0..50 {
+            resident += resident_mib(std::process::id());
             let x = f64::from(leg * 50 + step) * 200.0;
             photographer
                 .frame(&start.with_camera(camera([x, f64::from(world.height_at(x, 0.0)) + 30.0, 0.0], 90.0, 0.0)))
@@ -178,7 +180,7 @@ fn fly_100_km(preset: &str, jumps: usize, noise_mib: u64) {
         for case in 0..jumps {
             photographer.take(&start.with_camera(random_camera(&world, &mut random, case))).unwrap();
         }
-        marks.push((photographer.stats().unwrap().gpu_bytes_reserved >> 20, resident_mib(std::process::id())));
+        marks.push((photographer.stats().unwrap().gpu_bytes_reserved >> 20, resident / 50));
     }
     println!("MiB reserved on the GPU, and resident: {marks:?}");
     // The store fills during the first two legs.

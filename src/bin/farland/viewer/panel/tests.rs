@@ -78,11 +78,7 @@ fn every_setting_changed_in_the_panel_survives_saving_and_reopening() {
             "view" => click(&mut harness, "View"),
             "layers.0" => {
                 click(&mut harness, "Layers");
-                let name = harness.get_by_label("low").rect();
-                harness.hover_at(egui::pos2(24.0, name.center().y));
-                harness.drag_at(egui::pos2(24.0, name.center().y));
-                harness.drop_at(egui::pos2(24.0, name.center().y));
-                harness.run_steps(8);
+                unfold(&mut harness, "low");
             }
             "terrain" => {}
             "climate" => ["Biomes", "climate"].into_iter().for_each(|header| click(&mut harness, header)),
@@ -96,6 +92,15 @@ fn every_setting_changed_in_the_panel_survives_saving_and_reopening() {
         assert_eq!(Recipe::open(&path, &[""; 0]).unwrap(), changed, "{key}");
         assert!(std::fs::read_to_string(&path).unwrap().matches(" me\n").count() == 2, "{key} lost a comment");
     }
+}
+
+/// Clicks the arrow beside a layer's or a biome's name.
+fn unfold(harness: &mut Harness<Bench>, name: &str) {
+    let arrow = egui::pos2(24.0, harness.get_by_label(name).rect().center().y);
+    harness.hover_at(arrow);
+    harness.drag_at(arrow);
+    harness.drop_at(arrow);
+    harness.run_steps(8);
 }
 
 /// Changes whatever kind of widget has this label.
@@ -168,11 +173,7 @@ fn biomes_are_added_changed_and_removed() {
     let mut harness = open("plain");
     click(&mut harness, "Biomes");
     click(&mut harness, "Add biome");
-    let name = harness.get_by_label("biome0").rect();
-    harness.hover_at(egui::pos2(24.0, name.center().y));
-    harness.drag_at(egui::pos2(24.0, name.center().y));
-    harness.drop_at(egui::pos2(24.0, name.center().y));
-    harness.run_steps(8);
+    unfold(&mut harness, "biome0");
     click(&mut harness, "grass");
     operate(&mut harness, "material");
     let changed = recipe(&harness);

@@ -1,7 +1,10 @@
 //! The world being edited: its history, its file, and the last version of it that was valid.
 
+mod changes;
+#[cfg(test)]
+mod tests;
+
 use std::{
-    collections::HashMap,
     fs,
     io::Write,
     path::{Path, PathBuf},
@@ -9,6 +12,7 @@ use std::{
 
 use farland::{Error, Recipe, Result, World, recipe::Choice, write_whole};
 
+use self::changes::changes;
 use super::{maker::WorldMaker, rescue::Rescue};
 use crate::args::{PictureArgs, WorldArgs};
 
@@ -181,6 +185,8 @@ impl Document {
 
     /// Follows the file if something else has changed it, and says so.
     pub fn reload_if_changed(&mut self) -> Result<Option<String>> {
+        // A texture or a model may have been mended too.
+        self.unreadable = None;
         let Some(text) = self.path().map(|path| fs::read_to_string(path).ok()) else { return Ok(None) };
         // An editor may empty a file before it writes it.
         if text == self.file_text && text.is_some() || text.as_ref().is_some_and(String::is_empty) {
@@ -276,35 +282,6 @@ fn folder_of(file: &Path) -> PathBuf {
     std::path::absolute(folder).unwrap_or(folder.into())
 }
 
-/// What `--set` takes to turn one recipe into another.
-fn changes(from: &Recipe, to: &Recipe) -> Vec<String> {
-    let mut from = from.clone();
-    let mut changes = Vec::new();
-    if from.layers.len() != to.layers.len() {
-        changes.push(format!("layers=[{}]", vec!["{}"; to.layers.len()].join(",")));
-        from.layers.clear();
-    }
-    // New layers come without the preset's biomes.
-    if from.biomes.len() != to.biomes.len() || from.layers.is_empty() && !to.biomes.is_empty() {
-        changes.push(format!("biomes=[{}]", vec!["{}"; to.biomes.len()].join(",")));
-        from.biomes.clear();
-    }
-    let before: HashMap<_, _> = from.keyed_settings().into_iter().map(|(key, setting)| (key, setting.text())).collect();
-    for (key, setting) in to.clone().keyed_settings() {
-        if before.get(&key) != Some(&setting.text()) {
-            changes.push(format!("{key}={}", without_quotes(setting.text())));
-        }
-    }
-    changes
-}
-
-/// Text as a bare word, where that means the same. Shells on Windows differ on quotes within quotes.
-fn without_quotes(value: String) -> String {
-    let is_bare = |text: &&str| !text.is_empty() && text.trim() == *text && text.parse::<toml_edit::Value>().is_err();
-    let parsed = value.parse::<toml_edit::Value>().ok();
-    parsed.as_ref().and_then(|parsed| parsed.as_str()).filter(is_bare).map_or(value.clone(), String::from)
-}
-
 /// `path`, or if that is taken, the same with the first number that is free.
 pub fn unused_path(path: &Path) -> PathBuf {
     let numbered = |number: u32| {
@@ -313,117 +290,4 @@ pub fn unused_path(path: &Path) -> PathBuf {
         path.with_file_name(name)
     };
     [path.to_owned()].into_iter().chain((2..).map(numbered)).find(|path| !path.exists()).expect("numbers never run out")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    const FILE: &str = "# my hills\npreset = \"plain\"\n\n[terrain]\nheight = 300 # not too tall\n";
-
-    fn open(path: &Path) -> Document {
-        fs::write(path, FILE).unwrap();
-        Document::open(&WorldArgs { world: Some(path.into()), ..WorldArgs::default() }, &PictureArgs::default())
-            .unwrap()
-    }
-
-    #[test]
-    fn a_drag_is_one_step_of_the_history() {
-        let folder = tempfile::tempdir().unwrap();
-        let mut document = open(&folder.path().join("a.toml"));
-        for (height, is_editing) in [(310.0, true), (320.0, true), (330.0, false), (400.0, false)] {
-            document.draft.terrain.height = height;
-            assert!(document.commit(is_editing));
-        }
-        let heights = [Document::undo, Document::undo, Document::undo, Document::redo].map(|step| {
-            step(&mut document);
-            document.commit(false);
-            document.world().recipe().terrain.height
-        });
-        assert_eq!(heights, [330.0, 300.0, 300.0, 330.0]);
-    }
-
-    #[test]
-    fn a_broken_file_or_draft_keeps_the_last_good_world_and_is_never_overwritten() {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("a.toml");
-        let mut document = open(&path);
-        fs::write(&path, "[terrain]\nheigth = 5\n").unwrap();
-        assert!(document.reload_if_changed().unwrap().is_none() && !document.commit(false));
-        assert!(document.problem.as_ref().unwrap().contains("line 2"));
-        assert!(document.save(&path).is_err() && fs::read_to_string(&path).unwrap().contains("heigth"));
-        fs::write(&path, FILE.replace("300", "50")).unwrap();
-        assert!(
-            document.reload_if_changed().unwrap().is_some() && document.commit(false) && document.problem.is_none()
-        );
-        document.draft.city.min_height = 500.0;
-        assert!(!document.commit(false) && document.problem.is_some());
-        assert_eq!(document.world().recipe().terrain.height, 50.0);
-    }
-
-    #[test]
-    fn unsaved_changes_are_rescued_with_the_comments_and_can_be_given_as_arguments() {
-        let folder = tempfile::tempdir().unwrap();
-        let mut document = open(&folder.path().join("a.toml"));
-        assert_eq!(document.leave_changes().unwrap(), None);
-        document.draft.terrain.height = 123.5;
-        document.draft.layers.remove(1);
-        document.draft.layers[0].name = "it's \"wet\"".into();
-        document.draft.layers[1].name = "1.50".into();
-        document.commit(false);
-        let [first, second] = [(); 2].map(|()| document.leave_changes().unwrap().unwrap());
-        assert!(first.ends_with("a.unsaved.toml") && second.ends_with("a.unsaved-2.toml"));
-        let first = folder.path().join("a.unsaved.toml");
-        assert!(fs::read_to_string(&first).unwrap().contains("height = 123.5 # not too tall"));
-        assert_eq!(Recipe::open(&first, &[""; 0]).unwrap(), document.draft);
-        let arguments = document.arguments();
-        assert_eq!(
-            Recipe::open(&arguments[0], &arguments.iter().skip(2).step_by(2).collect::<Vec<_>>()).unwrap(),
-            document.draft
-        );
-    }
-
-    #[test]
-    fn the_arguments_give_an_edited_version_1_world_exactly() {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("old.toml");
-        fs::write(&path, "version = 1").unwrap();
-        let source = WorldArgs { world: Some(path.clone()), ..WorldArgs::default() };
-        let mut document = Document::open(&source, &PictureArgs::default()).unwrap();
-        document.draft.layers[3].up_to = Some(0.6);
-        document.commit(false);
-        let set: Vec<String> = document.arguments().into_iter().skip(2).step_by(2).collect();
-        assert_eq!(Recipe::open(&path, &set).unwrap(), document.draft);
-    }
-
-    #[test]
-    fn a_world_saved_under_the_rescue_files_name_stays() {
-        let folder = tempfile::tempdir().unwrap();
-        let rescue = folder.path().join("a.unsaved.toml");
-        let mut document = open(&folder.path().join("a.toml"));
-        document.draft.terrain.height = 310.0;
-        document.update_rescue().unwrap();
-        document.save(&rescue).unwrap();
-        document.update_rescue().unwrap();
-        assert_eq!(Recipe::open(&rescue, &[""; 0]).unwrap().terrain.height, 310.0);
-    }
-
-    #[test]
-    fn the_rescue_file_follows_the_changes_and_goes_when_they_are_saved() {
-        let folder = tempfile::tempdir().unwrap();
-        let [path, rescue] = ["a.toml", "a.unsaved.toml"].map(|name| folder.path().join(name));
-        let mut document = open(&path);
-        for (height, lowest_building) in [(310.0, 7.0), (320.0, 7.0), (330.0, 500.0)] {
-            document.draft.terrain.height = height;
-            document.draft.city.min_height = lowest_building;
-            document.commit(false);
-            document.update_rescue().unwrap();
-            assert_eq!(Recipe::open(&rescue, &[""; 0]).unwrap().terrain.height, height.min(320.0));
-        }
-        assert!(fs::read_to_string(&rescue).unwrap().contains("# not valid yet: terrain.height=330.0"));
-        document.undo();
-        document.save(&path).unwrap();
-        document.update_rescue().unwrap();
-        assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
-    }
 }
