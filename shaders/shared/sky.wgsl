@@ -38,8 +38,8 @@ fn with_soft_clouds(sky: vec3f, direction: vec3f, pixel: f32) -> vec3f {
     return behind_cloud(sky, sky, direction, smoothstep(-0.06, 0.12, density) / (1.0 + 0.5 * pixel), 0.45);
 }
 
-// Four slices through the layer, from the shaded bases up to the sunlit tops. `chance` moves them, which hides their
-// steps.
+// Four slices through the layer, from the shaded bases up to the sunlit tops. `chance` moves the upper three, which
+// hides their steps. The lowest stays, or its edge would be hatched.
 fn with_clouds(sky: vec3f, behind: vec3f, direction: vec3f, chance: f32) -> vec3f {
     let lift = chance * select(0.1, 0.27, QUALITY == 2u);
     let slant = cloud_slant(direction);
@@ -48,10 +48,10 @@ fn with_clouds(sky: vec3f, behind: vec3f, direction: vec3f, chance: f32) -> vec3
     let billows = textureSampleLevel(cloud_map, repeating, on_dome, 0.0).g - 0.6;
     let wisps = textureSampleLevel(cloud_map, repeating, on_dome.yx * 3.0, 0.0).g - 0.6;
     let densities = billows * 0.1 + wisps * 0.045 + vec4(
-        cloud_density(direction, slant, lift, vec2(0.0)),
-        cloud_density(direction, slant, lift + 0.27, vec2(0.0)),
-        cloud_density(direction, slant, lift + 0.54, vec2(0.0)),
-        cloud_density(direction, slant, lift + 0.81, vec2(0.0)),
+        cloud_density(direction, slant, 0.08, vec2(0.0)),
+        cloud_density(direction, slant, lift + 0.2, vec2(0.0)),
+        cloud_density(direction, slant, lift + 0.47, vec2(0.0)),
+        cloud_density(direction, slant, lift + 0.74, vec2(0.0)),
     );
     let clear = 1.0 - smoothstep(vec4(0.0), vec4(0.06), densities);
     let seen = (1.0 - clear) * vec4(1.0, clear.x, clear.x * clear.y, clear.x * clear.y * clear.z);

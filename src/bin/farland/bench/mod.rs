@@ -1,4 +1,5 @@
-//! `farland bench`: the cases of a group take turns, run by run, so that drift in the machine touches all alike.
+//! `farland bench`: the cases of a group, or those that are named, take turns, so that drift in the machine touches all
+//! alike.
 
 mod changes;
 mod city;
@@ -94,10 +95,13 @@ pub fn run(args: &BenchArgs, console: &Console) -> Result<()> {
     let earlier = args.compare.as_deref().map(compare::read).transpose()?;
     let rig = Rig::open(&console.adapter)?;
     let mut results = Vec::new();
-    for group in GROUPS {
-        let chosen =
-            group.iter().filter(|(name, _)| args.cases.is_empty() || args.cases.iter().any(|case| case == name));
-        results.extend(measure(&rig, chosen.copied().collect(), !args.cases.is_empty())?);
+    if args.cases.is_empty() {
+        for group in GROUPS {
+            results.extend(measure(&rig, group.to_vec(), false)?);
+        }
+    } else {
+        let named = GROUPS.iter().copied().flatten().filter(|(name, _)| args.cases.iter().any(|case| case == name));
+        results = measure(&rig, named.copied().collect(), true)?;
     }
     if let Some(earlier) = earlier {
         results.iter_mut().for_each(|result| compare::annotate(result, &earlier));
@@ -121,10 +125,13 @@ fn measure(rig: &Rig, chosen: Vec<(&str, Setup)>, are_named: bool) -> Result<Vec
     let bar =
         console::progress_bar(rounds as u64)?.with_message(cases.first().map_or("", |(name, ..)| name).to_owned());
     for round in bar.wrap_iter(0..rounds) {
-        for (_, case, times) in cases.iter_mut().filter(|(_, case, _)| round < case.runs()) {
-            case.prepare(round)?;
+        // One with fewer runs has them spread evenly over the rounds.
+        for (_, case, times) in cases.iter_mut().filter(|(_, case, times)| times.len() * rounds <= round * case.runs())
+        {
+            let run = times.len();
+            case.prepare(run)?;
             let start = Instant::now();
-            case.run(round)?;
+            case.run(run)?;
             times.push(start.elapsed().as_secs_f64() * 1000.0);
         }
     }

@@ -202,7 +202,9 @@ impl Panel {
         ui.add_space(6.0);
         self.file.show(ui, &mut model.document, model.meters.typical_frame(), actions);
         ui.separator();
-        ui.horizontal(|ui| {
+        ui.horizontal_wrapped(|ui| {
+            ui.spacing_mut().item_spacing.x = 0.0;
+            ui.spacing_mut().button_padding.x = 6.0;
             for (tab, name) in [
                 (Tab::World, "World"),
                 (Tab::Layers, "Layers"),

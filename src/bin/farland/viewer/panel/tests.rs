@@ -169,6 +169,14 @@ fn layers_are_added_reordered_and_removed_and_stay_valid() {
 }
 
 #[test]
+fn every_tab_fits_the_panel() {
+    let harness = open("plain");
+    for tab in ["World", "Layers", "Biomes", "View", "Export", "Speed"] {
+        assert!(harness.get_by_label(tab).rect().right() < super::WIDTH, "{tab}");
+    }
+}
+
+#[test]
 fn biomes_are_added_changed_and_removed() {
     let mut harness = open("plain");
     click(&mut harness, "Biomes");
