@@ -6,11 +6,11 @@ use glam::{DVec2, Vec3Swizzles};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
-    climate::Climate,
+    climate::{Climate, ClimateTiles},
     drainage::{Drainage, Task},
     generate::{ChunkPlan, ChunkPlans, Footing, SlotRoom},
     space::{Bounds, COLUMN, Grid},
-    stream::{ChunkKey, ChunkLayout, ChunkTree, Leaf, Readiness, UNSEEN_COARSENESS, Viewpoint},
+    stream::{ChunkKey, ChunkLayout, ChunkTree, Readiness, UNSEEN_COARSENESS, Viewpoint},
     workers::{Background, Tile, TileKey},
     world::World,
 };
@@ -19,6 +19,8 @@ use crate::{
 const FORESIGHT: f64 = 1.3;
 /// And this far to each side of the view, in radians, so that it is there when a turn gets to it.
 const SIDE_FORESIGHT: f64 = 0.1;
+/// And for this many splits of a chunk, which take it from unseen to seen.
+const SPLITS_FORESEEN: u32 = 3;
 /// The bytes of the nodes that new sheets are made from: a few tiles on each level. With 12 MiB a flight falls behind.
 const ROOM_TO_PLAN: usize = 32 << 20;
 /// A changed world is shown once it is planned this many cells round the camera on every level.
@@ -50,6 +52,15 @@ impl Planning {
         lacking.is_empty()
     }
 
+    /// A grid's climate, if it is at hand. It asks for it if not.
+    fn find_climate(&mut self, world: &World, grid: &Grid) -> Option<ClimateTiles> {
+        let found = world.climate().map_or(Some(Vec::new()), |climate| climate.find_tiles(grid));
+        if found.is_none() {
+            self.wanted.extend(Climate::keys_under(grid).map(|key| (Plan::Climate(key), world.clone())));
+        }
+        found
+    }
+
     /// A grid's land and climate, if they are at hand. It asks for what is not.
     fn find_ground(&mut self, world: &World, grid: &Grid) -> Option<ChunkPlan> {
         let sheets = world.drainage().map_or(Some(Vec::new()), |drainage| {
@@ -60,10 +71,7 @@ impl Planning {
             }
             found
         });
-        let climate = world.climate().map_or(Some(Vec::new()), |climate| climate.find_tiles(grid));
-        if climate.is_none() {
-            self.wanted.extend(Climate::keys_under(grid).map(|key| (Plan::Climate(key), world.clone())));
-        }
+        let climate = self.find_climate(world, grid);
         Some(ChunkPlan { limits: None, sheets: sheets?, climate: climate? })
     }
 
@@ -106,18 +114,22 @@ impl Planning {
         has_all
     }
 
-    /// Asks for the land that the view will soon need, and makes room for it in the store.
+    /// Asks for the climate and the land that the view will soon need, and makes room for them in the store.
     pub fn look_ahead(&mut self, world: &World, room: SlotRoom, viewpoint: &Viewpoint, tree: &ChunkTree) {
-        let Some(drainage) = world.drainage() else { return };
+        if !world.is_planned() {
+            return;
+        }
         let layout = room.shape.layout(world);
+        let grids: Vec<Grid> =
+            next_chunks(tree, &layout, viewpoint).into_iter().flat_map(|key| room.grids(key)).collect();
+        for grid in &grids {
+            self.find_climate(world, grid);
+        }
+        let Some(drainage) = world.drainage() else { return };
         // Fine tiles read each level twice as far out.
         let detail_distance = viewpoint.detail_distance * if room.fine_tiles { 2.0 } else { 1.0 };
         let mut footings = tiles_in_view(drainage, &layout, &Viewpoint { detail_distance, ..*viewpoint });
-        footings.extend(
-            next_chunks(tree, &layout, viewpoint)
-                .flat_map(|key| room.grids(key))
-                .map(|grid| Footing::of(drainage, &grid)),
-        );
+        footings.extend(grids.iter().map(|grid| Footing::of(drainage, grid)));
         let mut in_use = FxHashMap::default();
         for Footing { grid, level } in footings {
             match drainage.find_sheets(&grid, level) {
@@ -177,15 +189,26 @@ fn tiles_in_view(drainage: &Drainage, layout: &ChunkLayout, viewpoint: &Viewpoin
     tiles
 }
 
-/// The children of the chunks that may soon be split. A chunk is split whole, however little of it is near or in view.
-fn next_chunks(tree: &ChunkTree, layout: &ChunkLayout, viewpoint: &Viewpoint) -> impl Iterator<Item = ChunkKey> {
-    let splits_soon = |leaf: &Leaf| {
-        let splits_at = f64::from(1 << leaf.key.level) * layout.spacing * viewpoint.detail_distance;
-        leaf.key.level > 0 && is_drawn_soon(&leaf.bounds, splits_at * FORESIGHT, viewpoint)
-    };
-    let leaves =
-        tree.leaves(viewpoint.frustum.eye, viewpoint.view_distance, None, 0, 0.0).into_iter().filter(splits_soon);
-    leaves.flat_map(|leaf| [0, 1, 2, 3].map(|quadrant| leaf.key.child(quadrant))).filter(|&key| layout.holds(key))
+/// The chunks that splits may soon bring. A chunk is split whole, however little of it is near or in view, and one
+/// that a turn brings into view is split several times at once.
+fn next_chunks(tree: &ChunkTree, layout: &ChunkLayout, viewpoint: &Viewpoint) -> Vec<ChunkKey> {
+    let leaves = tree.leaves(viewpoint.frustum.eye, viewpoint.view_distance, None, 0, 0.0);
+    let mut parents: Vec<_> = leaves.iter().map(|leaf| (leaf.key, [leaf.bounds.min.y, leaf.bounds.max.y], 0)).collect();
+    // A view that is still loading has more urgent work.
+    let most_splits = if tree.is_complete { SPLITS_FORESEEN } else { 1 };
+    let mut chunks = Vec::new();
+    while let Some((key, heights @ [low, high], splits)) = parents.pop() {
+        let cell = f64::from(1 << key.level) * layout.spacing;
+        // Finer chunks reach a little further up and down.
+        let bounds = layout.bounds(key, [low - cell, high + cell]);
+        if key.level > 0 && is_drawn_soon(&bounds, cell * viewpoint.detail_distance * FORESIGHT, viewpoint) {
+            for child in (0..4).map(|quadrant| key.child(quadrant)).filter(|&child| layout.holds(child)) {
+                chunks.push(child);
+                parents.extend((splits + 1 < most_splits).then_some((child, heights, splits + 1)));
+            }
+        }
+    }
+    chunks
 }
 
 /// Whether something that is drawn within `reach` is in or beside the view, or near enough to be kept behind it.
