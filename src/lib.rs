@@ -6,6 +6,8 @@
 //! | ask about it with no GPU | [`World::height_at`], [`World::heights_at`], [`World::fill`], [`World::cast_ray`] |
 //! | find its water | [`World::water_at`], [`World::runoff_at`], [`World::rivers`] |
 //! | ask for its climate | [`World::biome_at`], [`World::climate_at`] |
+//! | make it from a heightmap | [`recipe::Import`] |
+//! | shape it by hand | [`recipe::Stamp`], [`World::brush`], [`Recipe::save`] |
 //! | get a region as arrays | [`Sampler`] |
 //! | fill a buffer on your own device | [`Generator`] |
 //! | draw into your own render pass | [`Renderer`] |
@@ -25,16 +27,19 @@
 #![warn(missing_docs)]
 
 mod assets;
+mod atomic;
 pub mod city;
 mod climate;
 mod drainage;
 mod draw;
+mod edits;
 mod error;
 mod field;
 mod flora;
 mod formats;
 mod generate;
 mod gpu;
+mod heights;
 mod offline;
 pub mod recipe;
 mod renderer;
@@ -46,13 +51,14 @@ mod stream;
 mod workers;
 mod world;
 
+pub use atomic::write_whole;
 pub use city::draw::CityChunkInfo;
 pub use climate::LocalClimate;
 pub use drainage::{River, RiverPoint};
 pub use draw::{DebugView, Quality, Settings, Target};
+pub use edits::{Brush, Dab};
 pub use error::{Error, Remedy, Result};
 pub use field::{Object, ObjectKind, Runoff};
-pub use formats::write_whole;
 pub use generate::{Generator, SampleBuffer};
 pub use glam;
 pub use gpu::{Gpu, Timer};

@@ -2,6 +2,7 @@
 
 import package::shared::chunk::{CHUNK_CELLS, SAMPLE_STRIDE, sample_index};
 import package::shared::climate::{BiomeRules, nearest_biome, second_biome, second_share};
+import package::shared::edits::{NEXT_LAYER_SHIFT, PAINTED_SHIFT, TOP_LAYER_SHIFT, TOP_SHARE_SHIFT};
 import package::shared::layers::{
     CHANNEL_BORDER_WIDTH, ChannelLimits, LayerLimits, PAINT_SHIFT, channel_margins, margins,
 };
@@ -28,7 +29,7 @@ struct TileJob {
     // The chunk's place in the grid of its level, and its tile's in the atlas.
     place: vec2i,
     corner: vec2u,
-    // Where its samples start, and its mixes.
+    // Where its samples start, and its mixes and covers.
     first: u32,
     first_mix: u32,
     // The width of one of the chunk's own cells, in metres.
@@ -38,6 +39,7 @@ struct TileJob {
 
 override DRAINED: bool;
 override BIOMES: bool;
+override COVERS: bool;
 
 @group(0) @binding(0) var<uniform> baking: Baking;
 @group(0) @binding(1) var<uniform> biome_rules: BiomeRules;
@@ -49,6 +51,7 @@ override BIOMES: bool;
 @group(0) @binding(6) var<storage> tile_waters: array<vec2u>;
 @group(0) @binding(7) var<storage> mixes: array<u32>;
 @group(0) @binding(8) var atlas: texture_storage_2d_array<rgba8unorm, write>;
+@group(0) @binding(9) var<storage> covers: array<u32>;
 
 fn heights(words: vec4u, from_value: i32) -> vec4f {
     return vec4f(sample_values(words) - from_value) * baking.metres_per_value;
@@ -108,6 +111,20 @@ fn fits_in(biome: u32, judging: Judging) -> mat2x4f {
     );
 }
 
+// Lays one layer over the fits: it fits at least as well as its share says, and those before it no better than the rest.
+fn overlaid(fits: mat2x4f, layer: u32, share: u32) -> mat2x4f {
+    // From -1/2 to 1/2, steeply only at the ends, so that the border is soft.
+    let centred = f32(share) / 255.0 - 0.5;
+    let fit = centred * (0.25 + 3.0 * centred * centred);
+    let early = vec4(0u, 1u, 2u, 3u);
+    return mat2x4(overlaid_four(fits[0], early, layer, fit), overlaid_four(fits[1], early + 4u, layer, fit));
+}
+
+fn overlaid_four(fits: vec4f, layers: vec4u, layer: u32, fit: f32) -> vec4f {
+    let held_back = select(fits, min(fits, vec4(0.5 - fit)), layers < vec4(layer));
+    return select(held_back, max(fits, vec4(0.5 + fit)), layers == vec4(layer));
+}
+
 @compute @workgroup_size(BAKE_THREADS)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let job = tile_jobs[id.y];
@@ -161,6 +178,11 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     var fits = fits_in(nearest_biome(climate), judging);
     if BIOMES {
         fits += (fits_in(second_biome(climate), judging) - fits) * (f32(second_share(climate)) / 256.0);
+    }
+    if COVERS {
+        let cover = covers[job.first_mix + offset];
+        fits = overlaid(fits, (cover >> NEXT_LAYER_SHIFT) & 7u, (cover >> PAINTED_SHIFT) & 255u);
+        fits = overlaid(fits, (cover >> TOP_LAYER_SHIFT) & 7u, (cover >> TOP_SHARE_SHIFT) & 255u);
     }
     let point = vec2f(vec2(climate, climate >> 8u) & vec2(255u)) / 255.0;
     let roots = sign(normal.xz) * sqrt(abs(normal.xz)) * (127.0 / 255.0) + 128.0 / 255.0;

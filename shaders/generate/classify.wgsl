@@ -33,7 +33,7 @@ override GRAIN: bool;
 // Whether the neighbours lie in four grids of their own. Otherwise they are the next samples.
 override APART: bool;
 override BY_CHANNELS: bool;
-// Whether the samples are a drained chunk's, which is drawn with its water.
+// Whether the samples are a chunk's, which is drawn with its lakes and rivers.
 override WATERS: bool;
 // Whether the drainage stage has judged all but the slope.
 override PREJUDGED: bool;

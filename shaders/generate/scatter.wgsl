@@ -3,6 +3,7 @@
 
 import package::shared::chunk::{CHUNK_CELLS, ChunkHeader, ChunkJob, EMPTY, Ground, column_top, has_mark, sample_index};
 import package::shared::climate::{MAX_BIOMES, drawn_biome};
+import package::shared::edits::{FULL_PLANTS, PLANTED_TREES, cover_plants};
 import package::shared::perlin::{HASH_SECOND, hash};
 import package::shared::props::{
     CHOICES, CHOICE_CONIFER, CHOICE_ROCK, CHOICE_SHRUB, CHOICE_TREE, MAX_PROP_LEVEL, PROPS_PER_SLOT, Prop, SITE_BITS,
@@ -37,6 +38,7 @@ struct Scatter {
 
 override SMOOTH: bool;
 override BIOMES: bool;
+override COVERS: bool;
 
 @group(0) @binding(0) var<uniform> ground: Ground;
 @group(0) @binding(1) var<uniform> scatter: Scatter;
@@ -44,8 +46,9 @@ override BIOMES: bool;
 @group(0) @binding(3) var<storage> samples: array<u32>;
 @group(0) @binding(4) var<storage, read_write> props: array<vec2u>;
 @group(0) @binding(5) var<storage, read_write> headers: array<ChunkHeader>;
-// Laid out as the samples are, but by job.
+// Both are laid out as the samples are, but by job.
 @group(0) @binding(6) var<storage> mixes: array<u32>;
+@group(0) @binding(7) var<storage> covers: array<u32>;
 
 var<workgroup> counts: array<u32, CHUNK_CELLS>;
 
@@ -86,7 +89,13 @@ fn prop_at(job: ChunkJob, site: vec2u, site_bits: u32) -> Prop {
     let roll = bits >> 24u;
     let clump = (clump_noise(key, CLUMP_BITS) * 5 + clump_noise(key, CLUMP_BITS - 2u) * 3) >> 3u;
     // The rolls below each of these give it. Shrubs gather where the trees do not.
-    let trees = thinned(growth.trees, growth, clump);
+    var trees = thinned(growth.trees, growth, clump);
+    var is_spared = true;
+    if COVERS {
+        let plants = cover_plants(covers[sample_index(job.number, cell)]);
+        trees += u32(max(PLANTED_TREES - i32(trees), 0) * max(plants, 0) / FULL_PLANTS);
+        is_spared = ((i32((bits >> 12u) & 255u) * FULL_PLANTS) >> 8u) >= -plants;
+    }
     let rocks = trees + growth.rocks;
     let shrubs = rocks + thinned(growth.shrubs, growth, 255 - clump);
     let conifers_from = growth.conifers_from + i32((more >> 20u) & 255u) * growth.conifer_step;
@@ -112,7 +121,7 @@ fn prop_at(job: ChunkJob, site: vec2u, site_bits: u32) -> Prop {
     let choice = select(
         select(CHOICE_SHRUB, CHOICE_ROCK, roll < rocks), select(CHOICE_TREE, CHOICE_CONIFER, is_conifer), roll < trees,
     );
-    stands = stands && height > scatter.dry_above && !has_mark(ground, word, CLEARED);
+    stands = stands && is_spared && height > scatter.dry_above && !has_mark(ground, word, CLEARED);
     let looks = select(0u, ((more >> 12u) & 255u) | 0x100u, stands);
     return Prop(column, layer * CHOICES + choice, y, looks);
 }

@@ -36,7 +36,11 @@ fn sample_layer(word: u32) -> u32 {
 }
 
 fn fixed_heights(scale: HeightScale, words: vec4u) -> vec4i {
-    return (mul_high(sample_values(words) << vec4(scale.left_shift & 31u), vec4(scale.factor)) + 8) >> vec4(4u);
+    let value = sample_values(words);
+    let within = (mul_high(value << vec4(scale.left_shift & 31u), vec4(scale.factor)) + 8) >> vec4(4u);
+    // Only edited ground lies so far out that the shift wraps. Each time that it does is worth 2^32 x factor / 2^36.
+    let wraps = ((value >> vec4((31u - scale.left_shift) & 31u)) + 1) >> vec4(1u);
+    return within + wraps * (scale.factor >> 4u);
 }
 
 fn fixed_height(scale: HeightScale, word: u32) -> i32 {

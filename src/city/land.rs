@@ -10,7 +10,14 @@ use glam::{DVec2, I64Vec2, IVec2};
 
 use super::{City, position, smooth_over};
 use crate::{
-    drainage::Drainage, field::Field, recipe::Recipe, shaders::shared::drainage::NO_WATER, space::units, workers::Tile,
+    drainage::{Drainage, Drained},
+    edits::{Edits, point_grid},
+    field::Field,
+    recipe::Recipe,
+    shaders::shared::{drainage::NO_WATER, sample::CLEARED},
+    space::units,
+    stages::{Stages, edit},
+    workers::Tile,
 };
 
 /// The knots along a tile's side. The grade spans all heights in this many, so nothing further off matters.
@@ -32,6 +39,9 @@ const WIDER: i32 = 3 * TILE;
 pub(super) struct Land {
     pub field: Arc<Field>,
     drainage: Option<Arc<Drainage>>,
+    edits: Option<Arc<Edits>>,
+    /// The lowest and highest value that it can have before any earthworks.
+    pub value_bounds: [f64; 2],
     /// The metres at value 1.
     pub height: f64,
     pub water: f64,
@@ -59,22 +69,39 @@ struct KnotTile([i32; (TILE * TILE) as usize]);
 impl Tile for KnotTile {}
 
 impl Land {
-    pub fn new(recipe: &Recipe, field: Arc<Field>, drainage: Option<Arc<Drainage>>) -> Self {
+    pub fn new(recipe: &Recipe, stages: &Stages) -> Self {
+        let field = stages.field.clone();
         let height = recipe.terrain.height;
         let grade = recipe.city.max_grade / 100.0 * GRADE_SHARE;
+        // Not the edits' bounds, or a stamp would move every road in the world.
         let relief = (field.value_bounds[1] - field.value_bounds[0]) * height;
         let water = recipe.water.level.map_or(-1e6, |level| level * height);
         let knot_spacing = (relief / grade / f64::from(TILE - 1)).max(MIN_KNOT_SPACING);
-        Self { field, drainage, height, water, grade, knot_spacing }
+        Self {
+            field,
+            drainage: stages.drainage.clone(),
+            edits: stages.edits.clone(),
+            value_bounds: stages.value_bounds(),
+            height,
+            water,
+            grade,
+            knot_spacing,
+        }
     }
 
     /// The value at each position before any earthworks, and the level of drained land's water there.
     pub fn base(&self, positions: &[I64Vec2], level: u32) -> impl Iterator<Item = (i32, i32)> + use<> {
-        let [values, waters] = match &self.drainage {
+        let [mut values, mut waters] = match &self.drainage {
             Some(drainage) => drainage.ground_at(positions, level),
-            None => [self.field.base_values(positions), Vec::new()],
+            None => [self.field.base_values(positions), vec![NO_WATER; positions.len()]],
         };
-        values.into_iter().zip(waters.into_iter().chain(std::iter::repeat(NO_WATER)))
+        if let Some(edits) = &self.edits {
+            let marks = if self.drainage.is_some() { CLEARED } else { 0 };
+            for ((&at, value), water) in positions.iter().zip(values.chunks_mut(1)).zip(waters.chunks_mut(1)) {
+                edit(edits, &point_grid(at), marks, Drained { value, water, ..Drained::default() });
+            }
+        }
+        values.into_iter().zip(waters)
     }
 
     pub fn spot(&self, value: i32, water: i32) -> Spot {
@@ -94,7 +121,7 @@ impl Land {
 
     /// The lowest and highest that any road runs.
     pub fn road_heights(&self) -> [f64; 2] {
-        let [low, high] = self.field.value_bounds.map(|value| (value * self.height).max(self.water + FREEBOARD));
+        let [low, high] = self.value_bounds.map(|value| (value * self.height).max(self.water + FREEBOARD));
         [low + PARTING[0] - 1.0, high + PARTING[1] + 1.0]
     }
 

@@ -37,10 +37,9 @@ use prefabs::Prefab;
 pub(crate) use streamer::{CityViewpoint, MAX_CITY_REACH};
 
 use crate::{
-    drainage::Drainage,
-    field::Field,
     recipe::{self, Recipe, mix},
     space::units,
+    stages::Stages,
     workers::TileStore,
 };
 
@@ -75,15 +74,17 @@ enum Salt {
 }
 
 impl City {
-    pub(crate) fn new(
-        recipe: &Recipe,
-        field: &Arc<Field>,
-        drainage: Option<Arc<Drainage>>,
-        tiles: &Arc<TileStore>,
-    ) -> Self {
-        let land = recipe.city.on_terrain.then(|| land::Land::new(recipe, field.clone(), drainage));
+    /// `stages` make the ground that it stands on.
+    pub(crate) fn new(recipe: &Recipe, stages: &Stages) -> Self {
+        let land = recipe.city.on_terrain.then(|| land::Land::new(recipe, stages));
         let seed = mix(recipe.seed.bits() ^ 0xc17e);
-        Self { settings: recipe.city.clone(), seed, land, ground_shape: recipe.ground_shape(), tiles: tiles.clone() }
+        Self {
+            settings: recipe.city.clone(),
+            seed,
+            land,
+            ground_shape: recipe.ground_shape(),
+            tiles: stages.tiles.clone(),
+        }
     }
 
     /// Whether their cells lie in the same places, and are streamed alike.

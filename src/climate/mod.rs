@@ -15,6 +15,7 @@ pub(crate) use self::tile::ClimateTile;
 use self::tile::{CELL_BITS, Influences, TILE};
 use crate::{
     drainage::Drainage,
+    edits::Edits,
     error::Result,
     field::{
         Field, level,
@@ -60,6 +61,7 @@ pub(crate) struct Climate {
     weather: Weather,
     influences: Influences,
     ground: Arc<Field>,
+    guides: Option<Arc<Edits>>,
     drainage: Option<Arc<Drainage>>,
     /// The amplitude of each octave of the fine noise.
     ragged: [i32; RAGGED.len()],
@@ -146,6 +148,7 @@ impl Climate {
     pub fn new(
         recipe: &Recipe,
         ground: &Arc<Field>,
+        guides: Option<Arc<Edits>>,
         drainage: Option<Arc<Drainage>>,
         tiles: &Arc<TileStore>,
     ) -> Result<Self> {
@@ -153,6 +156,7 @@ impl Climate {
             weather: Weather::new(recipe)?,
             influences: Influences::new(recipe),
             ground: ground.clone(),
+            guides,
             drainage,
             ragged: RAGGED.map(|(_, amplitude)| (amplitude * recipe.climate.raggedness) as i32),
             salt: mix(recipe.seed.bits() ^ 0xb10e) as u32,

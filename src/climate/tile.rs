@@ -6,7 +6,7 @@ use super::Climate;
 use crate::{
     drainage::Relief,
     field::{
-        Channels, tangent,
+        Channels, sine_and_cosine,
         weather::{CHART, DEGREE},
     },
     recipe::Recipe,
@@ -53,10 +53,8 @@ pub(super) struct Influences {
 impl Influences {
     pub fn new(recipe: &Recipe) -> Self {
         let climate = &recipe.climate;
-        // The sine and the cosine, by the tangent of half the angle. That of a quarter is always finite.
-        let quarter = tangent(climate.wind % 360.0 / 4.0);
-        let [sine, cosine] = [2.0 * quarter, 1.0 - quarter * quarter].map(|part| part / (1.0 + quarter * quarter));
-        let towards = [2.0 * sine * cosine, sine * sine - cosine * cosine];
+        let [sine, cosine] = sine_and_cosine(climate.wind);
+        let towards = [sine, -cosine];
         Self {
             lapse: (climate.lapse * DEGREE) as i32,
             rain_shadow: (climate.rain_shadow * f64::from(CHART)) as i32,
@@ -117,6 +115,7 @@ impl Climate {
             self.ground.detail_at(grid.step),
             Channels { value: &mut values, ..Channels::default() },
         );
+        self.guides.iter().for_each(|guides| guides.shape(grid, &mut values));
         values.into_iter().map(|value| Relief { value, catchment: 0 }).collect()
     }
 }

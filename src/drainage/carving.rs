@@ -4,7 +4,6 @@ use bytemuck::Zeroable;
 
 use super::rules::{FINEST_CELL, Rules};
 use crate::{
-    field::Field,
     recipe::{Recipe, mix},
     shaders::shared::{
         drainage::{Carving, NO_WATER, REACH, Strata},
@@ -32,9 +31,9 @@ pub(super) struct Units {
 }
 
 impl Units {
-    pub fn new(recipe: &Recipe, field: &Field, rules: &Rules) -> Self {
+    pub fn new(recipe: &Recipe, value_bounds: [f64; 2], rules: &Rules) -> Self {
         let values_per_metre = f64::from(VALUE_ONE) / recipe.terrain.height;
-        let [lowest, highest] = field.value_bounds.map(|value| (value * f64::from(VALUE_ONE)) as i32);
+        let [lowest, highest] = value_bounds.map(|value| (value * f64::from(VALUE_ONE)) as i32);
         let thickness = recipe.drainage.strata.map(|metres| metres * values_per_metre);
         let strata = |thickness: f64, stream: u64| {
             // Thinner beds would overflow the phase, and thicker ones hold all the land anyway.

@@ -10,6 +10,7 @@ use super::{
     rules::{FINEST_CELL, Rules},
 };
 use crate::{
+    edits::Edits,
     error::Result,
     field::{Channels, Field, weather::Weather},
     recipe::{Fold, Recipe, Terrain},
@@ -24,6 +25,8 @@ const HOMELAND_CELLS: i64 = 5;
 
 pub(super) struct Guide {
     terrain: Arc<Field>,
+    /// Those that apply before drainage.
+    pub stamps: Option<Arc<Edits>>,
     /// Where ranges rise, unless they are the terrain's own.
     ranges: Option<Field>,
     /// What the terrain and the ranges are raised by at the origin, as values.
@@ -34,9 +37,9 @@ pub(super) struct Guide {
 }
 
 impl Guide {
-    pub fn new(recipe: &Recipe, terrain: Arc<Field>, rules: &Rules) -> Result<Self> {
+    pub fn new(recipe: &Recipe, terrain: Arc<Field>, stamps: Option<Arc<Edits>>, rules: &Rules) -> Result<Self> {
         if rules.follows_heights {
-            return Ok(Self { terrain, ranges: None, homeland: [0; 2], wear: None });
+            return Ok(Self { terrain, stamps, ranges: None, homeland: [0; 2], wear: None });
         }
         let scale = 1.0 / (RANGE_CELLS * FINEST_CELL * rules.scale * f64::from(1 << rules.root));
         let shape =
@@ -47,12 +50,22 @@ impl Guide {
             [lacking(&terrain, rules.base + (1 << VALUE_BITS) / 14), lacking(&ranges, (11 << VALUE_BITS) / 16)];
         let erosions: Vec<i32> = recipe.biomes.iter().map(|biome| log_of(biome.erosion)).collect();
         let weather = erosions.iter().any(|&erosion| erosion != 0).then(|| Weather::new(recipe)).transpose()?;
-        Ok(Self { terrain, ranges: Some(ranges), homeland, wear: weather.map(|weather| (weather, erosions)) })
+        Ok(Self { terrain, stamps, ranges: Some(ranges), homeland, wear: weather.map(|weather| (weather, erosions)) })
     }
 
     /// The terrain's model heights, without what is too fine for the level.
     pub fn heights(&self, rules: &Rules, square: Square) -> Vec<i32> {
+        self.heights_with(self.stamps.as_deref(), rules, square)
+    }
+
+    /// The same without the stamps.
+    pub fn bare_heights(&self, rules: &Rules, square: Square) -> Vec<i32> {
+        self.heights_with(None, rules, square)
+    }
+
+    fn heights_with(&self, stamps: Option<&Edits>, rules: &Rules, square: Square) -> Vec<i32> {
         let mut values = values_of(&self.terrain, self.homeland[0], rules, square);
+        stamps.iter().for_each(|stamps| stamps.shape(&middles(rules, square), &mut values));
         values.iter_mut().for_each(|value| *value = rules.height_of(*value));
         values
     }
@@ -75,7 +88,7 @@ impl Guide {
 }
 
 /// The middles of a square's cells.
-fn middles(rules: &Rules, square: Square) -> Grid {
+pub(super) fn middles(rules: &Rules, square: Square) -> Grid {
     let cell = rules.cell_units << square.level;
     Grid { origin: square.first * cell + cell / 2, size: [square.side as u32; 2], step: cell as u32 }
 }

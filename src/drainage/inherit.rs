@@ -10,6 +10,7 @@ use super::{
     nodes::{Cover, NOWHERE, Node, Nodes, OFFSET_CELL, SHORE_CELL, cell_area, direction_of},
     numbers::{Chance, Dice, LOG_ONE, WHOLE, log_of, smooth_step},
     rules::Rules,
+    stamped::Intrusions,
 };
 
 /// A node hands its edge down if this many cells drain through it.
@@ -56,16 +57,17 @@ struct Course {
 struct Inheritance<'a> {
     rules: &'a Rules,
     parents: &'a Nodes,
+    stamped: &'a Intrusions,
     children: &'a mut Nodes,
     salt: u32,
     least_catchment: i32,
 }
 
-pub(super) fn inherit_rivers(rules: &Rules, parents: &Nodes, children: &mut Nodes) {
+pub(super) fn inherit_rivers(rules: &Rules, parents: &Nodes, stamped: &Intrusions, children: &mut Nodes) {
     let square = parents.square;
     let salt = rules.salt(Chance::Bend, square.level);
     let least_catchment = KEPT_CELLS * cell_area(square.level);
-    let mut inheritance = Inheritance { rules, parents, children, salt, least_catchment };
+    let mut inheritance = Inheritance { rules, parents, stamped, children, salt, least_catchment };
     let rivers = parents.find_all(1, |parent| inheritance.has_river(parent));
     let courses: Vec<Course> = rivers.into_iter().map(|at| inheritance.course(at)).collect();
     // Which of each parent's quadrants.
@@ -139,7 +141,8 @@ impl Inheritance<'_> {
                 || has_beyond
                     && self.has_river(&self.parents.get(beyond))
                     && self.parents.get(beyond).outflow() == Some(step - 2 * aside);
-            if !self.has_river(&neighbour) && !neighbour.is_wet() && !is_shared {
+            let is_stamped = self.stamped.at(self.parents.square, at + aside) > 0.0;
+            if !self.has_river(&neighbour) && !neighbour.is_wet() && !is_shared && !is_stamped {
                 leaving = aside;
                 arriving = step - aside;
                 via = Some(child(at + aside, arriving - leaving, IVec2::ZERO));

@@ -7,6 +7,7 @@ use super::{
     nodes::{Cover, METRE, NOWHERE, Node, Nodes, SHORE_CELL, STEPS, cell_area},
     numbers::{Chance, Dice, exp},
     rules::Rules,
+    stamped::Intrusions,
 };
 
 /// A lake reaches at most this many nodes upstream, or this many of the root's in a closed basin.
@@ -33,11 +34,11 @@ pub(super) fn fill_sinks(nodes: &mut Nodes) {
     let sinks =
         nodes.square.within(2).filter(|&at| nodes.get(at).receiver == NOWHERE && nodes.get(at).cover != Cover::Sea);
     let fronts = sinks.map(|at| Front { at, depth: (METRE << level.min(5)) * 2 }).collect();
-    flood(nodes, fronts, LONGEST_IN_BASIN);
+    flood(nodes, fronts, LONGEST_IN_BASIN, &Intrusions::default());
 }
 
 /// Makes lakes along rivers. Where the guide gives no heights, the sea also drowns its valleys.
-pub(super) fn dam_rivers(rules: &Rules, nodes: &mut Nodes) {
+pub(super) fn dam_rivers(rules: &Rules, nodes: &mut Nodes, stamped: &Intrusions) {
     let square = nodes.square;
     let depth = |steepness: i32, share: i32| (steepness.min(220) * share * (METRE / 256) / 8) << square.level;
     let block_of = |place: IVec2| (place + BLOCK / 2).div_euclid(IVec2::splat(BLOCK));
@@ -65,12 +66,13 @@ pub(super) fn dam_rivers(rules: &Rules, nodes: &mut Nodes) {
         let sea = square.within(2).filter(|&at| nodes.get(at).cover == Cover::Sea);
         fronts.extend(sea.map(|at| Front { at, depth: depth(exp(nodes.get(at).steepness), 115) }));
     }
-    flood(nodes, fronts, LONGEST);
+    flood(nodes, fronts, LONGEST, stamped);
 }
 
-/// Grows lakes upstream by up to `longest` nodes.
-fn flood(nodes: &mut Nodes, mut fronts: Vec<Front>, longest: i32) {
+/// Grows lakes upstream by up to `longest` nodes, but not into stamps.
+fn flood(nodes: &mut Nodes, mut fronts: Vec<Front>, longest: i32, stamped: &Intrusions) {
     let square = nodes.square;
+    fronts.retain(|front| stamped.at(square, front.at) == 0.0);
     let heights: Vec<i32> = square.within(0).map(|at| nodes.get(at).height).collect();
     for &Front { at, .. } in &fronts {
         if !nodes.get(at).is_wet() {
@@ -85,7 +87,7 @@ fn flood(nodes: &mut Nodes, mut fronts: Vec<Front>, longest: i32) {
             let reach = depth - depth / (longest * longest) * step * step;
             for neighbour in STEPS.map(|step| at + step) {
                 let node = nodes.get(neighbour);
-                if node.is_wet() {
+                if node.is_wet() || stamped.at(square, neighbour) > 0.0 {
                     continue;
                 }
                 let is_held = || step == 1 || STEPS.iter().all(|step| heights[square.index(neighbour + step)] >= level);

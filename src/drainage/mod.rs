@@ -6,7 +6,7 @@
 //! | Step | In |
 //! |---|---|
 //! | the root's nodes, from the world's own shape | `guide`, `root` |
-//! | a level's nodes, from their parents | `refine`, `inherit`, `slopes`, `sweeps`, `lakes` |
+//! | a level's nodes, from their parents | `refine`, `inherit`, `slopes`, `sweeps`, `lakes`, `stamped` |
 //! | a tile's sheet, from its nodes | `bake`, `reaches` |
 //! | samples, from a sheet and the detail noise | `twin`, `sampling`, and `shaders/generate/drain.wgsl` |
 
@@ -27,6 +27,7 @@ mod sampling;
 mod sheet;
 mod slopes;
 mod spacing;
+mod stamped;
 mod sweeps;
 #[cfg(test)]
 mod tests;
@@ -50,6 +51,7 @@ pub(crate) use self::{
     sheet::Sheet,
 };
 use crate::{
+    edits::Edits,
     error::Result,
     field::Field,
     recipe::{Recipe, Terrain},
@@ -71,6 +73,8 @@ pub(crate) struct Drainage {
     guide: Guide,
     /// The noise that roughens the ground, the banks and the layers' borders. It is the base stage of a drained world.
     pub detail: Field,
+    /// The lowest and highest value that its land can have.
+    pub value_bounds: [f64; 2],
     tiles: Arc<TileStore>,
 }
 
@@ -84,14 +88,32 @@ pub(crate) struct Cutting {
 }
 
 impl Drainage {
-    pub fn new(recipe: &Recipe, field: &Arc<Field>, tiles: &Arc<TileStore>) -> Result<Self> {
-        let rules = Rules::new(recipe, field);
-        let units = Units::new(recipe, field, &rules);
+    pub fn new(
+        recipe: &Recipe,
+        field: &Arc<Field>,
+        stamps: Option<Arc<Edits>>,
+        tiles: &Arc<TileStore>,
+    ) -> Result<Self> {
+        let bounds = stamps.as_ref().map_or(field.value_bounds, |stamps| Self::bounds_with(field.value_bounds, stamps));
+        let rules = Rules::new(recipe, field, bounds);
+        let units = Units::new(recipe, bounds, &rules);
         let broadest = DETAIL_CELLS * units.cell(0);
         let octaves = ((broadest / FINEST_DETAIL) as u32).max(2).ilog2() as i32 + 1;
         let noise = Terrain { scale: 1.0 / broadest, octaves, gain: 0.55, lacunarity: 1.93, ..Terrain::default() };
         let detail = Field::of_noise(recipe, 2, noise)?;
-        Ok(Self { guide: Guide::new(recipe, field.clone(), &rules)?, rules, units, detail, tiles: tiles.clone() })
+        Ok(Self {
+            guide: Guide::new(recipe, field.clone(), stamps, &rules)?,
+            value_bounds: bounds,
+            rules,
+            units,
+            detail,
+            tiles: tiles.clone(),
+        })
+    }
+
+    /// The values that drained land lies within, given those of the terrain and the stamps that guide it.
+    pub fn bounds_with([low, high]: [f64; 2], stamps: &Edits) -> [f64; 2] {
+        [low.min(stamps.value_bounds[0]), high.max(stamps.value_bounds[1])]
     }
 
     /// The level that a region's samples read, when they are `step` apart.

@@ -216,6 +216,7 @@ impl Square {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Nodes {
     pub square: Square,
     /// One word of every node, row after row, and then the next word. Each has room for a run to overhang.

@@ -72,6 +72,7 @@ impl Drainage {
         let last = node_at(grid.position(grid.size.map(|side| i64::from(side) - 1)));
         let mut nodes = Nodes::unset(Square { level, first, side: (last - first).max_element() as i32 + 1 });
         tiles_between(level, first, last).for_each(|key| nodes.copy_from(&self.nodes(key)));
+        let nodes = self.lifted(&nodes).unwrap_or(nodes);
         let km2_per_cell = self.cell(0) * self.cell(0) / 1e6;
         let relief = |node: Node| Relief {
             value: self.rules.value_of(node.height),
@@ -127,16 +128,18 @@ impl Drainage {
             let mut parents = Nodes::unset(work.parents());
             self.parent_tiles(key).for_each(|parent| parents.copy_from(&self.nodes(parent)));
             let mut children = children_of(rules, &self.guide, &parents);
-            inherit_rivers(rules, &parents, &mut children);
+            self.steepen(&mut children);
+            inherit_rivers(rules, &parents, &self.intrusions(parents.square), &mut children);
             children
         };
-        settle(rules, &mut nodes, self.unsound(key.level), self.passes(key.level));
+        settle(rules, &mut nodes, &self.intrusions(work), self.unsound(key.level), self.passes(key.level));
         let lake_reach = self.lake_reach(key.level);
         let mut nodes = nodes.trimmed((work.side - own.side) / 2 - lake_reach);
         if key.level == rules.root {
             lakes::fill_sinks(&mut nodes);
         } else if key.level == rules.lake_level {
-            lakes::dam_rivers(rules, &mut nodes);
+            let stamped = self.intrusions(nodes.square);
+            lakes::dam_rivers(rules, &mut nodes, &stamped);
         }
         nodes.trimmed(lake_reach)
     }
@@ -147,10 +150,11 @@ impl Drainage {
 
     /// A tile's sheet, planned on this thread if need be.
     pub(super) fn sheet(&self, key: TileKey) -> Arc<Sheet> {
+        let bake = |nodes: &Nodes| self.bake(self.lifted(nodes).as_ref().unwrap_or(nodes));
         self.tiles.get_once(key, || match key.level {
             // They are nobody's parents, and so are not kept.
-            0 => self.bake(&self.with_channels_spaced(self.make_nodes(key))),
-            _ => self.bake(&self.nodes(key)),
+            0 => bake(&self.with_channels_spaced(self.make_nodes(key))),
+            _ => bake(&self.nodes(key)),
         })
     }
 

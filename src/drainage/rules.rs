@@ -42,10 +42,11 @@ pub(super) struct Rules {
     /// The side of a finest cell, in the generator's units.
     pub cell_units: i64,
     pub has_sea: bool,
-    /// The value at model height 0, the highest value, and the model height of that.
+    /// The value at model height 0.
     pub base: i32,
-    pub highest: i32,
-    pub summit: i32,
+    /// The model height of the terrain's highest value, and of the highest that stamps can make.
+    summit: i32,
+    ceiling: i32,
     /// Each is Q16.
     values_per_height: i64,
     heights_per_value: i64,
@@ -68,7 +69,8 @@ pub(super) struct Rules {
 }
 
 impl Rules {
-    pub fn new(recipe: &Recipe, field: &Field) -> Self {
+    /// `stamped` is what the values lie within once stamps have changed the terrain.
+    pub fn new(recipe: &Recipe, field: &Field, stamped: [f64; 2]) -> Self {
         let drainage = &recipe.drainage;
         let terrain = &recipe.terrain;
         let follows_heights = drainage.follow == Follow::Heights;
@@ -83,6 +85,7 @@ impl Rules {
         let model_root_cell = FINEST_CELL * f64::from(1 << root);
 
         let [lowest, highest] = field.value_bounds;
+        let lowest = lowest.min(stamped[0]);
         let sea = recipe.water.level.filter(|&level| level > lowest);
         let base = sea.unwrap_or(lowest + (BED_ROOM / terrain.height).min(0.05));
         let model_metres_per_value = if follows_heights {
@@ -104,8 +107,8 @@ impl Rules {
             cell_units,
             has_sea: sea.is_some(),
             base: (base * f64::from(VALUE_ONE)).round() as i32,
-            highest: (highest * f64::from(VALUE_ONE)) as i32,
             summit: 0,
+            ceiling: 0,
             values_per_height: (65536.0 / heights_per_value) as i64,
             heights_per_value: (65536.0 * heights_per_value) as i64,
             climb_gain: log_of(768.0 / model_root_cell) + river_gain,
@@ -119,7 +122,8 @@ impl Rules {
             width_gain: log_of(half_width),
             rain: log_of(drainage.rain),
         };
-        rules.summit = rules.height_of(rules.highest).max(METRE);
+        [rules.summit, rules.ceiling] =
+            [highest, stamped[1]].map(|value| rules.height_of((value * f64::from(VALUE_ONE)) as i32).max(METRE));
         rules.beach_salt = rules.salt(Chance::Beach, 0);
         rules
     }
@@ -139,9 +143,14 @@ impl Rules {
     #[inline(always)]
     pub fn value_of(&self, height: i32) -> i32 {
         let room = i64::from(self.summit / 8);
-        let excess = i64::from(height) - i64::from(self.summit) + room;
+        let excess = i64::from(height) - i64::from(self.ceiling) + room;
         let squeezed = i64::from(height) - if excess > 0 { excess * excess / (excess + room) } else { 0 };
-        self.base + ((squeezed * self.values_per_height) >> 16) as i32
+        self.unsqueezed_value_of(squeezed as i32)
+    }
+
+    #[inline(always)]
+    pub fn unsqueezed_value_of(&self, height: i32) -> i32 {
+        self.base + ((i64::from(height) * self.values_per_height) >> 16) as i32
     }
 
     /// The logarithm of half the width of a river, in 4096ths of a finest cell.

@@ -9,13 +9,14 @@ use fearless_simd_macros::simd;
 use glam::IVec2;
 
 use super::{
-    nodes::{Cover, METRE, NOWHERE, Node, Nodes, cell_area, opposite},
+    nodes::{Cover, METRE, NOWHERE, Node, Nodes, STEPS, cell_area, opposite},
     numbers::{BLOCK, LOG_ONE, WHOLE, columns_at, eased_least, exp, exps, log, log_of, log_sums, logs},
     rules::Rules,
     slopes::{
         CELL, HALF_CAP_STEEPNESS, INHERITED, Layout, RECEIVER_BITS, Setting, State, UNREACHED, distance, read,
         receivers, spread, write,
     },
+    stamped::Intrusions,
 };
 use crate::field::{Lanes, level, splat};
 
@@ -44,12 +45,12 @@ impl Passes {
 }
 
 /// Settles the nodes that lie [`Passes::reach`] further in than `inset`, from which on they must be sound.
-pub(super) fn settle(rules: &Rules, nodes: &mut Nodes, inset: i32, passes: Passes) {
-    dispatch!(level(), simd => run(simd, rules, nodes, inset, passes));
+pub(super) fn settle(rules: &Rules, nodes: &mut Nodes, stamped: &Intrusions, inset: i32, passes: Passes) {
+    dispatch!(level(), simd => run(simd, rules, nodes, stamped, inset, passes));
 }
 
 #[inline(always)]
-fn run<S: Simd>(simd: S, rules: &Rules, nodes: &mut Nodes, inset: i32, passes: Passes) {
+fn run<S: Simd>(simd: S, rules: &Rules, nodes: &mut Nodes, stamped: &Intrusions, inset: i32, passes: Passes) {
     const ARRAYS: usize = 12;
     let layout = Layout::of(nodes.square);
     // One allocation, which starts on a cache line.
@@ -61,6 +62,7 @@ fn run<S: Simd>(simd: S, rules: &Rules, nodes: &mut Nodes, inset: i32, passes: P
         Setting { distances: next(), ways: next(), rises: next(), floor: next(), target: next(), smoothed: next() };
     let [mut state, mut fresh] = [(); 2].map(|()| State { height: next(), catchment: next(), outflow: next() });
     spread(simd, rules, nodes, inset, passes.has_start, &mut setting, &mut state, &mut fresh);
+    close_ways_into_stamps(layout, stamped, setting.ways);
 
     let is_rounded = layout.square.level < 2 && setting.smoothed.iter().fold(0, |all, word| all | word) & 255 != 0;
     for number in 1..=passes.sweeps {
@@ -90,6 +92,18 @@ fn run<S: Simd>(simd: S, rules: &Rules, nodes: &mut Nodes, inset: i32, passes: P
         std::mem::swap(&mut state.catchment, &mut fresh.catchment);
     }
     take_results(simd, rules, nodes, inset + passes.reach(), &state);
+}
+
+#[inline(never)]
+fn close_ways_into_stamps(layout: Layout, stamped: &Intrusions, all_ways: &mut [i32]) {
+    let square = layout.square;
+    for at in (!stamped.is_empty()).then(|| square.within(1)).into_iter().flatten() {
+        let ways = &mut all_ways[layout.index(at)];
+        for (direction, step) in STEPS.into_iter().enumerate() {
+            let leads_in = stamped.at(square, at + step) > stamped.at(square, at) && *ways & INHERITED == 0;
+            *ways &= !(i32::from(leads_in) << direction);
+        }
+    }
 }
 
 /// The nodes' own cells and their donors' catchments.

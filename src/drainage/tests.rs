@@ -10,7 +10,7 @@ use crate::shaders::shared::drainage::{NO_WATER, REACH};
 fn drainage(preset: &str, overrides: &[&str]) -> Drainage {
     let recipe = Recipe::open(preset, &[overrides, &["drainage.enabled=true"]].concat()).unwrap();
     let field = Arc::new(Field::new(&recipe, None, &Workers::shared()).unwrap());
-    Drainage::new(&recipe, &field, &Arc::new(TileStore::new(1 << 28))).unwrap()
+    Drainage::new(&recipe, &field, None, &Arc::new(TileStore::new(1 << 28))).unwrap()
 }
 
 fn worlds() -> [Drainage; 3] {

@@ -29,6 +29,7 @@ pub(super) struct Garden {
     pub flora: wgpu::Buffer,
     pub stock: Stock,
     recipe: Recipe,
+    is_planted: bool,
 }
 
 /// The models of some kinds.
@@ -50,7 +51,12 @@ impl Garden {
     /// Keeps as much of `held` as suits a world.
     pub fn fit<'a>(held: &'a mut Option<Self>, recorder: &mut Recorder, world: &World, is_smooth: bool) -> &'a Self {
         let recipe = world.recipe();
-        let old = held.take_if(|garden| !look_alike(&garden.recipe, recipe) || garden.stock.is_smooth != is_smooth);
+        let is_planted = recipe.is_planted();
+        let old = held.take_if(|garden| {
+            !look_alike(&garden.recipe, recipe)
+                || garden.stock.is_smooth != is_smooth
+                || garden.is_planted != is_planted
+        });
         held.get_or_insert_with(|| {
             let by_biome = recipe.layers_by_biome();
             let paths = recipe.models();
@@ -58,7 +64,7 @@ impl Garden {
             for kind in by_biome
                 .iter()
                 .flatten()
-                .flat_map(|layer| Choice::ALL.map(|choice| choice.kind(layer, &paths)))
+                .flat_map(|layer| Choice::ALL.map(|choice| choice.kind(layer, &paths, is_planted)))
                 .flatten()
             {
                 kinds.extend((!kinds.contains(&kind)).then_some(kind));
@@ -78,7 +84,7 @@ impl Garden {
                 &[stock.flora(recipe, &by_biome, &paths)],
                 BufferUsages::UNIFORM,
             );
-            Self { flora, stock, recipe: recipe.clone() }
+            Self { flora, stock, recipe: recipe.clone(), is_planted }
         })
     }
 }
@@ -148,7 +154,7 @@ impl Stock {
             for (layer, entries) in layers.iter().zip(entries) {
                 for (choice, entry) in Choice::ALL.into_iter().zip(entries) {
                     let Some(&(kind, models)) =
-                        self.kinds.iter().find(|(kind, _)| Some(*kind) == choice.kind(layer, paths))
+                        self.kinds.iter().find(|(kind, _)| Some(*kind) == choice.kind(layer, paths, true))
                     else {
                         continue;
                     };

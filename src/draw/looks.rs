@@ -59,7 +59,7 @@ impl Paint {
             textures.iter().position(|path| Some(path) == layer.texture.as_ref()).map_or(0, |index| index + 1);
         let trees: Vec<Vec3> = [Choice::Tree, Choice::Conifer]
             .iter()
-            .filter_map(|choice| choice.kind(layer, models))
+            .filter_map(|choice| choice.kind(layer, models, false))
             .map(flora::own_color)
             .collect();
         let leaves = layer.leaf_color.map_or(trees.iter().sum::<Vec3>() / trees.len().max(1) as f32, light_of);

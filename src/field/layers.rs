@@ -87,7 +87,14 @@ fn border(half_width: f64) -> IVec2 {
 }
 
 /// tan x = x / (1 - x^2 / (3 - x^2 / (5 - ...))), because the platforms' own `tan` differ in the last bit.
-pub(crate) fn tangent(degrees: f64) -> f64 {
+pub(super) fn tangent(degrees: f64) -> f64 {
     let x = degrees.min(89.999) * (std::f64::consts::PI / 180.0);
     x / (0..12).rev().fold(25.0, |tail, k| f64::from(2 * k + 1) - x * x / tail)
+}
+
+/// By the tangent of a quarter of the angle, which is always finite.
+pub(crate) fn sine_and_cosine(degrees: f64) -> [f64; 2] {
+    let quarter = tangent(degrees % 360.0 / 4.0);
+    let [sine, cosine] = [2.0 * quarter, 1.0 - quarter * quarter].map(|part| part / (1.0 + quarter * quarter));
+    [2.0 * sine * cosine, cosine * cosine - sine * sine]
 }

@@ -24,7 +24,7 @@ pub use self::{
 };
 pub(crate) use self::{
     lanes::{BaseOutput, BaseRows, Channels, Judged, Lanes, level, mul_high, rough_length, splat},
-    layers::tangent,
+    layers::sine_and_cosine,
     scatter::{Choice, Scattering},
     unity::gradient_table,
 };
@@ -43,9 +43,11 @@ use crate::{
 };
 
 /// The furthest from 0 that a value fits in a sample.
-const MAX_VALUE: f64 = 60.0;
+pub(crate) const MAX_VALUE: f64 = 60.0;
 /// The furthest from 0 that a height fits in a drawn face.
-const MAX_HEIGHT: f64 = 30_000.0;
+pub(crate) const MAX_HEIGHT: f64 = 30_000.0;
+/// What rays allow for in edited land, in metres per column.
+const STEEPEST_EDIT: f64 = 12.0;
 
 /// Which parts of the generator a recipe uses. The shaders are compiled without the others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -99,6 +101,8 @@ pub(crate) struct Field {
     /// A generous guess at the steepest ground, in metres per column.
     pub steepest: f64,
     pub size: Option<[u32; 2]>,
+    /// Whether stamps or strokes may take values beyond their bounds.
+    is_edited: bool,
 }
 
 impl Field {
@@ -123,9 +127,9 @@ impl Field {
         Self::unmeasured(&Recipe { seed, terrain, ..Recipe::bare() })
     }
 
-    /// Refuses what [`Self::new`] would.
-    pub fn check(recipe: &Recipe) -> Result<()> {
-        Self::unmeasured(recipe).map(drop)
+    /// Refuses what [`Self::new`] would, and gives its [`Self::value_bounds`].
+    pub fn checked_bounds(recipe: &Recipe) -> Result<[f64; 2]> {
+        Self::unmeasured(recipe).map(|field| field.value_bounds)
     }
 
     /// With `normalize = "map"`, its line is still that of `fixed`.
@@ -150,8 +154,12 @@ impl Field {
         let by_biome = recipe.layers_by_biome();
         let limited_layers = || by_biome.iter().flat_map(|layers| &layers[..layers.len() - 1]);
         let has_slope_limits = limited_layers().any(|layer| layer.min_slope > 0.0 || layer.max_slope < 90.0);
-        // Drained land has no derivatives to estimate its slope from, and biomes' layers are chosen after the base.
-        let slope = if recipe.is_drained() || recipe.has_biomes() { Slope::Measured } else { terrain.slope };
+        // Drained and edited land have no derivatives to estimate a slope from, and biomes' layers are chosen after the base.
+        let slope = if recipe.is_drained() || recipe.is_edited() || recipe.has_biomes() {
+            Slope::Measured
+        } else {
+            terrain.slope
+        };
         let features = Features {
             unity: terrain.noise == Noise::Unity,
             swap_axes: terrain.swap_axes,
@@ -194,12 +202,17 @@ impl Field {
             constants.island = island(terrain.island_centre(), radius);
         }
         let gullies = if features.erode { terrain.erosion_octaves as u32 } else { 0 };
-        let height_scale = height_scale(terrain.height, furthest);
+        // Drawn water has no room for levels beyond the scale's.
+        let with_lakes = recipe.lake_levels().map(|level| level.abs() / terrain.height).fold(furthest, f64::max);
+        let height_scale = height_scale(terrain.height, with_lakes.min(MAX_VALUE));
         let curve_gain = if features.curve { 3.0 + f64::from(terrain.terraces.min(3)) } else { 1.0 };
         let mut steepest = typical_slope * 4.0 * curve_gain * (1.0 + terrain.erosion) + 1.0;
         if recipe.is_drained() {
             let cliffs = if recipe.drainage.strata.is_some() { 4.0 } else { 1.0 };
             steepest = steepest.max(3.0) * cliffs;
+        }
+        if recipe.is_edited() {
+            steepest = steepest.max(STEEPEST_EDIT);
         }
         Ok(Self {
             constants,
@@ -212,10 +225,11 @@ impl Field {
             value_bounds,
             steepest,
             size: terrain.size,
+            is_edited: recipe.is_edited(),
         })
     }
 
-    /// The height of a value in metres. The conversion to `f32` is exact.
+    /// The height of a value in metres. The conversion to `f32` is exact, up to twice the world's height.
     #[inline(always)]
     pub fn height(&self, value: i32) -> f32 {
         lanes::fixed_height(&self.height_scale, value) as f32 * self.metres_per_fixed_height()

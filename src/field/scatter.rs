@@ -9,6 +9,7 @@ use crate::{
     shaders::{
         generate::scatter::{CLUMP_BITS, Growth, Scatter, THICKEST},
         shared::{
+            edits::{FULL_PLANTS, PLANTED_TREES},
             fixed::VALUE_ONE,
             perlin::HASH_SECOND,
             props::{CHOICE_CONIFER, CHOICE_ROCK, CHOICE_SHRUB, CHOICE_TREE, SITE_BITS, YAW_STRIDE},
@@ -60,11 +61,13 @@ pub(crate) enum Choice {
 impl Choice {
     pub const ALL: [Self; 4] = [Self::Tree, Self::Conifer, Self::Rock, Self::Shrub];
 
-    /// What it is on a layer, if the layer has any. `models` are the recipe's.
-    pub fn kind(self, layer: &Layer, models: &[String]) -> Option<ObjectKind> {
+    /// What it is on a layer, if the layer has any. `models` are the recipe's. In a world that `is_planted`, any layer
+    /// may have trees.
+    pub fn kind(self, layer: &Layer, models: &[String], is_planted: bool) -> Option<ObjectKind> {
+        let has_trees = layer.trees > 0.0 || is_planted;
         let species = match self {
-            Self::Tree if layer.trees > 0.0 => &layer.species,
-            Self::Conifer if layer.trees > 0.0 && layer.species == Species::Mixed => &Species::Conifer,
+            Self::Tree if has_trees => &layer.species,
+            Self::Conifer if has_trees && layer.species == Species::Mixed => &Species::Conifer,
             Self::Shrub if layer.shrubs > 0.0 => &layer.shrub_species,
             Self::Rock if layer.rocks > 0.0 => return Some(ObjectKind::Rock),
             _ => return None,
@@ -109,6 +112,8 @@ pub(crate) struct Site {
     species: i32,
     looks: u32,
     biome: u8,
+    /// From 0 to just under [`FULL_PLANTS`]: how much clearing it survives.
+    hardiness: i32,
     /// The noise that gathers trees in clumps, a byte.
     clump: i32,
 }
@@ -136,13 +141,15 @@ impl Scattering {
         let growth = std::array::from_fn(|index| layer_of(index).map_or(Growth::zeroed(), growth_on));
         let thickest =
             |growth: &Growth| thinned(growth.trees, growth, 255) + growth.rocks + thinned(growth.shrubs, growth, 255);
-        let thickest = growth.iter().map(thickest).fold(0, u32::max);
+        let is_planted = recipe.is_planted();
+        let thickest =
+            growth.iter().map(thickest).fold(0, u32::max) + if is_planted { PLANTED_TREES as u32 } else { 0 };
         if thickest == 0 || !recipe.has_terrain() {
             return None;
         }
         let dry = recipe.water.level.map_or(f64::MIN, |level| level * recipe.terrain.height + SHORE_CLEARANCE);
         let models = recipe.models();
-        let kinds = |index| Choice::ALL.map(|choice| choice.kind(layer_of(index)?, &models));
+        let kinds = |index| Choice::ALL.map(|choice| choice.kind(layer_of(index)?, &models, is_planted));
         let constants = Scatter {
             growth,
             seed: split(mix(recipe.seed.bits() ^ 0x7ee5)),
@@ -238,6 +245,7 @@ impl Field {
                 species: (more >> 20 & 255) as i32,
                 looks: more >> 12 & 255,
                 biome: (more >> 4) as u8,
+                hardiness: ((bits >> 12 & 255) as i32 * FULL_PLANTS) >> 8,
                 clump,
             }
         };
@@ -250,15 +258,17 @@ impl Field {
             .collect()
     }
 
-    /// What stands on a site whose column has this value, layer and climate.
-    pub fn object_on(&self, site: &Site, value: i32, layer: u8, mix: Mix) -> Option<Object> {
+    /// What stands on a site whose column has this value, layer and climate, and whose `plants` are as a cover has them.
+    pub fn object_on(&self, site: &Site, value: i32, layer: u8, mix: Mix, plants: i32) -> Option<Object> {
         let scatter = self.scatter.as_ref()?;
         let index = usize::from(mix.drawn(site.biome)) * MAX_LAYERS + usize::from(layer);
         let growth = &scatter.constants.growth[index];
-        let trees = thinned(growth.trees, growth, site.clump);
+        let wild_trees = thinned(growth.trees, growth, site.clump);
+        let trees = wild_trees + ((PLANTED_TREES - wild_trees as i32).max(0) * plants.max(0) / FULL_PLANTS) as u32;
         let rocks = trees + growth.rocks;
         let shrubs = rocks + thinned(growth.shrubs, growth, 255 - site.clump);
-        if site.roll >= shrubs || lanes::fixed_height(&self.height_scale, value) <= scatter.constants.dry_above {
+        let is_dry = lanes::fixed_height(&self.height_scale, value) > scatter.constants.dry_above;
+        if site.roll >= shrubs || site.hardiness < -plants || !is_dry {
             return None;
         }
         let choice = if site.roll >= rocks {

@@ -128,7 +128,7 @@ impl ChunkPlans {
 
 impl ChunkPlan {
     /// The chunk's rivers, each still to be given its draw.
-    pub(super) fn ribbons(&self, drainage: &Drainage, shape: Shape, key: ChunkKey) -> Vec<Ribbon> {
+    pub(super) fn ribbons(&self, world: &World, drainage: &Drainage, shape: Shape, key: ChunkKey) -> Vec<Ribbon> {
         let step = shape.sample_grid(key).step;
         let level = drainage.level_of_chunk(step);
         let moves = f32::from(drainage.level_of_chunk(step.saturating_mul(2)) != level);
@@ -144,6 +144,8 @@ impl ChunkPlan {
             draw: 0,
             pace: pace as f32,
         };
-        drainage.stretches(&self.sheets, [first, first + key.side() as f64], level).into_iter().map(ribbon).collect()
+        let mut stretches = drainage.stretches(&self.sheets, [first, first + key.side() as f64], level);
+        stretches.retain_mut(|stretch| stretch.ends.iter_mut().all(|end| world.follow_edits(end)));
+        stretches.into_iter().map(ribbon).collect()
     }
 }

@@ -7,6 +7,7 @@ use glam::{I64Vec2, IVec4};
 
 use super::{
     ChunkPlans, Shape, SlotRoom,
+    edit_pass::cover_words,
     kernel::Extra,
     order::{Mixes, Placed, Purpose, StageOutput},
     slots::Slots,
@@ -46,6 +47,7 @@ pub(crate) struct ChunkPool {
     jobs: Scratch,
     /// A word for each sample of each job.
     mixes: Scratch,
+    covers: Scratch,
     reports: Scratch,
     /// The reports that are on their way back, the oldest first.
     returning: VecDeque<(Vec<Request>, Readback)>,
@@ -63,6 +65,7 @@ impl ChunkPool {
             slots: Slots::new(device, room, 1),
             baker: TileBaker::new(device),
             mixes: Scratch::new(device, "chunk pool: mixes"),
+            covers: Scratch::new(device, "chunk pool: covers"),
             ribbons: Vec::new(),
             pipelines: PipelineCache::new(device),
             ground_uniform: gpu::uniform::<Ground>(device, "chunk pool: ground"),
@@ -105,7 +108,8 @@ impl ChunkPool {
         let smooth = self.room.shape == Shape::Patches;
         let biomes = self.world().climate().is_some();
         let items = ChunkKernel::Items { shape: self.room.shape, biomes: biomes && !smooth };
-        let props = self.room.props.then_some(ChunkKernel::Props { smooth, biomes });
+        let covers = self.world().stages().covering_edits().is_some();
+        let props = self.room.props.then_some(ChunkKernel::Props { smooth, biomes, covers });
         [Some(items), props, self.room.waters.then_some(ChunkKernel::Waters { smooth })].into_iter().flatten().collect()
     }
 
@@ -189,19 +193,30 @@ impl ChunkPool {
             mixes = plans.mixes(climate, &grids);
             self.mixes.write(recorder, &mixes.words(&grids));
         }
+        if let Some(edits) = self.stages.world().stages().covering_edits().filter(|_| self.room.props) {
+            self.covers.write(recorder, &cover_words(edits, &grids));
+        }
         let extra = self.extra();
         let extras = (extra == Extra::Paint).then_some(&self.slots.paint);
-        let waters = self.world().is_drained().then_some(&self.slots.waters);
-        let output = StageOutput { purpose: Purpose::Chunks, samples: &self.slots.samples, extra, extras, waters };
+        let waters = self.room.waters.then_some(&self.slots.waters);
+        let output = StageOutput {
+            purpose: Purpose::Chunks,
+            samples: &self.slots.samples,
+            extra,
+            extras,
+            waters,
+            has_layers: true,
+        };
         self.stages.record(recorder, &placed, &output, &plans.planner(mixes));
     }
 
     fn keep_ribbons(&mut self, requests: &[Request], plans: &ChunkPlans) {
-        let Some(drainage) = self.stages.world().drainage() else { return };
+        let world = self.stages.world();
+        let Some(drainage) = world.drainage() else { return };
         self.ribbons.resize(self.slots.count, Vec::new());
         for &Request { key, slot, .. } in requests {
             self.ribbons[slot as usize] =
-                plans.0[&self.room.shape.sample_grid(key)].ribbons(drainage, self.room.shape, key);
+                plans.0[&self.room.shape.sample_grid(key)].ribbons(world, drainage, self.room.shape, key);
         }
     }
 
@@ -264,10 +279,19 @@ impl ChunkPool {
             props,
             headers,
             &self.mixes.buffer,
+            &self.covers.buffer,
         ];
-        recorder.bind("scatter", buffers, |device, [ground, scatter, jobs, samples, props, headers, mixes]| {
-            let layout =
-                scatter::bind_groups::BindGroupLayout0 { ground, scatter, jobs, samples, props, headers, mixes };
+        recorder.bind("scatter", buffers, |device, [ground, scatter, jobs, samples, props, headers, mixes, covers]| {
+            let layout = scatter::bind_groups::BindGroupLayout0 {
+                ground,
+                scatter,
+                jobs,
+                samples,
+                props,
+                headers,
+                mixes,
+                covers,
+            };
             scatter::bind_groups::BindGroup0::from_bindings(device, layout).inner().clone()
         })
     }
@@ -302,7 +326,7 @@ impl ChunkPool {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum ChunkKernel {
     Items { shape: Shape, biomes: bool },
-    Props { smooth: bool, biomes: bool },
+    Props { smooth: bool, biomes: bool, covers: bool },
     Waters { smooth: bool },
 }
 
@@ -311,10 +335,10 @@ impl PipelineKey for ChunkKernel {
 
     fn compile(&self, device: &wgpu::Device) -> Self::Pipeline {
         let (source, layout, constants) = match *self {
-            Self::Props { smooth, biomes } => (
+            Self::Props { smooth, biomes, covers } => (
                 scatter::SOURCE,
                 scatter::create_pipeline_layout(device),
-                scatter::OverrideConstants { SMOOTH: smooth, BIOMES: biomes }.constants(),
+                scatter::OverrideConstants { SMOOTH: smooth, BIOMES: biomes, COVERS: covers }.constants(),
             ),
             Self::Waters { smooth } => (
                 waters::SOURCE,

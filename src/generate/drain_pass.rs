@@ -12,7 +12,6 @@ use crate::{
         generate::drain::{self, DRAIN_THREADS, DrainJob, STRIP_BITS},
         shared::{drainage::PLACE_BITS, field::JOBS_PER_DISPATCH},
     },
-    space::COLUMN,
 };
 
 pub(super) struct DrainPass {
@@ -57,7 +56,7 @@ impl DrainPass {
         let mut segments = Vec::new();
         let mut words: Vec<i32> = Vec::new();
         let mut threads = [0; 2];
-        for (Placed { grid, first, stride, .. }, Cutting { sheet, carving, mut columns, rows }) in grids {
+        for (placed @ Placed { first, stride, .. }, Cutting { sheet, carving, mut columns, rows }) in grids {
             // The kernel reads whole groups of columns.
             columns.resize(columns.len().next_multiple_of(GROUP as usize), columns[columns.len() - 1]);
             let [dry, near_water] = strips(&sheet, &columns, &rows, longest_strip);
@@ -79,7 +78,7 @@ impl DrainPass {
                 first_column: append(&columns),
                 first_row: append(&rows),
                 strips: UVec4::new(dry_start, wet_start, wet_start, wet_start + near_water.len() as u32),
-                buried: (i64::from(grid.step / COLUMN) << field.height_scale.bits).min(1 << 22) as i32,
+                buried: placed.buried_water(field),
                 ..DrainJob::zeroed()
             });
             knots.extend(sheet.knots);

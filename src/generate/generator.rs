@@ -75,8 +75,14 @@ impl Generator {
         };
         let parts: Vec<Placed> = grid.parts(size).map(place).collect();
         let extra = if weights.is_some() { Extra::Weights } else { Extra::None };
-        let output =
-            StageOutput { purpose: Purpose::Region, samples: &target.buffer, extra, extras: weights, waters: None };
+        let output = StageOutput {
+            purpose: Purpose::Region,
+            samples: &target.buffer,
+            extra,
+            extras: weights,
+            waters: None,
+            has_layers: true,
+        };
         let mixes = world.climate().map_or(Vec::new(), |climate| {
             world.workers().map(&parts, |part| (part.grid, climate.over(&part.grid, &[])))
         });

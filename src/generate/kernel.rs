@@ -5,7 +5,7 @@ use crate::{
     gpu::{self, PipelineKey},
     recipe::Normalize,
     shaders::{
-        generate::{classify, drain, modify, pointwise, tiled},
+        generate::{classify, drain, edit, modify, pointwise, repaint, tiled},
         shared::{
             field::{NORMALIZE_FIXED, NORMALIZE_MAP, NORMALIZE_NONE},
             paint::{EXTRA_NONE, EXTRA_PAINT, EXTRA_WEIGHTS},
@@ -39,7 +39,7 @@ pub(super) enum Kernel {
         features: Features,
         extra: Extra,
     },
-    /// `waters`, here and below, says that the samples are a drained chunk's.
+    /// `waters`, here and below, says that the samples are a chunk's, in a world with lakes or rivers.
     Drain {
         strata: bool,
         near_water: bool,
@@ -48,6 +48,11 @@ pub(super) enum Kernel {
         judged_layers: u32,
         grain: bool,
     },
+    Edit {
+        drained: bool,
+        waters: bool,
+    },
+    Repaint,
     Modify {
         drained: bool,
     },
@@ -163,6 +168,11 @@ impl PipelineKey for Kernel {
                 };
                 (drain::SOURCE, drain::create_pipeline_layout(device), constants.constants())
             }
+            Self::Edit { drained, waters } => {
+                let constants = edit::OverrideConstants { DRAINED: drained, WATERS: waters };
+                (edit::SOURCE, edit::create_pipeline_layout(device), constants.constants())
+            }
+            Self::Repaint => (repaint::SOURCE, repaint::create_pipeline_layout(device), Vec::new()),
             Self::Modify { drained } => {
                 let constants = modify::OverrideConstants { DRAINED: drained };
                 (modify::SOURCE, modify::create_pipeline_layout(device), constants.constants())

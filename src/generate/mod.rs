@@ -3,6 +3,7 @@
 mod chunk_plans;
 mod chunks;
 mod drain_pass;
+mod edit_pass;
 mod generator;
 mod kernel;
 mod order;

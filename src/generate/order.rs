@@ -6,7 +6,7 @@ use super::kernel::Extra;
 use crate::{
     climate::GridMixes,
     drainage::{Cutting, Drainage},
-    field::{Detail, weather::Mix},
+    field::{Detail, Field, weather::Mix},
     space::{COLUMN, Grid},
     stages::Limits,
     world::World,
@@ -32,6 +32,11 @@ impl Placed {
         let detail = if grid.step <= COLUMN { field.full_detail } else { field.detail_at(grid.step) };
         Self { grid, detail, first, stride: grid.size[0] }
     }
+
+    /// How far under ground with no water near the water is kept, in fixed-point metres.
+    pub fn buried_water(&self, field: &Field) -> i32 {
+        (i64::from(self.grid.step / COLUMN) << field.height_scale.bits).min(1 << 22) as i32
+    }
 }
 
 /// What samples are made for.
@@ -48,8 +53,10 @@ pub(super) struct StageOutput<'a> {
     pub samples: &'a wgpu::Buffer,
     pub extra: Extra,
     pub extras: Option<&'a wgpu::Buffer>,
-    /// For drained chunks.
+    /// For chunks of a world with lakes or rivers.
     pub waters: Option<&'a wgpu::Buffer>,
+    /// Whether the samples' layers are used, and so need the edits' paint.
+    pub has_layers: bool,
 }
 
 /// Gives what the CPU has planned for some grids.

@@ -11,7 +11,7 @@ use crate::{
     drainage::Drainage,
     gpu,
     shaders::{
-        generate::classify::ClassifyJob,
+        generate::{classify::ClassifyJob, edit::Edit},
         shared::field::{HEIGHT_THREADS, JOBS_PER_DISPATCH},
     },
     space::{COLUMN, Grid},
@@ -25,11 +25,11 @@ const LIMITS_PADDING: u32 = HEIGHT_THREADS * GROUP;
 /// About the most bytes that a cutting takes for a cell, in any one buffer.
 const CUTTING_BYTES: u32 = 64;
 
-/// The most samples that one dispatch may put in scratch, or need limits for.
+/// The most samples that one dispatch may put in scratch, or need edits for.
 pub(super) fn most_samples(device: &wgpu::Device) -> u32 {
     // A software driver's should stay in the processor's cache from stage to stage.
     let wanted = if device.adapter_info().device_type == wgpu::DeviceType::Cpu { 1 << 19 } else { 1 << 22 };
-    (gpu::max_storage_bytes(device) / size_of::<Limits>() as u64).min(wanted) as u32
+    (gpu::max_storage_bytes(device) / (size_of::<Edit>() as u64 / u64::from(GROUP))).min(wanted) as u32
 }
 
 pub(super) struct ScratchRoom<'a> {

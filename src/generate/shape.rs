@@ -75,7 +75,7 @@ impl Shape {
         // Coarse blocks are rounded to their step, and an unfilled one is as thick as it is wide.
         let slack =
             f64::from(1 << self.ground(world).max_step_bits) + if world.stages().has_modifiers() { 20.0 } else { 2.0 };
-        let [low, high] = field.value_bounds.map(|value| value * recipe.terrain.height);
+        let [low, high] = world.stages().value_bounds().map(|value| value * recipe.terrain.height);
         let depth = f64::from(recipe.blocks.depth);
         let lowest = match (smooth, recipe.blocks.fill) {
             (true, _) => low.min(depth) - slack,
@@ -123,7 +123,7 @@ impl SlotRoom {
     pub fn new(world: &World, style: Style, is_rich: bool) -> Self {
         let shape = Shape::of(world, style);
         let props = is_rich && world.field().scatter.is_some();
-        Self { shape, props, waters: world.is_drained(), fine_tiles: is_rich && shape == Shape::Patches }
+        Self { shape, props, waters: world.has_inland_water(), fine_tiles: is_rich && shape == Shape::Patches }
     }
 
     /// The cells along a tile's side. Blocks have no tiles.

@@ -1,12 +1,13 @@
-//! The compute passes of the base, drainage, modifiers and classify stages.
+//! The compute passes of the stages from the base to the layers.
 //!
 //! Where the base knows enough to choose the layers, it writes straight to the output. Otherwise it writes the
-//! samples and their stencil to scratch, drainage and the modifiers finish them there, and the classify stage writes the output.
+//! samples and their stencil to scratch, drainage, the edits and the modifiers finish them there, and the classify stage writes the output.
 
 use wgpu::BufferUsages;
 
 use super::{
     drain_pass::DrainPass,
+    edit_pass::EditPass,
     kernel::{Base, Extra, Kernel},
     order::{GROUP, Placed, Planner, Purpose, StageOutput},
     scratch_room::{ScratchRoom, largest_tile, most_samples, room_for},
@@ -40,6 +41,7 @@ pub(crate) struct StagePasses {
     /// Whether the samples that are being made may lie in more than one biome.
     is_mixed: bool,
     drain: DrainPass,
+    edit: EditPass,
     gradients: wgpu::Buffer,
     grid_jobs: wgpu::Buffer,
     classify_jobs: wgpu::Buffer,
@@ -61,6 +63,7 @@ impl StagePasses {
             biome_rules: gpu::uniform::<BiomeRules>(device, "stages: biomes' rules"),
             is_mixed: false,
             drain: DrainPass::new(device),
+            edit: EditPass::new(device),
             gradients: gpu::buffer(device, "stages: no gradients", 4, BufferUsages::STORAGE),
             grid_jobs: gpu::uniform::<[GridJob; JOBS_PER_DISPATCH as usize]>(device, "stages: grid jobs"),
             classify_jobs: gpu::uniform::<[ClassifyJob; JOBS_PER_DISPATCH as usize]>(device, "stages: classify jobs"),
@@ -101,6 +104,8 @@ impl StagePasses {
         let mut kernels = self.base(Purpose::Chunks, extra).all_kernels();
         kernels
             .extend(self.drain_kernels(Purpose::Chunks, COLUMN, extra).into_iter().filter(|_| self.world.is_drained()));
+        kernels.extend(stages.edits.is_some().then_some(self.edit_kernel(Purpose::Chunks)));
+        kernels.extend(stages.covering_edits().map(|_| Kernel::Repaint));
         kernels.extend(stages.has_modifiers().then_some(self.modify_kernel()));
         kernels.extend(stages.classifies_last().then(|| self.classify_kernel(Purpose::Chunks, Stencil::Alone, extra)));
         self.pipelines.start(kernels)
@@ -161,9 +166,18 @@ impl StagePasses {
     fn drainage_judges(&self, purpose: Purpose, extra: Extra) -> bool {
         self.world.is_drained()
             && !self.world.stages().has_modifiers()
+            && self.world.stages().edits.is_none()
             && purpose == Purpose::Region
             && extra == Extra::None
             && !self.is_mixed
+    }
+
+    fn has_waters(&self, purpose: Purpose) -> bool {
+        purpose == Purpose::Chunks && self.world.has_inland_water()
+    }
+
+    fn edit_kernel(&self, purpose: Purpose) -> Kernel {
+        Kernel::Edit { drained: self.world.is_drained(), waters: self.has_waters(purpose) }
     }
 
     fn modify_kernel(&self) -> Kernel {
@@ -172,7 +186,7 @@ impl StagePasses {
 
     fn classify_kernel(&self, purpose: Purpose, stencil: Stencil, extra: Extra) -> Kernel {
         let Features { layers, slope, grain, channels, .. } = self.world.field().features;
-        let waters = purpose == Purpose::Chunks && self.world.is_drained();
+        let waters = self.has_waters(purpose);
         Kernel::Classify {
             layers,
             by_slope: slope.is_some(),
@@ -274,9 +288,16 @@ impl StagePasses {
         });
         let kernel = self.classify_kernel(purpose, self.room().stencil(&grids[0].grid, purpose), output.extra);
         self.dispatch(recorder, "classify", kernel, &bindings, [workgroups(kernel, grids), grids.len() as u32]);
+        if output.has_layers
+            && let Some((bindings, parts)) =
+                self.edit.prepare_paint(recorder, &self.world, purpose, grids, output.samples)
+        {
+            let kernel = Kernel::Repaint;
+            self.dispatch(recorder, "repaint", kernel, &bindings, [workgroups(kernel, &parts), parts.len() as u32]);
+        }
     }
 
-    /// Records the base, drainage and the modifiers.
+    /// Records the base, drainage, the edits and the modifiers.
     fn record_ground(
         &mut self,
         recorder: &mut Recorder,
@@ -324,6 +345,13 @@ impl StagePasses {
             {
                 self.dispatch(recorder, "drain", kernel, &bindings, [workgroups, jobs]);
             }
+        }
+        let water_bytes = if self.has_waters(output.purpose) { output.samples.size() } else { 0 };
+        let buffers =
+            [output.samples, &self.drain.channels.buffer, self.drain.waters.grow(&recorder.device, water_bytes)];
+        if let Some((bindings, parts)) = self.edit.prepare_ground(recorder, &world, output.purpose, grids, buffers) {
+            let kernel = self.edit_kernel(output.purpose);
+            self.dispatch(recorder, "edit", kernel, &bindings, [workgroups(kernel, &parts), parts.len() as u32]);
         }
         if self.world.stages().has_modifiers() {
             self.record_modifiers(recorder, grids, output.samples, planner);

@@ -6,6 +6,7 @@ use wgpu::TextureUsages;
 
 use super::{
     ChunkPlans, SlotRoom,
+    edit_pass::cover_words,
     kernel::Extra,
     order::{Placed, Purpose, StageOutput},
     slots::Slots,
@@ -86,6 +87,7 @@ pub(super) struct TileBaker {
     uniform: wgpu::Buffer,
     jobs: Scratch,
     mixes: Scratch,
+    covers: Scratch,
     /// What the stages make for fine tiles.
     samples: Scratch,
     paint: Scratch,
@@ -107,6 +109,7 @@ impl TileBaker {
             uniform: gpu::uniform::<Baking>(device, "tiles: baking"),
             jobs: Scratch::new(device, "tiles: jobs"),
             mixes: Scratch::new(device, "tiles: mixes"),
+            covers: Scratch::new(device, "tiles: covers"),
             samples: Scratch::new(device, "tiles: samples"),
             paint: Scratch::new(device, "tiles: paint"),
             waters: Scratch::new(device, "tiles: waters"),
@@ -140,12 +143,22 @@ impl TileBaker {
             let samples = self.samples.grow(&recorder.device, bytes);
             let extras = Some(self.paint.grow(&recorder.device, bytes));
             let waters = room.waters.then(|| self.waters.grow(&recorder.device, 2 * bytes));
-            let output = StageOutput { purpose: Purpose::Chunks, samples, extra: Extra::Paint, extras, waters };
+            let output = StageOutput {
+                purpose: Purpose::Chunks,
+                samples,
+                extra: Extra::Paint,
+                extras,
+                waters,
+                has_layers: false,
+            };
             // The layers of these samples are not used, so they need no biomes.
             stages.record(recorder, &placed, &output, &plans.planner(Default::default()));
         }
         if let Some(climate) = world.climate() {
             self.mixes.write(recorder, &plans.mixes(climate, &grids).words(&grids));
+        }
+        if let Some(edits) = world.stages().covering_edits() {
+            self.covers.write(recorder, &cover_words(edits, &grids));
         }
         let side = room.tile_cells() + 1;
         let job = |(number, request): (u32, &Request)| TileJob {
@@ -180,11 +193,12 @@ impl TileBaker {
             paint,
             waters,
             &self.mixes.buffer,
+            &self.covers.buffer,
         ];
         let atlas = &slots.tiles.view;
         let bindings = recorder.bind_with_views("tiles", buffers, &[atlas], |device, bindings| {
             use bake_tiles::bind_groups::{BindGroup0, BindGroupLayout0};
-            let [baking, biome_rules, tile_jobs, chunk_samples, tile_samples, tile_paint, tile_waters, mixes] =
+            let [baking, biome_rules, tile_jobs, chunk_samples, tile_samples, tile_paint, tile_waters, mixes, covers] =
                 bindings;
             let layout = BindGroupLayout0 {
                 baking,
@@ -195,6 +209,7 @@ impl TileBaker {
                 tile_paint,
                 tile_waters,
                 mixes,
+                covers,
                 atlas,
             };
             BindGroup0::from_bindings(device, layout).inner().clone()
@@ -210,11 +225,16 @@ impl TileBaker {
 struct BakeKernel {
     drained: bool,
     biomes: bool,
+    covers: bool,
 }
 
 impl BakeKernel {
     fn of(world: &World) -> Self {
-        Self { drained: world.is_drained(), biomes: world.climate().is_some() }
+        Self {
+            drained: world.is_drained(),
+            biomes: world.climate().is_some(),
+            covers: world.stages().covering_edits().is_some(),
+        }
     }
 }
 
@@ -224,7 +244,9 @@ impl PipelineKey for BakeKernel {
     fn compile(&self, device: &wgpu::Device) -> Self::Pipeline {
         let shader =
             (gpu::shader_module(device, "tiles", bake_tiles::SOURCE), bake_tiles::create_pipeline_layout(device));
-        let constants = bake_tiles::OverrideConstants { DRAINED: self.drained, BIOMES: self.biomes }.constants();
+        let constants =
+            bake_tiles::OverrideConstants { DRAINED: self.drained, BIOMES: self.biomes, COVERS: self.covers }
+                .constants();
         gpu::compute_pipeline(device, &shader, "main", &constants)
     }
 }

@@ -17,7 +17,7 @@ use super::{
     shelf::{Shelf, TileFile},
     source::{Source, reader_for, unreadable},
 };
-use crate::formats::{PARTIAL_SUFFIX, Pending};
+use crate::atomic::{PARTIAL_SUFFIX, Pending};
 
 /// Raise it whenever the same source would give other tiles or facts.
 const FORMAT: u32 = 1;

@@ -86,6 +86,12 @@ pub(crate) struct Heightmap {
 }
 
 impl Heightmap {
+    /// One of its numbers in metres. `heights` are what the lowest and highest possible codes mean, or the floats 0 and 1.
+    pub fn metres(&self, number: f64, heights: Option<[f64; 2]>) -> f64 {
+        let [least, most] = if let Numbers::Codes(codes) = self.numbers { codes } else { [0.0, 1.0] };
+        heights.map_or(number, |[low, high]| low + (number - least) * ((high - low) / (most - least)))
+    }
+
     /// `cache` is the folder in which a large file's tiles may be kept. An error does not name the file.
     pub fn open(path: &Path, reading: Reading, cache: &Path) -> Result<Self, String> {
         Self::open_with_limit(path, reading, cache, MOST_SAMPLES_IN_MEMORY)

@@ -7,7 +7,7 @@ const MAP_SIDE: u32 = 1024;
 const LARGEST_MAP_SIDE: u32 = 4097;
 
 /// What has been chosen of a [`Region`]. The rest is filled in so that it holds the whole of an island or a finite
-/// map, at the finest step, doubling from 1 m, that fits. With a size or on an endless world, the step is 1 m.
+/// map, at the finest step that fits, doubling from 1 m or from an imported map's own. With a size or on an endless world, the step is 1 m.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Framing {
     /// The north-west sample. By default an island is in the middle, and any other region starts at 0, 0.
@@ -21,7 +21,7 @@ pub struct Framing {
 impl Framing {
     /// The region of a map of `world`.
     pub fn map_region(&self, world: &World) -> Region {
-        self.region(world, MAP_SIDE, LARGEST_MAP_SIDE, 1.0, |size| size)
+        self.region(world, MAP_SIDE, LARGEST_MAP_SIDE, 0.0, |size| size)
     }
 
     /// `endless` is the side to give an endless world. The step grows to `least_step`, and on until no side is over
@@ -36,13 +36,17 @@ impl Framing {
     ) -> Region {
         let terrain = world.has_terrain().then_some(&world.recipe().terrain);
         let map = terrain.and_then(|terrain| terrain.size).map(|size| size.map(|samples| f64::from(samples - 1)));
+        let imported = map.and(world.recipe().imported_samples()).filter(|_| self.size.is_none());
+        let map = map.map(|map| imported.map_or(map, |(_, extent)| [0, 1].map(|axis| map[axis].min(extent[axis]))));
         let island = terrain.and_then(|terrain| terrain.island).filter(|_| map.is_none());
         let span = map.or(island.map(|radius| [2.0 * radius; 2]));
         let whole = |step: f64| span.map(|span| span.map(|length| ((length / step) as u32).saturating_add(1)));
 
         let fits = |step: &f64| whole(*step).is_none_or(|size| size[0].max(size[1]) <= largest);
         let longest = world.longest_step();
-        let mut steps = (0..16).map(|doublings| f64::from(1 << doublings)).filter(|&step| step >= least_step);
+        let first_step = imported.map_or(1.0, |(step, _)| step);
+        let mut steps =
+            (0..16).map(|doublings| first_step * f64::from(1 << doublings)).filter(|&step| step >= least_step);
         let finest = steps.find(|step| self.size.is_some() || fits(step)).unwrap_or(longest).min(longest);
         let step = self.step.unwrap_or(finest);
         let size = self.size.unwrap_or_else(|| valid(whole(step).unwrap_or([endless; 2])));

@@ -2,10 +2,7 @@
 
 use std::{io, path::Path};
 
-use crate::{
-    error::Result,
-    formats::{self, png},
-};
+use crate::{atomic::write_whole, error::Result, formats::png};
 
 /// An sRGB picture, three bytes a pixel, row after row from the top left.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,7 +16,7 @@ pub struct Image {
 impl Image {
     /// Writes a PNG file, whole or not at all.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        formats::write_whole(path.as_ref(), |file| self.write_png(file))
+        write_whole(path.as_ref(), |file| self.write_png(file))
     }
 
     /// Writes the bytes of a PNG file.

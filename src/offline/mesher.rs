@@ -164,7 +164,7 @@ mod tests {
                     let column = key.first_column() + I64Vec2::new((first & 511).into(), (first >> 9 & 511).into());
                     let [biome, layer, choice] =
                         [second >> 5 & 15, second >> 2 & 7, second & 3].map(|digit| digit as usize);
-                    let kind = Choice::ALL[choice].kind(&by_biome[biome][layer], &[]).unwrap();
+                    let kind = Choice::ALL[choice].kind(&by_biome[biome][layer], &[], true).unwrap();
                     let foot = f64::from(second as i32 >> 9) / 16.0;
                     let ground = world.ground_at(column.x as f64, column.y as f64, style).unwrap();
                     assert_eq!((column.to_array(), kind), (object.column, object.kind));

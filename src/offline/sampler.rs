@@ -19,9 +19,9 @@ pub struct Sampler {
     pub(super) world: World,
     /// None on the CPU.
     gpu: Option<GpuSampler>,
-    /// Whether to make the layers' weights too. In a world with biomes, the CPU then makes all the samples.
+    /// Whether to make the layers' weights too. In a world with biomes or paint, the CPU then makes all the samples.
     pub weights: bool,
-    /// Whether to make drained land's water and runoff too. The CPU, which plans them, then makes all the samples:
+    /// Whether to make lakes, rivers and runoff too. The CPU, which plans them, then makes all the samples:
     /// that is quicker than reading so much back.
     pub water: bool,
 }
@@ -66,10 +66,11 @@ impl Sampler {
         mut regions: impl Iterator<Item = Region>,
         mut take: impl FnMut(Samples) -> Result<()>,
     ) -> Result<()> {
-        let has_drainage = self.water && self.world.is_drained();
-        let blank = |region| Samples::blank(&self.world, region, self.weights, has_drainage);
+        let has_water = self.water && self.world.has_inland_water();
+        let blank = |region| Samples::blank(&self.world, region, self.weights, has_water);
         let climate = self.world.climate();
-        match self.gpu.as_mut().filter(|_| !has_drainage && !(self.weights && climate.is_some())) {
+        let blends_weights = climate.is_some() || self.world.stages().covering_edits().is_some();
+        match self.gpu.as_mut().filter(|_| !has_water && !(self.weights && blends_weights)) {
             Some(gpu) => gpu.stream(regions, self.weights, blank, |mut samples| {
                 if let Some(climate) = climate {
                     let grid = samples.region.grid();

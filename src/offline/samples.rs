@@ -20,7 +20,7 @@ pub struct Samples {
     pub(super) layers: Vec<u8>,
     /// Each layer's share at each sample, if they were asked for.
     pub(super) weights: Vec<[u8; MAX_LAYERS]>,
-    /// Drained land's planned water and its channels' bytes, if they were asked for.
+    /// The levels of lakes and rivers, and drained land's channels' bytes, if they were asked for.
     pub(super) waters: Vec<i32>,
     pub(super) channels: Vec<i32>,
     /// Empty in a world with no biome.
@@ -29,10 +29,11 @@ pub struct Samples {
 
 impl Samples {
     /// Room for a region's samples.
-    pub(super) fn blank(world: &World, region: Region, weights: bool, drainage: bool) -> Self {
+    pub(super) fn blank(world: &World, region: Region, weights: bool, water: bool) -> Self {
         let count = region.count() as usize;
         let weights = vec![[0; MAX_LAYERS]; if weights { count } else { 0 }];
-        let [waters, channels] = [(); 2].map(|()| vec![0; if drainage { count } else { 0 }]);
+        let [waters, channels] =
+            [water, water && world.is_drained()].map(|is_made| vec![0; if is_made { count } else { 0 }]);
         let mixes = vec![Mix::default(); if world.climate().is_some() { count } else { 0 }];
         Self {
             region,
@@ -67,7 +68,7 @@ impl Samples {
         self.heights().into_iter().map(|height| Blocks::whole_metres(height.into())).collect()
     }
 
-    /// The water's surface in metres, and NaN where it is dry. On drained land, empty unless
+    /// The water's surface in metres, and NaN where it is dry. With lakes or rivers, empty unless
     /// [`Sampler::water`](crate::Sampler::water) was set.
     pub fn water(&self) -> Vec<f32> {
         self.water_over(&self.heights())
@@ -75,7 +76,7 @@ impl Samples {
 
     pub(crate) fn water_over(&self, heights: &[f32]) -> Vec<f32> {
         let flood = self.world.flooder();
-        if self.world.is_drained() {
+        if self.world.has_inland_water() {
             heights.iter().zip(&self.waters).map(|(&height, &planned)| flood(height, planned)).collect()
         } else {
             heights.iter().map(|&height| flood(height, NO_WATER)).collect()

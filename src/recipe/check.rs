@@ -58,6 +58,7 @@ impl Recipe {
             ));
         }
         self.check_layers()?;
+        self.stamps.iter().enumerate().try_for_each(|(index, stamp)| stamp.check(index, &self.layers))?;
         self.check_biomes()
     }
 

@@ -1,20 +1,23 @@
-//! The textures and models that a world's layers name.
+//! The files that a world names: textures, models, heightmaps and brush strokes.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     fmt,
     fs::File,
     io::{self, Read},
-    path::Path,
+    path::{Path, PathBuf},
     sync::Arc,
 };
 
-use super::{Color, Layer, Recipe, Species};
+use super::{Color, Layer, Recipe, Species, Stamp, Strokes, strokes};
 use crate::{
     assets::Asset,
     error::{Error, Result},
+    heights::{Heightmap, Reading},
 };
 
+/// Beside a world file, the folder in which large heightmaps are kept ready.
+const CACHE_FOLDER: &str = ".farland-cache";
 /// The most files of each kind that one world names.
 const MAX_FILES: usize = 16;
 /// It stops a wrong path, such as a device, from being read for ever.
@@ -22,29 +25,109 @@ const MAX_FILE_BYTES: usize = 1 << 27;
 
 /// What the files that a world names hold, by the paths that it gives.
 #[derive(Clone, Default)]
-pub struct Files(BTreeMap<String, Arc<Asset>>);
+pub struct Files {
+    /// Each with the digest of its bytes.
+    assets: BTreeMap<String, (Arc<Asset>, String)>,
+    heightmaps: BTreeMap<(String, Reading), Arc<Heightmap>>,
+}
 
 impl Files {
     pub(crate) fn has_textures(&self) -> bool {
-        self.0.values().any(|asset| matches!(**asset, Asset::Texture(..)))
+        self.assets.values().any(|(asset, _)| matches!(**asset, Asset::Texture(..)))
     }
 
     pub(crate) fn get(&self, path: &str) -> Option<&Asset> {
-        self.0.get(path).map(Arc::as_ref)
+        self.assets.get(path).map(|(asset, _)| &**asset)
+    }
+
+    /// A stamp's file.
+    pub(crate) fn heightmap(&self, stamp: &Stamp) -> Option<&Arc<Heightmap>> {
+        self.heightmaps.get(&stamp.source()?)
+    }
+
+    /// Reads a stamp's file from `path`, for a world in `folder`.
+    pub(super) fn read_heightmap(&mut self, stamp: &Stamp, path: &Path, folder: &Path) -> Result<Arc<Heightmap>> {
+        let source = stamp.source().expect("the stamp has a file");
+        let refuse = |problem| Error::Input(format!("cannot import {}: {problem}", path.display()));
+        let heightmap = Arc::new(Source::Disk.heightmap(path, source.1, folder).map_err(refuse)?);
+        self.heightmaps.insert(source, heightmap.clone());
+        Ok(heightmap)
+    }
+
+    pub(crate) fn digest_of(&self, stamp: &Stamp) -> Option<&str> {
+        self.heightmap(stamp).map(|heightmap| &*heightmap.digest)
+    }
+
+    pub(super) fn heightmaps_alone(&self) -> Self {
+        Self { assets: BTreeMap::new(), heightmaps: self.heightmaps.clone() }
+    }
+
+    /// Each file's path as the world gives it, and a digest of its bytes.
+    pub fn digests(&self) -> impl Iterator<Item = (&str, &str)> {
+        let assets = self.assets.iter().map(|(path, (_, digest))| (&**path, &**digest));
+        assets.chain(self.heightmaps.iter().map(|((path, _), heightmap)| (&**path, &*heightmap.digest)))
     }
 }
 
 impl PartialEq for Files {
     fn eq(&self, other: &Self) -> bool {
-        let mut pairs = self.0.values().zip(other.0.values());
-        self.0.keys().eq(other.0.keys()) && pairs.all(|(own, other)| Arc::ptr_eq(own, other) || own == other)
+        self.digests().eq(other.digests()) && self.heightmaps.keys().eq(other.heightmaps.keys())
     }
 }
 
 impl fmt::Debug for Files {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_list().entries(self.0.keys()).finish()
+        f.debug_map().entries(self.digests()).finish()
     }
+}
+
+/// Where files come from.
+#[derive(Clone, Copy)]
+pub(super) enum Source<'a> {
+    Disk,
+    Reader(&'a dyn Fn(&Path) -> io::Result<Vec<u8>>),
+}
+
+impl Source<'_> {
+    /// From the disk it reads no more than `limit` bytes.
+    pub fn read(self, path: &Path, limit: usize) -> io::Result<Vec<u8>> {
+        match self {
+            Self::Disk => read_at_most(path, limit),
+            Self::Reader(read) => read(path),
+        }
+    }
+
+    fn read_named(self, path: &Path) -> Result<Vec<u8>, String> {
+        let bytes = self.read(path, MAX_FILE_BYTES).map_err(|cause| cause.to_string())?;
+        if bytes.len() < MAX_FILE_BYTES { Ok(bytes) } else { Err(format!("it is over {} MiB", MAX_FILE_BYTES >> 20)) }
+    }
+
+    fn heightmap(self, path: &Path, reading: Reading, folder: &Path) -> Result<Heightmap, String> {
+        match self {
+            Self::Disk => Heightmap::open(path, reading, &folder.join(CACHE_FOLDER)),
+            Self::Reader(read) => Heightmap::from_bytes(path, &read(path).map_err(|cause| cause.to_string())?, reading),
+        }
+    }
+}
+
+/// What `load` makes of the file that the setting `key` names.
+fn loaded<T>(folder: &Path, path: &str, key: &str, load: impl FnOnce(&Path) -> Result<T, String>) -> Result<T> {
+    let path = folder.join(path.replace('\\', "/"));
+    load(&path).map_err(|problem| Error::setting(key, format!("cannot use {}: {problem}", path.display())))
+}
+
+/// The path of `file` as a world file in `folder` gives it. Both count from the current folder.
+pub fn relative_path(file: &Path, folder: &Path) -> String {
+    let path = pathdiff::diff_paths(resolved(file.parent().unwrap_or(file)), resolved(folder));
+    let path = path.unwrap_or_default().join(file.file_name().unwrap_or_default());
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+/// A folder's path from the root with no link and no `..`, as far as it exists.
+fn resolved(folder: &Path) -> PathBuf {
+    let folder = std::path::absolute(Path::new(".").join(folder)).unwrap_or(folder.into());
+    let through = |known: &Path| Some(known.canonicalize().ok()?.join(folder.strip_prefix(known).ok()?));
+    folder.ancestors().find_map(through).unwrap_or(folder)
 }
 
 /// A file, and the first setting that names it.
@@ -59,44 +142,59 @@ pub(super) fn read_at_most(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
     File::open(path)?.take(limit as u64).read_to_end(&mut bytes).map(|_| bytes)
 }
 
-pub(super) fn read_named(path: &Path) -> io::Result<Vec<u8>> {
-    read_at_most(path, MAX_FILE_BYTES)
-}
-
 impl Recipe {
-    /// Reads the files that its layers name and [`Self::files`] lacks. Their paths count from `folder`.
+    /// Reads the files that it names and [`Self::files`] lacks. Their paths count from `folder`.
     pub fn load_files(&mut self, folder: impl AsRef<Path>) -> Result<()> {
-        self.load_files_with(folder.as_ref(), read_named)
+        self.load_files_from(folder.as_ref(), Source::Disk)
     }
 
-    pub(super) fn load_files_with(&mut self, folder: &Path, read: impl Fn(&Path) -> io::Result<Vec<u8>>) -> Result<()> {
+    pub(super) fn load_files_from(&mut self, folder: &Path, source: Source) -> Result<()> {
         let named = self.named_files()?;
-        self.files.0.retain(|path, _| named.iter().any(|file| file.path == *path));
+        self.files.assets.retain(|path, _| named.iter().any(|file| file.path == *path));
         for Named { path, key, is_model } in named {
-            if self.files.get(&path).is_some() {
-                continue;
+            if self.files.get(&path).is_none() {
+                let asset = loaded(folder, &path, &key, |path| {
+                    let bytes = source.read_named(path)?;
+                    let asset = if is_model { Asset::model(&bytes) } else { Asset::texture(&bytes) }?;
+                    Ok((Arc::new(asset), format!("{:032x}", xxhash_rust::xxh3::xxh3_128(&bytes))))
+                })?;
+                self.files.assets.insert(path, asset);
             }
-            let whole_path = folder.join(path.replace('\\', "/"));
-            let asset = read(&whole_path).map_err(|cause| cause.to_string()).and_then(|bytes| match bytes.len() {
-                MAX_FILE_BYTES.. => Err(format!("it is over {} MiB", MAX_FILE_BYTES >> 20)),
-                _ if is_model => Asset::model(&bytes),
-                _ => Asset::texture(&bytes),
-            });
-            let fail = |problem| Error::setting(key, format!("cannot use {}: {problem}", whole_path.display()));
-            self.files.0.insert(path, Arc::new(asset.map_err(fail)?));
+        }
+        self.forget_unnamed_heightmaps();
+        for (index, stamp) in self.stamps.iter().enumerate() {
+            if let Some((path, reading)) = stamp.source().filter(|named| !self.files.heightmaps.contains_key(named)) {
+                let key = format!("stamps.{index}.file");
+                let heightmap = loaded(folder, &path, &key, |path| source.heightmap(path, reading, folder))?;
+                self.files.heightmaps.insert((path, reading), Arc::new(heightmap));
+            }
+        }
+        if let Some(path) = &self.strokes.unread {
+            self.strokes = loaded(folder, path, "strokes", |path| {
+                Strokes::from_bytes(&source.read(path, strokes::MAX_BYTES).map_err(|cause| cause.to_string())?)
+            })?;
         }
         Ok(())
     }
 
-    /// Puts `folder` before the paths of its files, for a world that is saved somewhere else.
-    pub fn anchor_files(&mut self, folder: impl AsRef<Path>) {
-        let anchor = |path: &mut String| *path = folder.as_ref().join(&*path).to_string_lossy().into();
-        let anchored = |layer: &Layer| {
+    pub(super) fn forget_unnamed_heightmaps(&mut self) {
+        let named: BTreeSet<_> = self.stamps.iter().filter_map(Stamp::source).collect();
+        self.files.heightmaps.retain(|source, _| named.contains(source));
+    }
+
+    /// Makes the relative paths of its files count from the folder `to` in place of `from`, for saving it there.
+    pub fn rebase_files(&mut self, from: &Path, to: &Path) {
+        let rebase = |path: &mut String| {
+            if Path::new(path).is_relative() {
+                *path = relative_path(&from.join(path.replace('\\', "/")), to);
+            }
+        };
+        let rebased = |layer: &Layer| {
             let mut layer = layer.clone();
-            layer.texture.iter_mut().for_each(anchor);
+            layer.texture.iter_mut().for_each(rebase);
             for species in [&mut layer.species, &mut layer.shrub_species] {
                 if let Species::Model(path) = species {
-                    anchor(path);
+                    rebase(path);
                 }
             }
             layer
@@ -104,15 +202,23 @@ impl Recipe {
         for biome in &mut self.biomes {
             for layer in &self.layers {
                 let changed = biome.layers.apply(layer);
-                if anchored(&changed) != changed {
-                    biome.layers.set(&anchored(layer), &anchored(&changed));
+                if rebased(&changed) != changed {
+                    biome.layers.set(&rebased(layer), &rebased(&changed));
                 }
             }
         }
-        self.layers = self.layers.iter().map(anchored).collect();
-        for (mut path, asset) in std::mem::take(&mut self.files.0) {
-            anchor(&mut path);
-            self.files.0.insert(path, asset);
+        self.layers = self.layers.iter().map(rebased).collect();
+        if self.stamps.iter().any(|stamp| stamp.file.is_some()) {
+            self.stamps.iter_mut().flat_map(|stamp| &mut stamp.file).for_each(rebase);
+        }
+        let Files { assets, heightmaps } = std::mem::take(&mut self.files);
+        for (mut path, asset) in assets {
+            rebase(&mut path);
+            self.files.assets.insert(path, asset);
+        }
+        for (mut source, heightmap) in heightmaps {
+            rebase(&mut source.0);
+            self.files.heightmaps.insert(source, heightmap);
         }
     }
 
@@ -173,9 +279,19 @@ impl Recipe {
 
     /// Refuses a recipe that lacks a file that it names.
     pub(crate) fn check_files(&self) -> Result<()> {
+        let unread =
+            |key: String, path: &str| Error::setting(key, format!("{path} has not been read; call `load_files`"));
+        if let Some(path) = &self.strokes.unread {
+            return Err(unread("strokes".into(), path));
+        }
+        for (index, stamp) in self.stamps.iter().enumerate() {
+            if let Some(path) = stamp.file.as_ref().filter(|_| self.files.heightmap(stamp).is_none()) {
+                return Err(unread(format!("stamps.{index}.file"), path));
+            }
+        }
         for Named { path, key, is_model } in self.named_files()? {
             match self.files.get(&path) {
-                None => return Err(Error::setting(key, format!("{path} has not been read; call `load_files`"))),
+                None => return Err(unread(key, &path)),
                 Some(asset) if matches!(asset, Asset::Model(_)) != is_model => {
                     return Err(Error::setting(key, format!("{path} is named both as a texture and as a model")));
                 }

@@ -32,6 +32,8 @@ impl Recipe {
         migrated.drainage = Default::default();
         migrated.climate = Default::default();
         migrated.biomes.clear();
+        migrated.stamps = Default::default();
+        migrated.strokes = Default::default();
         migrated.migrate_from_version_1(|_| false);
         migrated == *self
     }

@@ -5,22 +5,27 @@ mod check;
 mod choice;
 mod color;
 mod files;
+mod import;
 mod layer;
 mod migrate;
 mod parse;
 mod parts;
 mod presets;
+mod save;
 mod schema;
 mod seed;
 mod setting;
 mod species;
+mod stamp;
+pub(crate) mod strokes;
 mod write;
 
 pub use biome::{Biome, Climate, LayerChanges};
 pub use choice::Choice;
 pub(crate) use choice::choice;
 pub use color::Color;
-pub use files::Files;
+pub use files::{Files, relative_path};
+pub use import::{Import, Imported};
 pub use layer::{Layer, Material};
 pub use presets::PRESETS;
 pub use schema::{
@@ -30,6 +35,8 @@ pub use seed::Seed;
 pub(crate) use seed::mix;
 pub use setting::{Setting, Slot};
 pub use species::Species;
+pub use stamp::{Rows, Stamp, StampKind, Stamps};
+pub use strokes::Strokes;
 
 /// The newest version of the world file and the presets. A file that states its version always gives one world.
 pub const FORMAT_VERSION: u32 = 2;
@@ -41,7 +48,7 @@ pub const MAX_LAYERS: usize = crate::shaders::shared::sample::MAX_LAYERS as usiz
 pub const MAX_BIOMES: usize = crate::shaders::shared::climate::MAX_BIOMES as usize;
 
 impl Recipe {
-    /// Every setting with its dotted key, as in `terrain.scale` and `layers.0.color`.
+    /// Every setting but those of the stamps, with its dotted key, as in `terrain.scale` and `layers.0.color`.
     pub fn keyed_settings(&mut self) -> Vec<(String, Setting<'_>)> {
         let (tables, layers, biomes) = self.split();
         let tables = tables.into_iter().map(|(name, settings)| (name.to_owned(), settings));

@@ -4,11 +4,17 @@ use std::{collections::HashMap, io, ops::Range, path::Path};
 
 use toml_edit::{Document, Item, TableLike, Value};
 
-use super::{Biome, FORMAT_VERSION, Layer, PRESETS, Recipe, Setting, dotted, files, normal_key, presets, setting};
-use crate::error::{Error, Result};
+use super::{
+    Biome, FORMAT_VERSION, Layer, PRESETS, Recipe, Setting, Stamp, Strokes, dotted, files::Source, normal_key, presets,
+    setting,
+};
+use crate::{
+    error::{Error, Result},
+    heights::Heightmap,
+};
 
-/// No world file comes near this. It stops a wrong path, such as a device, from being read for ever.
-const MAX_FILE_BYTES: usize = 1 << 20;
+/// It holds over 100,000 stamps, and stops a wrong path, such as a device, from being read for ever.
+pub(super) const MAX_FILE_BYTES: usize = 16 << 20;
 /// The place that errors give for an override.
 const OVERRIDE: &str = "--set ";
 
@@ -32,10 +38,7 @@ impl Recipe {
 
     /// Opens `world`, a preset's name or a file's path, and applies `key=value` overrides as `--set` does.
     pub fn open(world: impl AsRef<Path>, overrides: &[impl AsRef<str>]) -> Result<Self> {
-        let world = world.as_ref();
-        Self::open_with(world, overrides, |path| {
-            if path == world { files::read_at_most(path, MAX_FILE_BYTES) } else { files::read_named(path) }
-        })
+        Self::open_from(world.as_ref(), overrides, Source::Disk)
     }
 
     /// The same with no disk: every file that the world is made of comes from `read`.
@@ -44,7 +47,10 @@ impl Recipe {
         overrides: &[impl AsRef<str>],
         read: impl Fn(&Path) -> io::Result<Vec<u8>>,
     ) -> Result<Self> {
-        let path = world.as_ref();
+        Self::open_from(world.as_ref(), overrides, Source::Reader(&read))
+    }
+
+    fn open_from(path: &Path, overrides: &[impl AsRef<str>], source: Source) -> Result<Self> {
         let name = path.to_string_lossy();
         let overrides = overrides.iter().map(|text| split_override(text.as_ref())).collect::<Result<Vec<_>>>()?;
         // The version decides what every preset and key means, so it is taken first.
@@ -53,12 +59,12 @@ impl Recipe {
         let mut reader = if presets::find(&name, FORMAT_VERSION).is_some() {
             Reader::of_preset(&name, version.unwrap_or(FORMAT_VERSION))?
         } else {
-            Reader::of_file(&read_text(path, &read)?, &name, version)?
+            Reader::of_file(&read_text(path, source)?, &name, version)?
         };
         for (key, text) in settings {
             reader.set(key, text)?;
         }
-        reader.finish(|recipe| recipe.load_files_with(path.parent().unwrap_or(path), read))
+        reader.finish(|recipe| recipe.load_files_from(path.parent().unwrap_or(path), source))
     }
 }
 
@@ -75,11 +81,17 @@ fn unknown_preset(name: &str, version: u32) -> String {
     format!("`{name}` is not a preset{of}{guess} The presets are {}", names.join(", "))
 }
 
-fn read_text(path: &Path, read: impl Fn(&Path) -> io::Result<Vec<u8>>) -> Result<String> {
+fn read_text(path: &Path, source: Source) -> Result<String> {
+    if Heightmap::is_heightmap_name(path) {
+        let path = path.display();
+        return Err(Error::Input(format!(
+            "{path} is not a world file. To make one of a heightmap: farland import {path} -o world.toml"
+        )));
+    }
     let is_bare_name = path.extension().is_none() && path.components().count() == 1;
-    match read(path) {
+    match source.read(path, MAX_FILE_BYTES) {
         Ok(bytes) if bytes.len() >= MAX_FILE_BYTES => {
-            Err(Error::Input(format!("{} is over 1 MiB: not a world file", path.display())))
+            Err(Error::Input(format!("{} is over {} MiB: not a world file", path.display(), MAX_FILE_BYTES >> 20)))
         }
         Err(cause) if cause.kind() == io::ErrorKind::NotFound && is_bare_name => Err(Error::Input(format!(
             "there is no file of that name, and {}",
@@ -126,8 +138,9 @@ impl Reader {
     fn of_file(text: &str, name: &str, version: Option<u32>) -> Result<Self> {
         let document =
             Document::parse(text).map_err(|error| Error::Input(format!("{name}: {}", error.to_string().trim_end())))?;
+        let line_ends: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
         let locate = |span: Option<Range<usize>>| match span {
-            Some(span) => format!("{name}, line {}: ", text[..span.start].matches('\n').count() + 1),
+            Some(span) => format!("{name}, line {}: ", line_ends.partition_point(|&end| end < span.start) + 1),
             None => format!("{name}: "),
         };
         let top = |key: &str| document.iter().find(|(found, _)| found.eq_ignore_ascii_case(key)).map(|(_, item)| item);
@@ -165,11 +178,24 @@ impl Reader {
     fn read_item(&mut self, key: &str, item: &Item, place: String, locate: Locate) -> Result<()> {
         self.places.insert(key.into(), place.clone());
         let fail = |problem| Error::Setting { place: place.clone(), key: key.into(), problem };
-        if key == "layers" || key == "biomes" {
+        if key == "strokes" {
+            let name = value_of(item).and_then(setting::text).map_err(fail)?;
+            self.recipe.strokes = Strokes::default();
+            self.recipe.strokes.unread = Some(name).filter(|name| !name.eq_ignore_ascii_case("none"));
+            return Ok(());
+        }
+        if let Some((index, name)) = key.strip_prefix("stamps.").and_then(|rest| rest.split_once('.')) {
+            return self.read_of_stamp(index, name, item).map_err(fail);
+        }
+        if ["layers", "biomes", "stamps"].contains(&key) {
             let tables =
                 tables_of(item).ok_or_else(|| fail(format!("expected a list of {key}; start each with [[{key}]]")))?;
             self.start_list(key, tables.len());
-            return (0..).zip(tables).try_for_each(|(i, table)| self.read_table(&format!("{key}.{i}"), table, locate));
+            for (index, (table, span)) in tables.into_iter().enumerate() {
+                self.places.insert(format!("{key}.{index}"), locate(span));
+                self.read_table(&format!("{key}.{index}"), table, locate)?;
+            }
+            return Ok(());
         }
         if let Some((biome, within)) = self.layers_of_biome(key) {
             if within.is_none() {
@@ -197,6 +223,10 @@ impl Reader {
     fn start_list(&mut self, list: &str, count: usize) {
         self.places.retain(|key, _| !key.starts_with(&format!("{list}.")));
         let recipe = &mut self.recipe;
+        if list == "stamps" {
+            *recipe.stamps = vec![Stamp::default(); count];
+            return;
+        }
         if list == "biomes" {
             recipe.biomes = (0..count).map(|i| Biome { name: format!("biome{i}"), ..Biome::default() }).collect();
             return;
@@ -222,14 +252,20 @@ impl Reader {
         let mut blank = Layer::default();
         let mut settings = blank.settings();
         settings.retain(|setting| setting.name != "name");
-        let Some(setting) = settings.iter_mut().find(|setting| setting.name == name) else {
-            let names: Vec<&str> = settings.iter().map(|setting| setting.name).collect();
-            let guess = near(name, &names).map(|near| format!("did you mean `{near}`?"));
-            return Err(format!("unknown key; {}", guess.unwrap_or(format!("a biome sets {}", names.join(", ")))));
-        };
+        let setting = &mut named(settings, name, "a biome sets")?;
         setting.assign(value_of(item)?)?;
         self.recipe.biomes[biome].layers.insert(layer, setting);
         Ok(())
+    }
+
+    /// Reads one setting of a stamp, which goes by its index or its name.
+    fn read_of_stamp(&mut self, stamp: &str, name: &str, item: &Item) -> Result<(), String> {
+        let stamps = &mut self.recipe.stamps;
+        let count = stamps.len();
+        let index = stamp.parse().ok().or_else(|| stamps.iter().position(|known| normal_key(&known.name) == stamp));
+        let stamp = index.and_then(|index| stamps.get_mut(index));
+        let stamp = stamp.ok_or_else(|| format!("there is no such stamp; the world has {count}"))?;
+        named(stamp.settings(), name, "a stamp has")?.assign(value_of(item)?)
     }
 
     /// Applies `key=value`, where the value is TOML or a bare word. A layer or a biome goes by its index or its name.
@@ -247,7 +283,7 @@ impl Reader {
             key = format!("biomes.{index}.{rest}");
         }
         let key = normal_key(&key);
-        let is_pair = key == "terrain.size" || key == "terrain.offset";
+        let is_pair = key == "terrain.size" || key == "terrain.offset" || key.ends_with(".at");
         let parsed = match text.parse() {
             _ if text.starts_with("0x") => None,
             Err(_) if is_pair => format!("[{}]", text.replace('x', ",")).parse().ok(),
@@ -282,11 +318,21 @@ impl Reader {
     }
 }
 
-fn tables_of(item: &Item) -> Option<Vec<&dyn TableLike>> {
+/// Each with its place in the text.
+fn tables_of(item: &Item) -> Option<Vec<(&dyn TableLike, Option<Range<usize>>)>> {
     match item {
-        Item::ArrayOfTables(tables) => Some(tables.iter().map(|table| table as _).collect()),
-        _ => item.as_array()?.iter().map(|value| Some(value.as_inline_table()? as _)).collect(),
+        Item::ArrayOfTables(tables) => Some(tables.iter().map(|table| (table as _, table.span())).collect()),
+        _ => item.as_array()?.iter().map(|value| Some((value.as_inline_table()? as _, value.span()))).collect(),
     }
+}
+
+/// The setting of some name. An error lists them all after `owner`.
+fn named<'a>(settings: Vec<Setting<'a>>, name: &str, owner: &str) -> Result<Setting<'a>, String> {
+    let names: Vec<&str> = settings.iter().map(|setting| setting.name).collect();
+    settings.into_iter().find(|setting| setting.name == name).ok_or_else(|| {
+        let guess = near(name, &names).map(|near| format!("did you mean `{near}`?"));
+        format!("unknown key; {}", guess.unwrap_or(format!("{owner} {}", names.join(", "))))
+    })
 }
 
 fn value_of(item: &Item) -> Result<&Value, String> {
@@ -306,8 +352,10 @@ pub(super) fn version_of(item: &Item, place: String) -> Result<u32> {
 }
 
 fn unknown_key(key: &str, settings: Vec<(String, Setting)>) -> String {
-    let top_level =
-        ["version", "preset", "layers", "biomes", "terrain", "drainage", "climate", "blocks", "water", "city", "view"];
+    let top_level = [
+        "version", "preset", "layers", "biomes", "stamps", "strokes", "terrain", "drainage", "climate", "blocks",
+        "water", "city", "view",
+    ];
     let known: Vec<&str> = settings.iter().map(|(key, _)| key.as_str()).chain(top_level).collect();
     if let Some(near) = near(key, &known) {
         return format!("unknown key; did you mean `{near}`?");

@@ -23,7 +23,7 @@ impl Recipe {
             layers: self.layers.iter().enumerate().map(shape_of).collect(),
             climate: if self.has_biomes() { self.climate.clone() } else { Default::default() },
             biomes: self.biomes.iter().map(biome_shape).collect(),
-            files: Default::default(),
+            files: self.files.heightmaps_alone(),
             drainage: if self.is_drained() { self.drainage.clone() } else { Default::default() },
             water: Water { level: self.water.level, ..Water::default() },
             view: Default::default(),
@@ -41,6 +41,19 @@ impl Recipe {
     pub(crate) fn ground_shape(&self) -> Self {
         let mut shape = Self { layers: Vec::new(), blocks: Blocks::default(), ..self.terrain_shape() };
         shape.biomes.iter_mut().for_each(|biome| biome.layers = LayerChanges::default());
+        if !self.city.enabled {
+            // Roads are planned on the edited land. Rivers and the climate see only the stamps that guide them.
+            let guides = self.stamps.iter().filter(|stamp| stamp.before_drainage).cloned().collect();
+            shape = Self { stamps: guides, strokes: Default::default(), ..shape };
+            shape.forget_unnamed_heightmaps();
+        }
         shape
+    }
+
+    /// Without its stamps and strokes.
+    pub(crate) fn unedited(&self) -> Self {
+        let mut recipe = Self { stamps: Default::default(), strokes: Default::default(), ..self.clone() };
+        recipe.forget_unnamed_heightmaps();
+        recipe
     }
 }

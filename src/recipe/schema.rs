@@ -1,7 +1,9 @@
 //! Every setting, described once. The structs, the parser, the range checks, `farland new`, the panel and the
-//! reference page all come from the tables here, in `layer` and in `biome`.
+//! reference page all come from the tables here, in `layer`, in `biome` and in `stamp`.
 
-use super::{Biome, Climate, Color, Files, Layer, Seed, Setting, Slot, choice};
+use super::{
+    Biome, Climate, Color, Files, Layer, Seed, Setting, Slot, StampKind, Stamps, Strokes, choice, strokes::Channel,
+};
 
 choice! {
     /// The noise that the octaves are made of.
@@ -283,7 +285,11 @@ pub struct Recipe {
     pub city: City,
     /// How the world is shown.
     pub view: View,
-    /// The textures and models that its layers name. [`Self::open`] and [`Self::load_files`] read them.
+    /// Changes to the land in chosen places.
+    pub stamps: Stamps,
+    /// What brushes have done to it, after the stamps.
+    pub strokes: Strokes,
+    /// The textures, models and heightmaps that it names. [`Self::open`] and [`Self::load_files`] read them.
     pub files: Files,
 }
 
@@ -325,6 +331,8 @@ impl Recipe {
             water: Water::default(),
             city: City::default(),
             view: View::default(),
+            stamps: Stamps::default(),
+            strokes: Strokes::default(),
             files: Files::default(),
         }
     }
@@ -337,6 +345,23 @@ impl Recipe {
     /// Whether water shapes its land.
     pub(crate) fn is_drained(&self) -> bool {
         self.drainage.enabled && self.has_terrain()
+    }
+
+    /// Whether stamps or strokes change its land. A flat city has none for them to change.
+    pub(crate) fn is_edited(&self) -> bool {
+        self.has_terrain() && !(self.stamps.is_empty() && self.strokes.is_empty())
+    }
+
+    /// The level of each lake that a stamp makes, in metres.
+    pub(crate) fn lake_levels(&self) -> impl Iterator<Item = f64> {
+        let lakes = self.stamps.iter().filter(|stamp| stamp.kind == StampKind::Lake && self.has_terrain());
+        lakes.filter_map(|lake| lake.height)
+    }
+
+    /// Whether trees may stand on layers that have none of their own.
+    pub(crate) fn is_planted(&self) -> bool {
+        self.stamps.iter().any(|stamp| stamp.kind == StampKind::Plant)
+            || self.strokes.patches().last_key_value().is_some_and(|(key, _)| key.channel == Channel::Plants)
     }
 
     /// The highest value that a layer covers, by its `up_to` and its `above_water`. None if it has neither.

@@ -30,6 +30,8 @@ pub enum Slot<'a> {
     MaybeNumber(&'a mut Option<f64>),
     Whole(&'a mut i32),
     Pair(&'a mut [f64; 2]),
+    MaybePair(&'a mut Option<[f64; 2]>),
+    Path(&'a mut Vec<[f64; 2]>),
     Size(&'a mut Option<[u32; 2]>),
     Curve(&'a mut Vec<[f64; 2]>),
     Flag(&'a mut bool),
@@ -63,6 +65,22 @@ impl Setting<'_> {
         self.value().to_string()
     }
 
+    /// Whether both have one value. It is far quicker than comparing their texts.
+    pub(super) fn equals(&self, other: &Setting) -> bool {
+        match (&self.slot, &other.slot) {
+            (Slot::Number(own), Slot::Number(other)) => own == other,
+            (Slot::MaybeNumber(own), Slot::MaybeNumber(other)) => own == other,
+            (Slot::MaybePair(own), Slot::MaybePair(other)) => own == other,
+            (Slot::Path(own), Slot::Path(other)) => own == other,
+            (Slot::Size(own), Slot::Size(other)) => own == other,
+            (Slot::Flag(own), Slot::Flag(other)) => own == other,
+            (Slot::Choice(own), Slot::Choice(other)) => own.name() == other.name(),
+            (Slot::Text(own), Slot::Text(other)) => own == other,
+            (Slot::File(own), Slot::File(other)) => own == other,
+            _ => self.text() == other.text(),
+        }
+    }
+
     pub(super) fn value(&self) -> Value {
         let pair = |pair: &[f64; 2]| Value::from(Array::from_iter(*pair));
         match &self.slot {
@@ -70,8 +88,9 @@ impl Setting<'_> {
             Slot::MaybeNumber(number) => number.map_or(NONE.into(), Value::from),
             Slot::Whole(number) => i64::from(**number).into(),
             Slot::Pair(numbers) => pair(numbers),
+            Slot::MaybePair(numbers) => numbers.as_ref().map_or(NONE.into(), pair),
             Slot::Size(size) => size.map_or(NONE.into(), |size| Array::from_iter(size.map(i64::from)).into()),
-            Slot::Curve(points) => Array::from_iter(points.iter().map(pair)).into(),
+            Slot::Curve(points) | Slot::Path(points) => Array::from_iter(points.iter().map(pair)).into(),
             Slot::Flag(flag) => (**flag).into(),
             Slot::Choice(choice) => choice.name().into(),
             Slot::Color(color) => color.to_string().into(),
@@ -104,16 +123,18 @@ impl Setting<'_> {
             Slot::MaybeColor(slot) if is_none => **slot = None,
             Slot::File(slot) if is_none => **slot = None,
             Slot::Changes(slot) if is_none => **slot = LayerChanges::default(),
-            Slot::Curve(slot) if is_none => slot.clear(),
+            Slot::MaybePair(slot) if is_none => **slot = None,
+            Slot::Curve(slot) | Slot::Path(slot) if is_none => slot.clear(),
             Slot::Number(slot) => **slot = number(value)?,
             Slot::MaybeNumber(slot) => **slot = Some(number(value)?),
             Slot::Whole(slot) => **slot = whole(value)? as i32,
             Slot::Pair(slot) => **slot = two(value, number)?,
             Slot::Size(slot) => **slot = Some(two(value, whole)?.map(|side| side as u32)),
-            Slot::Curve(slot) => {
-                let points = value.as_array().ok_or_else(|| expected("a list of [value, new value] points", value))?;
-                **slot = points.iter().map(|point| two(point, number)).collect::<Result<_, _>>()?;
-            }
+            // Lengths, whose range is all above 0, may be one number for both.
+            Slot::MaybePair(slot) if !value.is_array() && *range.start() > 0.0 => **slot = Some([number(value)?; 2]),
+            Slot::MaybePair(slot) => **slot = Some(two(value, number)?),
+            Slot::Curve(slot) => **slot = points(value, "a list of [value, new value] points")?,
+            Slot::Path(slot) => **slot = points(value, "a list of [x, z] points")?,
             Slot::Flag(slot) => {
                 **slot = text(value)
                     .ok()
@@ -142,7 +163,8 @@ impl Setting<'_> {
             Slot::Whole(number) => vec![f64::from(**number)],
             Slot::Pair(pair) => pair.to_vec(),
             Slot::Size(size) => size.iter().flatten().map(|&side| f64::from(side)).collect(),
-            Slot::Curve(points) => points.concat(),
+            Slot::MaybePair(pair) => pair.iter().flatten().copied().collect(),
+            Slot::Curve(points) | Slot::Path(points) => points.concat(),
             Slot::Seed(Seed::Decimal(number)) if !number.is_finite() => {
                 return Err(Error::setting(key, "must be finite"));
             }
@@ -177,6 +199,10 @@ pub(super) fn text(value: &Value) -> Result<String, String> {
         Value::Datetime(date) => Ok(date.value().to_string()),
         _ => Err(expected("text", value)),
     }
+}
+
+fn points(value: &Value, kind: &str) -> Result<Vec<[f64; 2]>, String> {
+    value.as_array().ok_or_else(|| expected(kind, value))?.iter().map(|point| two(point, number)).collect()
 }
 
 fn two(value: &Value, each: impl Fn(&Value) -> Result<f64, String>) -> Result<[f64; 2], String> {

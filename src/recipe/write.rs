@@ -3,7 +3,8 @@
 use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Key, Table, TableLike, Value};
 
 use super::{
-    Biome, FORMAT_VERSION, Layer, Recipe, Setting, Slot, migrate::IMPLIED_IN_VERSION_1, normal_key, parse::version_of,
+    Biome, FORMAT_VERSION, Layer, Recipe, Setting, Slot, Stamp, migrate::IMPLIED_IN_VERSION_1, normal_key,
+    parse::version_of,
 };
 use crate::error::{Error, Result};
 
@@ -18,6 +19,9 @@ impl Recipe {
         let mut text = format!(
             "# A farland world. Every key is optional.\n\n# The version of the format and the presets.\nversion = {FORMAT_VERSION}\n"
         );
+        if let Some(name) = self.strokes.file_name() {
+            text += &format!("# The file of brush strokes.\nstrokes = {}\n", Value::from(name));
+        }
         for (table, settings) in recipe.tables() {
             if !table.is_empty() {
                 text += &format!("\n[{table}]\n");
@@ -32,6 +36,10 @@ impl Recipe {
         for (i, biome) in recipe.biomes.iter_mut().enumerate() {
             text += "\n[[biomes]]\n";
             text.extend(biome.settings().iter().map(|setting| if i == 0 { commented(setting) } else { line(setting) }));
+        }
+        for stamp in recipe.stamps.iter_mut() {
+            text += "\n[[stamps]]\n";
+            text.extend(stamp.stated_settings().iter().map(line));
         }
         text
     }
@@ -55,6 +63,8 @@ impl Recipe {
         }
         json.insert("layers".into(), recipe.layers.iter_mut().map(|layer| object(layer.settings())).collect());
         json.insert("biomes".into(), recipe.biomes.iter_mut().map(|biome| object(biome.settings())).collect());
+        json.insert("stamps".into(), recipe.stamps.iter_mut().map(|stamp| object(stamp.stated_settings())).collect());
+        json.insert("strokes".into(), self.strokes.file_name().into());
         json.into()
     }
 
@@ -100,6 +110,16 @@ impl Recipe {
             let tables = list_tables(&take_list(&mut document, &name), &old.biomes, &mut new.biomes);
             let item = if tables.is_empty() { toml_edit::value(Array::new()) } else { Item::ArrayOfTables(tables) };
             document.insert(&name, item);
+        }
+        if old.stamps != new.stamps {
+            let name = spelling(document.as_table(), "stamps");
+            let tables = stamp_tables(&take_list(&mut document, &name), &old.stamps, &mut new.stamps);
+            document.insert(&name, Item::ArrayOfTables(tables));
+        }
+        let key = spelling(document.as_table(), "strokes");
+        match self.strokes.file_name() {
+            Some(name) => write_value(document.as_table_mut(), "strokes", name.into()),
+            None => drop(document.remove(&key)),
         }
         let updated = document.to_string();
         Ok(if text.contains("\r\n") { updated.replace("\r\n", "\n").replace('\n', "\r\n") } else { updated })
@@ -179,6 +199,30 @@ fn list_tables<T: Listed>(written: &ArrayOfTables, old: &[T], new: &mut [T]) -> 
     tables
 }
 
+/// The stamps before and after those that were added or removed keep their tables, and so their comments.
+fn stamp_tables(written: &ArrayOfTables, old: &[Stamp], new: &mut [Stamp]) -> ArrayOfTables {
+    let same_at_end = old.iter().rev().zip(new.iter().rev()).take_while(|(old, new)| old == new).count();
+    let [old_middle, new_middle] = [old.len(), new.len()].map(|count| count - same_at_end);
+    // New stamps come last in the file.
+    let position = written.get(0).and_then(Table::position).or(Some(isize::MAX));
+    let table = |(index, stamp): (usize, &mut Stamp)| {
+        let source = if index < new_middle {
+            Some(index).filter(|&at| at < old_middle)
+        } else {
+            Some(index - new_middle + old_middle)
+        };
+        let mut table = source.and_then(|at| written.get(at)).cloned().unwrap_or_default();
+        match source.map(|at| &old[at]) {
+            Some(before) if before == stamp => {}
+            Some(before) => write_values(&mut table, changed(before.clone().settings(), stamp.settings())),
+            None => write_values(&mut table, stamp.stated_settings()),
+        }
+        move_to(&mut table, position);
+        table
+    };
+    new.iter_mut().enumerate().map(table).collect()
+}
+
 /// Tables that share a position are written in the order of the tree, so those within one stay under it.
 fn move_to(table: &mut Table, position: Option<isize>) {
     table.set_position(position);
@@ -186,7 +230,7 @@ fn move_to(table: &mut Table, position: Option<isize>) {
 }
 
 fn changed<'a>(before: Vec<Setting>, after: Vec<Setting<'a>>) -> Vec<Setting<'a>> {
-    before.iter().zip(after).filter(|(before, after)| before.text() != after.text()).map(|(_, after)| after).collect()
+    before.iter().zip(after).filter(|(before, after)| !before.equals(after)).map(|(_, after)| after).collect()
 }
 
 /// The key as the user typed it, if it is there.

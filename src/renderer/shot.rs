@@ -64,7 +64,7 @@ impl<'a> Shot<'a> {
             quality: self.settings.quality,
             shape: Shape::of(self.world, self.settings.style),
             holes: self.world.stages().has_modifiers(),
-            drained: self.world.is_drained(),
+            drained: self.world.has_inland_water(),
             night: is_dark(self.settings.time_of_day),
             debug: self.settings.debug != DebugView::Off,
             textured: self.world.recipe().files.has_textures(),

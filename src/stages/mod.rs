@@ -4,14 +4,17 @@
 //! |---|---|---|
 //! | base | the seed | value, border |
 //! | drainage | the base's noise, the planned land | value, marks, border, water, flow, sediment, wetness, curvature |
+//! | edits | value, water | value, marks, water, drainage's channels |
 //! | modifiers | value | value, marks |
 //! | climate | the seed, the coarse ground | the mix of biomes |
 //! | classify | value, its neighbours, border, drainage's channels, mix | slope, layer, weights |
-//! | scatter | value, marks, layer, mix | objects |
+//! | covers | layer, weights | layer, weights |
+//! | scatter | value, marks, layer, mix, covers | objects |
 //!
 //! This module says which stages a world has, and runs them on the CPU. `generate` runs the same on the GPU.
 
 mod classify;
+mod edit;
 mod modifier;
 mod objects;
 mod products;
@@ -21,6 +24,7 @@ mod structures;
 
 use std::sync::Arc;
 
+pub(crate) use edit::edit;
 pub(crate) use modifier::{GridLimits, Limits, Modifier};
 pub(crate) use products::Products;
 pub(crate) use stencil::Stencil;
@@ -29,6 +33,7 @@ pub(crate) use structures::{Clearance, Hold, MeshArea, Painter, Structures};
 use crate::{
     climate::Climate,
     drainage::Drainage,
+    edits::Edits,
     field::Field,
     recipe::Slope,
     shaders::shared::sample::{CLEARED, MARKS},
@@ -48,6 +53,8 @@ pub(crate) struct Stages {
     pub drainage: Option<Arc<Drainage>>,
     /// Only a world with biomes has one.
     pub climate: Option<Climate>,
+    /// The stamps and strokes that apply after drainage.
+    pub edits: Option<Arc<Edits>>,
     /// In the order in which they apply.
     pub modifiers: Vec<Arc<dyn Modifier>>,
     pub tiles: Arc<TileStore>,
@@ -60,8 +67,19 @@ impl Stages {
         self.drainage.as_ref().map_or(&self.field, |drainage| &drainage.detail)
     }
 
+    /// The lowest and highest value that the ground can have before the modifiers.
+    pub fn value_bounds(&self) -> [f64; 2] {
+        let drained = self.drainage.as_ref().map_or(self.field.value_bounds, |drainage| drainage.value_bounds);
+        self.edits.as_ref().map_or(drained, |edits| edits.value_bounds)
+    }
+
     pub fn has_modifiers(&self) -> bool {
         !self.modifiers.is_empty()
+    }
+
+    /// Its edits, if they may change a layer or a plant.
+    pub fn covering_edits(&self) -> Option<&Edits> {
+        self.edits.as_deref().filter(|edits| edits.has_covers())
     }
 
     /// The bits of a value that are marks.
@@ -81,7 +99,8 @@ impl Stages {
 
     /// Whether layers wait for the finished ground. If not, the base stage knows enough to choose them.
     pub fn classifies_last(&self) -> bool {
-        let needs_more = self.field.features.slope.is_some() || self.marks() != 0 || self.climate.is_some();
+        let needs_more =
+            self.field.features.slope.is_some() || self.marks() != 0 || self.climate.is_some() || self.edits.is_some();
         self.field.slope == Slope::Measured && needs_more
     }
 

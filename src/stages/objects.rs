@@ -4,6 +4,7 @@ use glam::I64Vec2;
 
 use super::{Products, Stages};
 use crate::{
+    edits::{Sampling, point_grid},
     field::{Field, Object, weather::Mix},
     shaders::shared::sample::CLEARED,
     space::COLUMN,
@@ -61,7 +62,10 @@ impl Stages {
         let standing = sites.iter().zip(grounds).zip(mixes).filter_map(|((site, ground), mix)| {
             let (value, layer) = ground.or_else(|| worked_out.next())?;
             let is_cleared = value & self.marks() & CLEARED != 0;
-            self.field.object_on(site, value, layer, mix).filter(|_| !is_cleared)
+            let covers =
+                self.covering_edits().and_then(|edits| edits.covers(&point_grid(site.position()), Sampling::Exact));
+            let plants = covers.map_or(0, |covers| covers[0].plants());
+            self.field.object_on(site, value, layer, mix, plants).filter(|_| !is_cleared)
         });
         standing.collect()
     }

@@ -13,8 +13,9 @@ pub(crate) struct Products<'a> {
     pub heights: &'a mut [f32],
     pub layers: &'a mut [u8],
     pub weights: &'a mut [[u8; MAX_LAYERS]],
-    /// Of drained land alone: the level of the river, lake or sea that was planned there, and the channels' bytes.
+    /// The level of the river, lake or sea that was planned or stamped there.
     pub waters: &'a mut [i32],
+    /// Of drained land alone: the channels' bytes.
     pub channels: &'a mut [i32],
     /// Of a world with biomes alone.
     pub mixes: &'a mut [Mix],

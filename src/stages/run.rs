@@ -8,6 +8,7 @@ use super::{Limits, Products, Stages, Stencil};
 use crate::{
     climate::{Climate, RowMixes},
     drainage::{Drained, DrainedRows},
+    edits::point_grid,
     field::{BaseOutput, BaseRows, Channels, Field, Judged},
     recipe::Slope,
     shaders::shared::{drainage::NO_WATER, sample::MARKS},
@@ -47,6 +48,12 @@ impl ChannelRun {
     fn of_drainage(&mut self) -> Drained<'_> {
         Drained { value: &mut self.value, border: &mut self.border, channels: &mut self.bytes, water: &mut self.water }
     }
+
+    fn one_sample(&mut self, index: usize) -> Drained<'_> {
+        let [value, channels, water] = [&mut self.value, &mut self.bytes, &mut self.water]
+            .map(|all| all.get_mut(index..=index).unwrap_or_default());
+        Drained { value, channels, water, border: &mut [] }
+    }
 }
 
 /// Makes a grid's ground before the modifiers, one row at a time.
@@ -58,8 +65,9 @@ struct GroundRows<'a> {
 impl GroundRows<'_> {
     fn next_row(&mut self, run: &mut ChannelRun) {
         self.base.next_row(run.of_base(self.drained.is_some()));
-        if let Some(drained) = &mut self.drained {
-            drained.next_row(run.of_drainage());
+        match &mut self.drained {
+            Some(drained) => drained.next_row(run.of_drainage()),
+            None => run.water.fill(NO_WATER),
         }
     }
 }
@@ -123,12 +131,26 @@ impl Stages {
 
     /// The finished value at one position.
     pub fn value_at(&self, position: I64Vec2) -> i32 {
+        let value = self.edited_at(position, &mut []);
+        if self.has_modifiers() { self.held(value, self.limiter(0.0)(position)) } else { value }
+    }
+
+    /// The level of the water at one position. It plans no road.
+    pub fn water_before_modifiers(&self, position: I64Vec2) -> i32 {
+        let mut water = [NO_WATER];
+        self.edited_at(position, &mut water);
+        water[0]
+    }
+
+    /// The value at one position before the modifiers.
+    fn edited_at(&self, position: I64Vec2, water: &mut [i32]) -> i32 {
         let mut value = [0];
         self.base().base_at(&[position], Channels { value: &mut value, ..Channels::default() });
         if let Some(drainage) = &self.drainage {
-            drainage.drain_points(&[position], 0, Drained { value: &mut value, ..Drained::default() });
+            drainage.drain_points(&[position], 0, Drained { value: &mut value, water, ..Drained::default() });
         }
-        if self.has_modifiers() { self.held(value[0], self.limiter(0.0)(position)) } else { value[0] }
+        self.edit(&point_grid(position), Drained { value: &mut value, water, ..Drained::default() });
+        value[0]
     }
 
     fn ground_rows(&self, grid: &Grid) -> GroundRows<'_> {
@@ -166,12 +188,14 @@ impl Stages {
                 rows[..=extra_rows].rotate_left(1);
                 for ((grid, maker), run) in grids.iter().zip(&mut makers).zip(&mut rows[extra_rows..]) {
                     maker.next_row(run);
+                    self.edit(&grid.row(row as u32), run.of_drainage());
                     self.modify(run, grid.row(row as u32).positions().map(&mut limiter));
                 }
                 if let Some(row) = row.checked_sub(extra_rows) {
                     let places = stencil.in_rows().map(|(row, first)| (&rows[row], first..first + columns));
                     let mixes = mixes.as_ref().map(|mixes| mixes.row(row));
                     self.classify(stencil, places, mixes, &mut slopes, products.part(start_of(row), columns));
+                    self.repaint(&strip.row(row as u32), products.part(start_of(row), columns));
                 }
             }
         }
@@ -181,7 +205,7 @@ impl Stages {
         if self.drainage.is_some() { Field::STRIP[0] } else { self.field.strip_width() }
     }
 
-    fn sample_few(&self, positions: &[I64Vec2], level: u32, products: Products) {
+    fn sample_few(&self, positions: &[I64Vec2], level: u32, mut products: Products) {
         let count = positions.len();
         let is_measured = products.has_paint() && self.field.features.slope == Some(Slope::Measured);
         let stencil = if is_measured { Stencil::Apart } else { Stencil::Alone };
@@ -194,11 +218,17 @@ impl Stages {
         if let Some(drainage) = &self.drainage {
             drainage.drain_points(&around, level, run.of_drainage());
         }
+        for (index, &position) in around.iter().enumerate().take_while(|_| self.edits.is_some()) {
+            self.edit(&point_grid(position), run.one_sample(index));
+        }
         self.modify(&mut run, around.iter().copied().map(self.limiter(0.0)));
         let places = stencil.starts(count, count).map(|first| (&run, first..first + count));
         let sites = self.climate_for(&products).map(|climate| (climate.at(positions), Vec::from_iter(0..=count)));
         let mixes = sites.as_ref().map(|(sites, starts)| RowMixes { starts, sites });
-        self.classify(stencil, places, mixes, &mut Vec::new(), products);
+        self.classify(stencil, places, mixes, &mut Vec::new(), products.part(0, count));
+        for (index, &position) in positions.iter().enumerate().take_while(|_| self.edits.is_some()) {
+            self.repaint(&point_grid(position), products.part(index, 1));
+        }
     }
 
     fn climate_for(&self, products: &Products) -> Option<&Climate> {
@@ -215,7 +245,7 @@ impl Stages {
             base_value: channel(for_paint && self.has_modifiers() && !self.classifies_last()),
             border: channel(for_paint && features.grain),
             slope: channel(for_paint && features.slope == Some(Slope::Estimated)),
-            water: channel(!products.waters.is_empty()),
+            water: vec![NO_WATER; if products.waters.is_empty() { 0 } else { count }],
             bytes: channel(for_paint && features.channels || !products.channels.is_empty()),
         }
     }

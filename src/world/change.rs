@@ -5,7 +5,10 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use super::World;
-use crate::recipe::{Normalize, Recipe};
+use crate::{
+    edits::{area_of, changed_patches},
+    recipe::{Normalize, Recipe, Stamp},
+};
 
 /// The terrain that a change of world has touched.
 #[derive(Clone, Debug, PartialEq)]
@@ -34,12 +37,37 @@ impl World {
         if before == after {
             return Touched::Areas(Vec::new());
         }
+        if let Some(areas) = self.edits_since(earlier).filter(|_| before.unedited() == after.unedited()) {
+            return Touched::Areas(areas);
+        }
         // Plans depend on ground that lies far from them.
         if self.stages().has_modifiers() || self.is_planned() {
             return Touched::Everything;
         }
         let areas = island_change(&before, &after).or_else(|| size_change(&before, &after));
         areas.map_or(Touched::Everything, Touched::Areas)
+    }
+
+    /// Where the stamps and strokes differ, in columns. None if the difference may show anywhere.
+    fn edits_since(&self, earlier: &Self) -> Option<Vec<[DVec2; 2]>> {
+        let worlds = [earlier, self];
+        let [before, after] = worlds.map(Self::recipe);
+        let [old, new] = worlds.map(|world| (world.field().height_scale, world.field().features));
+        let moves_plans = self.is_planned() && before.ground_shape() != after.ground_shape();
+        if old != new || moves_plans || self.stages().has_modifiers() {
+            return None;
+        }
+        let is_kept = |(old, new): &(&Stamp, &Stamp)| {
+            let [old_file, new_file] =
+                [(before, old), (after, new)].map(|(recipe, stamp)| recipe.files.digest_of(stamp));
+            old == new && old_file == new_file
+        };
+        let first = before.stamps.iter().zip(after.stamps.iter()).take_while(is_kept).count();
+        let [old, new] = [&before.stamps[first..], &after.stamps[first..]];
+        let kept_at_end = old.iter().rev().zip(new.iter().rev()).take_while(is_kept).count();
+        let stamps = [old, new].into_iter().flat_map(|stamps| &stamps[..stamps.len() - kept_at_end]).map(area_of);
+        let areas = stamps.chain(changed_patches([&before.strokes, &after.strokes]));
+        Some(areas.map(|area| area.map(|corner| corner / after.blocks.spacing)).collect())
     }
 }
 

@@ -17,9 +17,10 @@ use crate::{
     city::City,
     climate::Climate,
     drainage::Drainage,
+    edits::{Dab, Edits},
     error::{Error, Result},
     field::Field,
-    recipe::Recipe,
+    recipe::{Recipe, Strokes},
     shaders::shared::fixed::VALUE_ONE,
     space::Region,
     stages::{DRAINED_TILE_BUDGET, Stages, Structures, TILE_BUDGET},
@@ -36,6 +37,8 @@ struct Parts {
     recipe: Recipe,
     stages: Stages,
     city: Option<Arc<City>>,
+    /// Whether stamps make any.
+    has_lakes: bool,
 }
 
 impl World {
@@ -53,7 +56,9 @@ impl World {
     pub fn check(recipe: &Recipe) -> Result<()> {
         recipe.check()?;
         recipe.check_files()?;
-        Field::check(recipe)
+        let bounds = Field::checked_bounds(recipe)?;
+        let guided = Edits::guiding(recipe, bounds)?.filter(|_| recipe.is_drained());
+        Edits::finishing(recipe, guided.map_or(bounds, |guides| Drainage::bounds_with(bounds, &guides))).map(drop)
     }
 
     fn assemble(recipe: Recipe, earlier: Option<&Self>) -> Result<Self> {
@@ -65,18 +70,29 @@ impl World {
             Some(earlier) if earlier.recipe().ground_shape() == recipe.ground_shape() => earlier.stages().tiles.clone(),
             _ => Arc::new(TileStore::new(if recipe.is_drained() { DRAINED_TILE_BUDGET } else { TILE_BUDGET })),
         };
-        let drainage = recipe.is_drained().then(|| Drainage::new(&recipe, &field, &tiles).map(Arc::new)).transpose()?;
-        let city = recipe.city.enabled.then(|| Arc::new(City::new(&recipe, &field, drainage.clone(), &tiles)));
-        let modifiers = city.iter().map(|city| city.clone() as _).collect();
-        let climate =
-            recipe.has_biomes().then(|| Climate::new(&recipe, &field, drainage.clone(), &tiles)).transpose()?;
-        let stages = Stages { field, drainage, climate, modifiers, tiles, workers };
-        Ok(Self(Arc::new(Parts { recipe, stages, city })))
+        let guides = Edits::guiding(&recipe, field.value_bounds)?.map(Arc::new);
+        let drainage =
+            recipe.is_drained().then(|| Drainage::new(&recipe, &field, guides.clone(), &tiles).map(Arc::new));
+        let drainage = drainage.transpose()?;
+        let climate = recipe.has_biomes().then(|| Climate::new(&recipe, &field, guides, drainage.clone(), &tiles));
+        let climate = climate.transpose()?;
+        let mut stages = Stages { field, drainage, edits: None, climate, modifiers: Vec::new(), tiles, workers };
+        stages.edits = Edits::finishing(&recipe, stages.value_bounds())?.map(Arc::new);
+        let city = recipe.city.enabled.then(|| Arc::new(City::new(&recipe, &stages)));
+        stages.modifiers.extend(city.iter().map(|city| city.clone() as _));
+        let has_lakes = recipe.lake_levels().next().is_some();
+        Ok(Self(Arc::new(Parts { recipe, stages, city, has_lakes })))
     }
 
     /// What it was made from.
     pub fn recipe(&self) -> &Recipe {
         &self.0.recipe
+    }
+
+    /// Adds one touch of a brush to `strokes`, which start as those of its recipe. Put them in the recipe, and
+    /// [`Self::with_recipe`] gives the world that shows them.
+    pub fn brush(&self, dab: &Dab, strokes: &mut Strokes) -> Result<()> {
+        dab.apply(strokes, &self.recipe().layers, |points| self.heights_at(points))
     }
 
     pub(crate) fn stages(&self) -> &Stages {
@@ -142,7 +158,7 @@ impl World {
 
     /// The lowest and highest that its ground can be, in metres. Modifiers may pass the base's own extremes.
     pub(crate) fn height_bounds(&self) -> [f64; 2] {
-        let base = self.field().value_bounds.map(|value| value * self.recipe().terrain.height);
+        let base = self.stages().value_bounds().map(|value| value * self.recipe().terrain.height);
         let modified = self.stages().modifiers.iter().filter_map(|modifier| modifier.heights());
         modified.fold(base, |[low, high], [cut, fill]| [low.min(cut), high.max(fill)])
     }

@@ -1,14 +1,15 @@
-//! Questions about water: the sea, and drained land's lakes and rivers.
+//! Questions about water: the sea, lakes and rivers.
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::{World, query::position};
 use crate::{
-    drainage::River,
+    drainage::{River, RiverPoint},
+    edits::{Sampling, point_grid},
     error::Result,
     field::Runoff,
     recipe::{Blocks, Style},
-    shaders::shared::{chunk::BLOCK_WATER_LIP, drainage::NO_WATER},
+    shaders::shared::{chunk::BLOCK_WATER_LIP, drainage::NO_WATER, edits::REMADE, fixed::VALUE_ONE},
     space::{COLUMN, Grid, Region},
     stages::Products,
 };
@@ -37,11 +38,17 @@ impl World {
         self.drainage().is_some()
     }
 
+    /// Whether it may have lakes or rivers: it is drained, or a stamp makes a lake.
+    pub fn has_inland_water(&self) -> bool {
+        self.is_drained() || self.0.has_lakes
+    }
+
     /// Gives the water's surface over ground of some height, or NaN, from the level that drainage has planned there.
     pub(crate) fn flooder(&self) -> impl Fn(f32, i32) -> f32 {
         let sea = self.water_level().map_or(f32::NAN, |level| level as f32);
         let shore = self.water_surface(Style::Smooth).map_or(f32::MIN, |level| level as f32);
-        let sea_value = self.drainage().map_or(NO_WATER, |drainage| drainage.sea());
+        let own_sea = self.recipe().water.level.map_or(NO_WATER, |level| (level * f64::from(VALUE_ONE)) as i32);
+        let sea_value = self.drainage().map_or(own_sea, |drainage| drainage.sea());
         move |ground, planned| {
             let own = if planned > sea_value { self.field().height(planned) } else { sea };
             // Roads may have filled what was planned, or dug below the sea.
@@ -72,7 +79,7 @@ impl World {
         let positions: Vec<_> = columns.into_iter().map(position).collect();
         let mut heights = vec![0.0; positions.len()];
         let mut planned = vec![NO_WATER; positions.len()];
-        let waters = if self.is_drained() { &mut *planned } else { &mut [] };
+        let waters = if self.has_inland_water() { &mut *planned } else { &mut [] };
         self.stages().sample(&positions, Products { heights: &mut heights, waters, ..Products::default() });
         let flood = self.flooder();
         let water = |(height, planned)| (height, Some(flood(height, planned)).filter(|level| !level.is_nan()));
@@ -97,10 +104,10 @@ impl World {
     /// Whether a point lies under water as it is drawn. It plans nothing, and so misses a lake that is not planned yet.
     pub(crate) fn is_under_water(&self, point: DVec3, style: Style) -> bool {
         let column = self.column_under(point.xz(), style);
-        let inland = self.drainage().filter(|_| self.has_land_at_hand(column)).and_then(|drainage| {
-            let [_, waters] = drainage.ground_at(&[position(column)], 0);
-            (waters[0] != NO_WATER).then(|| self.drawn_level(self.field().height(waters[0]).into(), style))
-        });
+        let may_ask = self.has_inland_water() && self.has_land_at_hand(column);
+        let level =
+            may_ask.then(|| self.stages().water_before_modifiers(position(column))).filter(|&level| level != NO_WATER);
+        let inland = level.map(|level| self.drawn_level(self.field().height(level).into(), style));
         inland.or(self.water_surface(style)).is_some_and(|level| point.y < level) && self.covers(point.x, point.z)
     }
 
@@ -123,6 +130,33 @@ impl World {
     }
 
     pub(crate) fn rivers_between(&self, corners: [DVec2; 2], level: u32) -> impl Iterator<Item = River> + use<'_> {
-        self.drainage().into_iter().flat_map(move |drainage| drainage.rivers(corners, level, self.workers()))
+        let rivers =
+            self.drainage().into_iter().flat_map(move |drainage| drainage.rivers(corners, level, self.workers()));
+        rivers.flat_map(|river| self.edited_river(river))
+    }
+
+    /// The stretches of a river that edits have left.
+    fn edited_river(&self, mut river: River) -> Vec<River> {
+        let kept: Vec<bool> = river.points.iter_mut().map(|point| self.follow_edits(point)).collect();
+        if !kept.contains(&false) {
+            return vec![river];
+        }
+        let points: Vec<(RiverPoint, bool)> = river.points.into_iter().zip(kept).collect();
+        let stretches = points.split(|(_, is_kept)| !is_kept).filter(|stretch| stretch.len() > 1);
+        stretches.map(|stretch| River { points: stretch.iter().map(|(point, _)| *point).collect() }).collect()
+    }
+
+    /// Lowers a point of a river as edits have lowered its bed. False where they have buried it, or levelled it away.
+    pub(crate) fn follow_edits(&self, point: &mut RiverPoint) -> bool {
+        /// Few rivers are deeper, in metres.
+        const BURIED: f64 = 1.0;
+        let grid = point_grid(position(point.column.into()));
+        let shaping = self.stages().edits.as_ref().and_then(|edits| edits.shaping(&grid, Sampling::Exact));
+        let Some(shift) = shaping.map(|shaping| shaping.shifts[0]) else { return true };
+        let metres_per_value = self.recipe().terrain.height / f64::from(VALUE_ONE);
+        let level = (point.height / metres_per_value) as i32;
+        let rise = f64::from(shift.apply(level) - level) * metres_per_value;
+        point.height += rise.min(0.0);
+        shift.taken <= REMADE && rise < BURIED
     }
 }

@@ -6,7 +6,9 @@ use clap::{
     Args, Parser, Subcommand,
     builder::{PossibleValuesParser, TypedValueParser},
 };
-use farland::{Camera, DebugView, Format, Framing, HeightRange, Quality, Recipe, Region, Settings, Style, World};
+use farland::{
+    Camera, DebugView, Format, Framing, HeightRange, Quality, Recipe, Region, Settings, Style, World, recipe::Rows,
+};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -15,6 +17,7 @@ Examples:
   farland render mountains --seed 3 -o a.png   one frame, with no display
   farland map hills --step 16 -o map.png       16 km from above
   farland new island -o my.toml                a world file to edit, then: farland my.toml
+  farland import heights.png -o my.toml        a world of your own heightmap
   farland export my.toml --format unity -o out";
 
 /// Turns a seed into an endless world on the GPU.
@@ -57,6 +60,11 @@ pub enum Command {
     Verify,
     /// Write a complete, commented world file
     New(NewArgs),
+    /// Write a world whose ground is a heightmap, or add one to a world as a stamp
+    #[command(
+        after_help = "Examples:\n  farland import N46E007.hgt.zip -o alps.toml\n  farland import sketch.png --step 16 --heights 0,700 --sea 20 --drainage -o island.toml\n  farland import peak.exr --onto wilds --at 500,300 --radius 900 -o my.toml"
+    )]
+    Import(ImportArgs),
     /// List the GPUs, and the CPU
     Adapters,
     /// Print a completion script for a shell
@@ -290,6 +298,54 @@ pub struct NewArgs {
     pub force: bool,
 }
 
+#[derive(Args)]
+pub struct ImportArgs {
+    /// A PNG, RAW (.raw, .r16, .r32), EXR, GeoTIFF, SRTM (.hgt, .zip) or npy file
+    pub file: PathBuf,
+    /// The world file
+    #[arg(short, long, value_name = "FILE")]
+    pub output: PathBuf,
+    /// Metres between samples, rounded to 1/256 [default: the file's own, or 1]
+    #[arg(long, value_name = "M|X,Z", value_parser = step, allow_hyphen_values = true)]
+    pub step: Option<[f64; 2]>,
+    /// What the lowest and highest possible codes mean, or the floats 0 and 1 [default: the file's own metres]
+    #[arg(long, value_name = "LOW,HIGH", value_parser = numbers::<2>, allow_hyphen_values = true)]
+    pub heights: Option<[f64; 2]>,
+    /// The level of the sea [default: 0 for a survey that reaches it; otherwise none]
+    #[arg(long, value_name = "M", conflicts_with = "onto", allow_hyphen_values = true)]
+    pub sea: Option<f64>,
+    /// Let the heights guide rivers and valleys, and not stand exactly
+    #[arg(long)]
+    pub drainage: bool,
+    /// From 0 to 1: roughness on slopes, finer than the samples
+    #[arg(long, value_name = "SHARE", default_value_t = 0.0, allow_hyphen_values = true)]
+    pub detail: f64,
+    /// Take the layers, biomes and drainage of this preset or world file
+    #[arg(long, value_name = "WORLD", conflicts_with = "onto")]
+    pub like: Option<PathBuf>,
+    /// Add the heightmap to this preset or world file as a stamp
+    #[arg(long, value_name = "WORLD")]
+    pub onto: Option<PathBuf>,
+    /// The stamp's middle [default: 0,0]
+    #[arg(long, value_name = "X,Z", value_parser = numbers::<2>, requires = "onto", allow_hyphen_values = true)]
+    pub at: Option<[f64; 2]>,
+    /// How far the stamp reaches [default: to the file's edge]
+    #[arg(long, value_name = "M", requires = "onto", allow_hyphen_values = true)]
+    pub radius: Option<f64>,
+    /// Which edge the first row is; usually the south in a .raw file, and otherwise the north
+    #[arg(long, value_parser = one_of::<Rows>(Rows::NAMES), default_value = "usual", ignore_case = true)]
+    pub rows: Rows,
+    /// The size of a RAW file that is not square
+    #[arg(long, value_name = "WxH", value_parser = size, allow_hyphen_values = true)]
+    pub raw_size: Option<[u32; 2]>,
+    /// A RAW file has its high bytes first
+    #[arg(long)]
+    pub big_endian: bool,
+    /// Replace the world file if it exists
+    #[arg(long)]
+    pub force: bool,
+}
+
 fn one_of<T: FromStr<Err = String> + Clone + Send + Sync + 'static>(
     names: &'static [&'static str],
 ) -> impl TypedValueParser<Value = T> {
@@ -304,6 +360,15 @@ fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
     list(text, &[','])
         .filter(|numbers: &[f64; N]| numbers.iter().all(|number| number.is_finite()))
         .ok_or(format!("expected {N} finite numbers with commas between"))
+}
+
+fn step(text: &str) -> Result<[f64; 2], String> {
+    let steps = numbers(text).or_else(|_| numbers(text).map(|[both]| [both; 2]));
+    let (least, most) = Region::STEP.into_inner();
+    steps
+        .ok()
+        .filter(|steps| steps.iter().all(|step| Region::STEP.contains(step)))
+        .ok_or(format!("expected metres from {least} to {most}: one number, or one for x and one for z"))
 }
 
 fn tile_index(text: &str) -> Result<[u32; 2], String> {

@@ -9,15 +9,15 @@ mod output;
 mod pictures;
 mod verify;
 mod viewer;
+mod world_files;
 
-use std::{path::Path, process::ExitCode};
+use std::process::ExitCode;
 
 use anyhow::Result;
-use args::{Cli, Command, NewArgs, RenderArgs, ViewArgs};
+use args::{Cli, Command, RenderArgs, ViewArgs};
 use clap::{CommandFactory, Parser};
 use console::Console;
 use farland::Error;
-use output::Output;
 use serde_json::json;
 
 fn main() -> ExitCode {
@@ -50,7 +50,8 @@ fn run(cli: Cli, console: &Console) -> Result<()> {
         Command::Bench(args) => bench::run(&args, console),
         Command::Verify => verify::run(console),
         Command::Export(args) => export::run(&args, console),
-        Command::New(args) => new(&args, console),
+        Command::New(args) => world_files::new(&args, console),
+        Command::Import(args) => world_files::import(&args, console),
         Command::Adapters => adapter::list(console),
         Command::Completions { shell } => {
             let mut script = Vec::new();
@@ -74,31 +75,4 @@ fn view_or_render(mut args: ViewArgs, console: &Console) -> Result<()> {
         }
         outcome => outcome,
     }
-}
-
-fn new(args: &NewArgs, console: &Console) -> Result<()> {
-    let mut recipe = args.world.recipe()?;
-    farland::World::check(&recipe)?;
-    let folder_of =
-        |file: Option<&Path>| std::path::absolute(file.unwrap_or(Path::new("-"))).map(|path| path.with_file_name(""));
-    let from = folder_of(args.world.file().as_deref())?;
-    if from != folder_of(args.output.as_deref())? {
-        recipe.anchor_files(from);
-    }
-    let text = recipe.to_toml();
-    let output = args.output.as_deref().map_or(Ok(Output::Stdout), Output::for_world_file)?;
-    match &output {
-        Output::Stdout => return console.result(text.trim_end(), json!({ "world_file": text })),
-        Output::File(path) if !args.force && holds_something_else(path, &text) => {
-            return Err(Error::Input(format!("{} exists; add --force to replace it", path.display())).into());
-        }
-        _ => output.write(|file| file.write_all(text.as_bytes()))?,
-    }
-    let path = output.path();
-    console.result(&format!("wrote {}", path.display()), json!({ "output": path.to_string_lossy() }))
-}
-
-fn holds_something_else(path: &Path, text: &str) -> bool {
-    path.metadata().is_ok_and(|old| old.is_file() && old.len() > 0)
-        && !std::fs::read(path).is_ok_and(|old| old == text.as_bytes())
 }

@@ -52,7 +52,7 @@ impl City {
         let [low, high] = self
             .land
             .as_ref()
-            .map_or([-1.5, 0.0], |land| [land.field.value_bounds[0] * land.height - 20.0, land.road_heights()[1]]);
+            .map_or([-1.5, 0.0], |land| [land.value_bounds[0] * land.height - 20.0, land.road_heights()[1]]);
         Bounds {
             min: with_y(min, low),
             max: with_y(max, high + self.tallest((side == 1 && self.land.is_none()).then_some(first))),

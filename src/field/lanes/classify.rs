@@ -7,7 +7,7 @@ use glam::IVec2;
 
 use super::{
     Lanes,
-    fixed::{mul_high, rough_length},
+    fixed::{fixed_height, mul_high, rough_length, unwrapped_height},
     level, load, splat, store,
 };
 use crate::{
@@ -16,6 +16,7 @@ use crate::{
     shaders::shared::layers::{
         CHANNEL_BORDER_INVERSE, CHANNEL_BORDER_WIDTH, LayerRules, MAX_SLOPE, PAINT_SHIFT, SlopeScale, WEIGHT_ONE,
     },
+    shaders::shared::sample::HeightScale,
 };
 
 /// What layers are chosen by, a number for each sample. An empty slice stands for zeros.
@@ -68,7 +69,11 @@ impl Field {
 
     /// [`Self::height`] of each value.
     pub fn heights(&self, values: &[i32], heights: &mut [f32]) {
-        dispatch!(level(), _ => to_metres(self, values, heights));
+        dispatch!(level(), _ => if self.is_edited {
+            to_metres(self, values, heights, fixed_height);
+        } else {
+            to_metres(self, values, heights, unwrapped_height);
+        });
     }
 
     /// The lowest and the highest of some sums.
@@ -183,9 +188,9 @@ fn weigh_layers<S: Simd>(simd: S, rules: &LayerRules, judged: Judged, weights: &
 }
 
 #[inline(always)]
-fn to_metres(field: &Field, values: &[i32], heights: &mut [f32]) {
+fn to_metres(field: &Field, values: &[i32], heights: &mut [f32], fixed: impl Fn(&HeightScale, i32) -> i32) {
     // The compiler makes lanes of this by itself.
     for (height, &value) in heights.iter_mut().zip(values) {
-        *height = field.height(value);
+        *height = fixed(&field.height_scale, value) as f32 * field.metres_per_fixed_height();
     }
 }

@@ -38,8 +38,15 @@ pub(crate) fn mul_high<A: Integer + Mul<B, Output = A>, B: Integer>(a: A, b: B) 
 }
 
 #[inline(always)]
-pub(crate) fn fixed_height<T: Integer>(scale: &HeightScale, value: T) -> T {
-    (mul_high::<T, i32>(value << scale.left_shift, scale.factor) + 8) >> 4
+pub(crate) fn fixed_height(scale: &HeightScale, value: i32) -> i32 {
+    let wraps = ((value >> (31 - scale.left_shift)) + 1) >> 1;
+    unwrapped_height(scale, value) + wraps * (scale.factor >> 4)
+}
+
+/// The same for ground that no edit has moved.
+#[inline(always)]
+pub(super) fn unwrapped_height(scale: &HeightScale, value: i32) -> i32 {
+    (mul_high(value << scale.left_shift, scale.factor) + 8) >> 4
 }
 
 #[inline(always)]

@@ -73,7 +73,7 @@ impl CheckedExport<'_> {
             let clearances =
                 structures.map_or(Vec::new(), |roads| roads.clearances(&samples.region, self.world.workers()));
             let mut heights = samples.heights();
-            let has_water = self.world.is_drained() || self.export.format == Format::Npy;
+            let has_water = self.world.has_inland_water() || self.export.format == Format::Npy;
             let waters = if has_water { samples.water_over(&heights) } else { Vec::new() };
             for (height, clearance) in heights.iter_mut().zip(&clearances) {
                 *height = clearance.hold.apply(*height);

@@ -34,7 +34,7 @@ impl CheckedExport<'_> {
                     glb.add(material, piece).map_err(Error::writing(&folder.path))?;
                 }
             }
-            if self.world.is_drained() {
+            if self.world.has_inland_water() {
                 glb.add(&self.water_material(), self.block_water(&band)).map_err(Error::writing(&folder.path))?;
             }
             advance(u64::from(band.rows() * width))

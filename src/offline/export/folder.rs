@@ -17,8 +17,8 @@ use serde_json::Value;
 
 use super::lock::Turn;
 use crate::{
+    atomic::{PARTIAL_SUFFIX, Pending, write_whole},
     error::{Error, Remedy, Result},
-    formats::{PARTIAL_SUFFIX, Pending, write_whole},
     recipe::FORMAT_VERSION,
 };
 

@@ -31,11 +31,13 @@ impl CheckedExport<'_> {
         if self.export.format.has_objects() && self.world.structures().is_some() {
             steps.push(format!("Roads: {} is white on them", self.first_name(Raster::Roads)));
         }
-        if self.world.is_drained() && self.export.format != Format::Cells {
+        if self.world.has_inland_water() && self.export.format != Format::Cells {
             let surface = self.heightmap(Surface::Water).map(|raster| self.first_name(raster));
             steps.extend(
                 surface.map(|name| format!("Lakes and rivers: {name} is their surface; import it as the heights are")),
             );
+        }
+        if self.world.is_drained() && self.export.format != Format::Cells {
             steps.push(format!("Rivers: {} has their centre lines and widths", self.first_name(Raster::Rivers)));
         }
         steps.extend(self.biome_rasters().into_iter().map(|raster| {
@@ -48,9 +50,9 @@ impl CheckedExport<'_> {
                 ),
             }
         }));
-        // A drained world's mesh has its own sea.
+        // The mesh of a world with lakes or rivers has its own sea.
         if let Some(level) =
-            self.world.water_level().filter(|_| self.export.format != Format::Glb || !self.world.is_drained())
+            self.world.water_level().filter(|_| self.export.format != Format::Glb || !self.world.has_inland_water())
         {
             match self.export.format {
                 Format::Unity | Format::Godot | Format::Glb => {

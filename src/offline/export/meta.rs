@@ -52,6 +52,7 @@ impl CheckedExport<'_> {
         }
         meta["import"] = self.instructions().into();
         meta["files"] = self.tiles.iter().flat_map(|tile| self.file_names(tile)).collect();
+        meta["inputs"] = recipe.files.digests().collect();
         meta["world"] = recipe.to_json();
         meta["world_file"] = recipe.to_toml().into();
         meta

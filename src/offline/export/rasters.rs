@@ -72,7 +72,7 @@ impl Surface {
 
 impl CheckedExport<'_> {
     pub(super) fn rasters(&self) -> Vec<Raster> {
-        [self.ground_rasters(), self.drainage_rasters(), self.biome_rasters()].concat()
+        [self.ground_rasters(), self.water_rasters(), self.biome_rasters()].concat()
     }
 
     pub(super) fn biome_rasters(&self) -> Vec<Raster> {
@@ -96,17 +96,18 @@ impl CheckedExport<'_> {
         }
     }
 
-    fn drainage_rasters(&self) -> Vec<Raster> {
-        let channels = 0..Runoff::NAMES.len();
+    fn water_rasters(&self) -> Vec<Raster> {
+        let is_drained = self.world.is_drained();
+        let channels = 0..if is_drained { Runoff::NAMES.len() } else { 0 };
         let masks: Vec<Raster> = match self.export.format {
-            _ if !self.world.is_drained() => return Vec::new(),
+            _ if !self.world.has_inland_water() => return Vec::new(),
             Format::Cells => return Vec::new(),
             Format::Npy => channels.map(Raster::NpyChannel).collect(),
             _ => {
                 channels.map(Raster::Channel).chain([Raster::WaterMask]).chain(self.heightmap(Surface::Water)).collect()
             }
         };
-        [masks, vec![Raster::Rivers]].concat()
+        masks.into_iter().chain(is_drained.then_some(Raster::Rivers)).collect()
     }
 
     fn ground_rasters(&self) -> Vec<Raster> {

@@ -57,7 +57,7 @@ impl Export {
                 let [low, high] = world_range(world);
                 (high - low) / f64::from(VOX_HIGHEST - 1)
             }
-            _ => 1.0,
+            _ => 0.0,
         }
     }
 

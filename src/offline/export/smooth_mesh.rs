@@ -52,7 +52,7 @@ impl CheckedExport<'_> {
                 let painted = if end == size[1] { end } else { end - 1 };
                 let colors = band.map([size[0], painted], |at| band.color(at, &palette));
                 let piece = self.smooth_piece(&band, size.into(), &mut numbering);
-                let water = if self.world.is_drained() { self.smooth_water(&band) } else { Piece::default() };
+                let water = if self.world.has_inland_water() { self.smooth_water(&band) } else { Piece::default() };
                 let written = pixels
                     .write_all(colors.as_flattened())
                     .and_then(|()| glb.extend(&material, &piece))

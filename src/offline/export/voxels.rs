@@ -57,7 +57,7 @@ impl CheckedExport<'_> {
         let sides = count.min(MAX_COLORS - 1 - count);
         let mut colors: Vec<Color> = layers.iter().map(|(_, [top, _])| *top).collect();
         colors.extend(layers[..sides].iter().map(|(_, [_, side])| side));
-        colors.extend(self.world.is_drained().then_some(self.world.recipe().water.color));
+        colors.extend(self.world.has_inland_water().then_some(self.world.recipe().water.color));
         let entries = (0..count).map(|top| [top, if top < sides { count + top } else { top }, count + sides]);
         (colors, entries.map(|entries| entries.map(|entry| entry as u8)).collect())
     }

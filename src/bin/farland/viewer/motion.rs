@@ -171,7 +171,7 @@ fn nearest_land(world: &World, style: Style, here: DVec3) -> Option<DVec2> {
         recipe.terrain.size.map(|size| DVec2::from(size.map(|side| f64::from(side - 1))) * recipe.blocks.spacing);
     let on_map = |at: DVec2| last.map_or(at, |last| at.clamp(DVec2::ZERO, last));
     let start = on_map(here.xz());
-    if world.water_level().is_none() && !world.is_drained() {
+    if world.water_level().is_none() && !world.has_inland_water() {
         return Some(start);
     }
     let radii = std::iter::successors(Some(2.0), |radius| Some(radius * WIDENING));

@@ -2,11 +2,10 @@
 
 use std::{
     fs,
-    io::Write,
     path::{Path, PathBuf},
 };
 
-use farland::{Result, write_whole};
+use farland::{Recipe, Result};
 
 use super::document::unused_path;
 
@@ -23,9 +22,9 @@ impl Rescue {
         fs::read_to_string(path).is_ok_and(|found| found == *text).then_some(path)
     }
 
-    /// Writes `text` to the file, which is at first a new one beside `world`, or failing that a temporary one.
-    pub fn keep(&mut self, text: String, world: &Path) -> Result<()> {
-        let write = |path: PathBuf| write_whole(&path, |file| file.write_all(text.as_bytes())).map(|()| path);
+    /// Writes `text`, and the recipe's strokes beside it. The file is at first a new one beside `world`, or failing that a temporary one.
+    pub fn keep(&mut self, recipe: &Recipe, text: String, world: &Path) -> Result<()> {
+        let write = |path: PathBuf| recipe.save(&path, &text).map(|()| path);
         let beside = || unused_path(&world.with_extension("unsaved.toml"));
         let path = write(self.own_file().cloned().unwrap_or_else(beside))
             .or_else(|_| write(unused_path(&std::env::temp_dir().join("farland.unsaved.toml"))))?;
@@ -36,7 +35,7 @@ impl Rescue {
     /// Removes the file, once the changes are saved, undone or thrown away.
     pub fn discard(&mut self) {
         if let Some(path) = self.own_file() {
-            let _ = fs::remove_file(path);
+            let _ = Recipe::remove_saved(path);
         }
         self.written = None;
     }

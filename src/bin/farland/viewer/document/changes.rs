@@ -23,6 +23,12 @@ pub fn changes(from: &Recipe, to: &Recipe) -> Vec<String> {
             changes.push(format!("{key}={}", without_quotes(setting.text())));
         }
     }
+    if from.stamps != to.stamps {
+        changes.push(format!("stamps={}", to.stamps.to_inline_toml()));
+    }
+    if from.strokes != to.strokes {
+        changes.push(format!("strokes={}", to.strokes.file_name().unwrap_or("none".into())));
+    }
     changes
 }
 

@@ -6,15 +6,20 @@ mod tests;
 
 use std::{
     fs,
-    io::Write,
     path::{Path, PathBuf},
 };
 
-use farland::{Error, Recipe, Result, World, recipe::Choice, write_whole};
+use farland::{
+    Error, Recipe, Result, World,
+    recipe::{Choice, Import, Imported},
+};
 
 use self::changes::changes;
 use super::{maker::WorldMaker, rescue::Rescue};
-use crate::args::{PictureArgs, WorldArgs};
+use crate::{
+    args::{PictureArgs, WorldArgs},
+    world_files::folder_of,
+};
 
 const MAX_UNDO: usize = 500;
 
@@ -98,9 +103,9 @@ impl Document {
         self.source.file()
     }
 
-    /// Where the paths of its textures and models count from.
-    fn folder(&self) -> PathBuf {
-        folder_of(&self.path().unwrap_or_default())
+    /// Where the paths of its files count from.
+    pub fn folder(&self) -> PathBuf {
+        folder_of(self.path().as_deref()).into()
     }
 
     pub fn is_unsaved(&self) -> bool {
@@ -139,11 +144,10 @@ impl Document {
         }
     }
 
-    /// Makes the paths in the draft and its history good from any folder.
-    fn anchor_files(&mut self) {
-        let folder = self.folder();
+    /// Makes the paths in the draft and its history count from one folder in place of another.
+    fn rebase_files(&mut self, from: &Path, to: &Path) {
         let recipes = [&mut self.draft, &mut self.settled].into_iter().chain(&mut self.undone).chain(&mut self.redone);
-        recipes.for_each(|recipe| recipe.anchor_files(&folder));
+        recipes.for_each(|recipe| recipe.rebase_files(from, to));
     }
 
     /// Whether there is a step to undo, and one to redo.
@@ -172,7 +176,7 @@ impl Document {
         let opened =
             Self::open(&WorldArgs { world: Some(name.into()), ..WorldArgs::default() }, &PictureArgs::default())?;
         let rescued = self.leave_changes()?;
-        self.anchor_files();
+        self.rebase_files(&self.folder(), &opened.folder());
         self.valid = opened.valid;
         self.maker = opened.maker;
         self.draft = opened.draft;
@@ -205,30 +209,49 @@ impl Document {
     }
 
     /// The present file's text with the changes made, or a new file's.
-    fn text(&self) -> Result<String> {
-        self.file_text.as_ref().map_or_else(|| Ok(self.valid.to_toml()), |text| self.valid.update_toml(text))
+    fn text_of(&self, recipe: &Recipe) -> Result<String> {
+        self.file_text.as_ref().map_or_else(|| Ok(recipe.to_toml()), |text| recipe.update_toml(text))
+    }
+
+    /// Puts a heightmap in the world: as a stamp of some radius at a place, or else as all of its ground.
+    pub fn import(&mut self, file: &Path, place: Option<([f64; 2], f64)>) -> Result<Imported> {
+        let import = Import::new(file);
+        let mut recipe = self.draft.clone();
+        let imported = match place {
+            Some((at, radius)) => import.add_stamp(&mut recipe, &self.folder(), at, Some(radius))?,
+            None => {
+                let imported;
+                (recipe, imported) = import.new_world(&self.folder())?;
+                imported
+            }
+        };
+        World::check(&recipe)?;
+        self.draft = recipe;
+        Ok(imported)
     }
 
     pub fn save(&mut self, path: &Path) -> Result<()> {
         World::check(&self.draft)?;
-        if folder_of(path) != self.folder() {
-            self.anchor_files();
-        }
         self.commit(false);
+        let [from, to] = [self.folder(), folder_of(Some(path)).into()];
+        let mut recipe = self.valid.clone();
+        recipe.rebase_files(&from, &to);
         let text = if self.path().as_deref() == Some(path) {
             self.file_text = fs::read_to_string(path).ok();
-            self.text().map_err(|error| {
+            self.text_of(&recipe).map_err(|error| {
                 Error::Input(format!(
                     "the file on disk is broken, so it was left alone; mend it or save under another name. {error}"
                 ))
             })?
         } else {
-            self.text().unwrap_or_else(|_| self.valid.to_toml())
+            self.text_of(&recipe).unwrap_or_else(|_| recipe.to_toml())
         };
-        write_whole(path, |file| file.write_all(text.as_bytes()))?;
+        recipe.save(path, &text)?;
+        self.rebase_files(&from, &to);
         self.rescue.give_way_to(path);
         let path = if path.extension().is_none() { Path::new(".").join(path) } else { path.into() };
-        self.saved = self.valid.clone();
+        self.saved = recipe.clone();
+        self.valid = recipe;
         self.file_text = Some(text);
         self.file_problem = None;
         self.source = WorldArgs { world: Some(path), ..WorldArgs::default() };
@@ -243,13 +266,12 @@ impl Document {
         } else if self.rescued.as_ref() != Some(&self.draft) {
             self.rescued = Some(self.draft.clone());
             let valid = if World::check(&self.draft).is_ok() { &self.draft } else { &self.valid };
-            let kept = self.file_text.as_ref().and_then(|text| valid.update_toml(text).ok());
-            let mut text = kept.unwrap_or_else(|| valid.to_toml());
+            let mut text = self.text_of(valid).unwrap_or_else(|_| valid.to_toml());
             // The file must open, so settings that do not yet fit together stand in it as comments.
             for change in changes(valid, &self.draft) {
                 text += &format!("\n# not valid yet: {}", change.replace(['\r', '\n'], " "));
             }
-            self.rescue.keep(text, &self.source.name())?;
+            self.rescue.keep(valid, text, &self.source.name())?;
         }
         Ok(())
     }
@@ -275,11 +297,6 @@ impl Document {
         let flags = set.into_iter().flat_map(|change| ["--set".into(), change]);
         [name.display().to_string()].into_iter().chain(flags).collect()
     }
-}
-
-fn folder_of(file: &Path) -> PathBuf {
-    let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    std::path::absolute(folder).unwrap_or(folder.into())
 }
 
 /// `path`, or if that is taken, the same with the first number that is free.
