@@ -25,6 +25,8 @@ pub struct Input {
     cursor: Option<DVec2>,
     /// How far the mouse has moved since a button went down on the world.
     dragged: Option<f64>,
+    /// Whether the last button to go down was the middle one.
+    is_panning: bool,
     look: DVec2,
     wheel: f64,
 }
@@ -39,6 +41,8 @@ pub struct Intent {
     pub arrows: DVec2,
     /// Pixels of mouse motion.
     pub look: DVec2,
+    /// Whether that motion was a drag with the middle button.
+    pub is_panning: bool,
     /// Notches of the wheel.
     pub wheel: f64,
     pub hurry: bool,
@@ -56,7 +60,10 @@ impl Input {
             WindowEvent::ModifiersChanged(modifiers) => {
                 self.has_command_key = modifiers.state().control_key() || modifiers.state().super_key()
             }
-            WindowEvent::MouseInput { state, .. } if state.is_pressed() => self.dragged = (!is_taken).then_some(0.0),
+            WindowEvent::MouseInput { state, button, .. } if state.is_pressed() => {
+                self.dragged = (!is_taken).then_some(0.0);
+                self.is_panning = *button == MouseButton::Middle;
+            }
             WindowEvent::MouseInput { button, .. } => {
                 self.is_captured ^=
                     self.dragged.take().is_some_and(|moved| moved < CLICK_SLOP) && *button == MouseButton::Left;
@@ -112,6 +119,7 @@ impl Input {
             arrows: DVec2::new(axis(&[ArrowLeft], &[ArrowRight]), axis(&[ArrowDown], &[ArrowUp])),
             hurry: is_down(&[ShiftLeft, ShiftRight]),
             look: self.look,
+            is_panning: self.is_panning,
             wheel: self.wheel,
         };
         self.look = DVec2::ZERO;

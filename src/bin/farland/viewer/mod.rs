@@ -6,6 +6,7 @@ mod drawing;
 mod input;
 mod maker;
 mod motion;
+mod orbit;
 mod panel;
 mod rescue;
 mod session;
@@ -14,6 +15,7 @@ mod survey;
 mod tasks;
 #[cfg(all(test, target_os = "linux"))]
 mod tests;
+mod thumbnails;
 
 use std::time::{Duration, Instant};
 

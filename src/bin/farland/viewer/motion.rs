@@ -1,4 +1,4 @@
-//! Flying, walking and driving.
+//! Flying, walking and driving, and the choice between those and orbiting.
 
 use std::f64::consts::TAU;
 
@@ -8,7 +8,10 @@ use farland::{
     glam::{DVec2, DVec3, Vec3Swizzles},
 };
 
-use super::input::Intent;
+use super::{
+    input::Intent,
+    orbit::{Orbit, Picture},
+};
 
 pub const SPEEDS: std::ops::RangeInclusive<f64> = 1.0..=20_000.0;
 const DEGREES_PER_PIXEL: f64 = 0.13;
@@ -34,11 +37,12 @@ pub enum Mode {
     Fly,
     Walk,
     Drive,
+    Orbit,
 }
 
 impl Mode {
     pub fn name(self) -> &'static str {
-        ["fly", "walk", "drive"][self as usize]
+        ["fly", "walk", "drive", "orbit"][self as usize]
     }
 }
 
@@ -49,6 +53,9 @@ pub struct Motion {
     pub speed: f64,
     pub car: Option<Car>,
     pub autopilot: Option<Autopilot>,
+    /// Only in that mode.
+    pub orbit: Option<Orbit>,
+    pub picture: Picture,
     feet: f64,
     climb: f64,
 }
@@ -57,7 +64,17 @@ impl Motion {
     pub fn new(camera: Camera, world: &World) -> Self {
         let speed =
             world.recipe().terrain.size.map_or(60.0, |size| (f64::from(size[0].max(size[1])) / 8.0).clamp(10.0, 300.0));
-        Self { camera, mode: Mode::Fly, speed, car: None, autopilot: None, feet: 0.0, climb: 0.0 }
+        Self {
+            camera,
+            mode: Mode::Fly,
+            speed,
+            car: None,
+            autopilot: None,
+            orbit: None,
+            picture: Picture::default(),
+            feet: 0.0,
+            climb: 0.0,
+        }
     }
 
     pub fn set_mode(&mut self, mode: Mode, world: &World, style: Style) {
@@ -79,9 +96,23 @@ impl Motion {
                 self.climb = 0.0;
                 self.camera.position = DVec3::new(at.x, self.feet + EYE_HEIGHT, at.y);
             }
+            (Mode::Orbit, _) if self.orbit.is_none() => {
+                self.orbit = Some(Orbit::new(&self.camera, self.picture, world, style))
+            }
             _ => {}
         }
+        self.orbit.take_if(|_| mode != Mode::Orbit);
         self.mode = mode;
+    }
+
+    /// Where the user is: the point that is orbited, or the camera.
+    pub fn focus(&self) -> DVec2 {
+        self.orbit.map_or(self.camera.position, |orbit| orbit.pivot).xz()
+    }
+
+    pub fn frame_world(&mut self, world: &World, style: Style) {
+        self.orbit = Some(Orbit::framing(self.focus(), &self.camera, self.picture, world, style));
+        self.mode = Mode::Orbit;
     }
 
     pub fn toggle_autopilot(&mut self, world: &World, style: Style) {
@@ -110,6 +141,8 @@ impl Motion {
             let by_hand = Controls { throttle: keys.y, steering: keys.x };
             car.drive(city, seconds, |car| self.autopilot.as_mut().map_or(by_hand, |pilot| pilot.controls(city, car)));
             self.camera = car.chase_camera(self.camera.fov);
+        } else if let Some(orbit) = &mut self.orbit {
+            orbit.advance(&mut self.camera, self.picture, world, style, intent, seconds);
         } else {
             let turn = intent.look * DVec2::new(1.0, -1.0) * DEGREES_PER_PIXEL
                 + intent.arrows * ARROW_DEGREES_PER_SECOND * seconds;
@@ -189,8 +222,13 @@ fn lowest_flight(world: &World, style: Style, position: DVec3) -> f64 {
     if let Some(deck) = deck.filter(|deck| (deck - 1.0..deck + TUNNEL_HEADROOM).contains(&position.y)) {
         return deck + FLYING_CLEARANCE;
     }
+    clear_of_ground(world, style, position.xz())
+}
+
+/// The height that is just over the ground round a place.
+pub fn clear_of_ground(world: &World, style: Style, place: DVec2) -> f64 {
     let around = [DVec2::ZERO, DVec2::ONE, DVec2::NEG_ONE, DVec2::new(1.0, -1.0), DVec2::new(-1.0, 1.0)];
-    let grounds = around.map(|toward| position.xz() + toward * SHOULDERS).map(|at| world.ground_at(at.x, at.y, style));
+    let grounds = around.map(|toward| place + toward * SHOULDERS).map(|at| world.ground_at(at.x, at.y, style));
     grounds.into_iter().flatten().fold(f64::MIN, f64::max) + FLYING_CLEARANCE
 }
 

@@ -7,7 +7,7 @@ use std::{
 
 use farland::{
     Camera, Error, Export, Gpu, Photographer, Renderer, Result, Sampler, Settings, Shot,
-    glam::{DVec2, DVec3, Vec3Swizzles},
+    glam::{DVec2, DVec3},
     recipe::Choice,
 };
 use serde_json::{Value, json};
@@ -88,6 +88,8 @@ impl Session {
             let outcome = self.obey(action, ui.ctx(), gpu);
             self.tell(outcome);
         }
+        // Orbiting is done by dragging, so the cursor stays free.
+        self.input.is_captured &= self.model.motion.mode != Mode::Orbit;
         self.hidden = self.panel.width() / ui.ctx().content_rect().width();
         let is_due = self.last_poll.elapsed() > FILE_POLL;
         if is_due {
@@ -107,10 +109,8 @@ impl Session {
         {
             self.panel.say(task.finish().map_err(|error| error.to_string()));
         }
-        let world = self.model.document.world();
-        let centre = self.model.motion.camera.position.xz() / world.recipe().blocks.spacing;
-        if let Some(survey) =
-            self.panel.minimap_step(world).and_then(|step| self.survey_maker.update(world, centre, step))
+        if let Some((centre, step)) = self.panel.minimap_wants(&self.model)
+            && let Some(survey) = self.survey_maker.update(self.model.document.world(), centre, step)
         {
             self.panel.take_survey(ui.ctx(), survey);
         }
@@ -165,6 +165,7 @@ impl Session {
                 let camera = Camera { position: DVec3::new(place.x, y, place.y), ..motion.camera };
                 camera.check()?;
                 motion.camera = camera;
+                motion.orbit.iter_mut().for_each(|orbit| orbit.move_to(place, document.world(), settings.style));
                 motion.set_mode(mode, document.world(), settings.style);
                 None
             }

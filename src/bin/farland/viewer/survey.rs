@@ -5,6 +5,8 @@ use std::thread::{self, JoinHandle};
 use farland::{Image, Recipe, Region, Result, Sampler, World, glam::DVec2};
 
 const MINIMAP_PIXELS: u32 = 192;
+/// The samples that the minimap shows across. Its picture is larger, so that moving does not show the edge.
+pub const OVERVIEW_SAMPLES: f64 = 144.0;
 pub const HISTOGRAM_BINS: usize = 64;
 
 /// The land round the camera.
@@ -44,6 +46,18 @@ impl SurveyMaker {
         }
         finished
     }
+}
+
+/// The columns to a sample at which a small map shows what a world is like.
+pub fn overview_step(world: &World) -> f64 {
+    if world.city().is_some() {
+        return 4.0;
+    }
+    let terrain = &world.recipe().terrain;
+    let span = terrain.size.map_or(1.5 / terrain.scale, |size| f64::from(size[0].max(size[1])) * 2.5);
+    // A drained world's terrain may be as wide as a continent, and its rivers are what there is to see.
+    let span = if world.is_drained() { span.min(10_000.0) } else { span };
+    (span / OVERVIEW_SAMPLES).log2().round().exp2().max(1.0)
 }
 
 fn histogram(world: &World) -> Result<[f32; HISTOGRAM_BINS]> {

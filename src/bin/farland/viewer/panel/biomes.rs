@@ -6,33 +6,38 @@ use farland::{
     recipe::{Biome, Layer, MAX_BIOMES, Slot},
 };
 
-use super::{layers::color, settings};
+use super::{
+    colors::{chip_and_name, color},
+    rows::folded,
+    settings::{self, Basis},
+};
 
 /// The temperatures at the chart's left and right edges.
 const TEMPERATURES: [f64; 2] = [-24.0, 40.0];
 
 /// `here` is the climate under the camera.
-pub fn show(ui: &mut Ui, recipe: &mut Recipe, here: Option<LocalClimate>) {
+pub fn show(ui: &mut Ui, recipe: &mut Recipe, here: Option<LocalClimate>, basis: &Basis) {
     if recipe.biomes.is_empty() {
         ui.weak("With no biome, the layers are the same everywhere.");
     } else {
         chart(ui, recipe, here);
         ui.weak("Cold to hot, and dry up to wet. Drag a biome to move it. The ring is the climate here.");
     }
-    egui::CollapsingHeader::new("climate")
-        .show_unindented(ui, |ui| settings::table(ui, "climate", recipe.climate.settings()));
+    folded(ui, "climate", |ui| settings::table(ui, "climate", recipe.climate.settings(), basis));
     let Recipe { biomes, layers, .. } = recipe;
     let mut removed = None;
     for (i, biome) in biomes.iter_mut().enumerate() {
         let state =
             egui::collapsing_header::CollapsingState::load_with_default_open(ui.ctx(), ui.scope_id().with(i), false);
         let header = state.show_header(ui, |ui| {
-            ui.add_sized([150.0, 18.0], egui::Label::new(&biome.name).truncate());
-            if ui.small_button("remove").clicked() {
-                removed = Some(i);
-            }
+            ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+                if ui.small_button("remove").clicked() {
+                    removed = Some(i);
+                }
+                chip_and_name(ui, typical_color(biome, layers), &biome.name);
+            });
         });
-        header.body_unindented(|ui| ui.push_id(i, |ui| edit(ui, biome, layers)));
+        header.body_unindented(|ui| ui.push_id(i, |ui| edit(ui, biome, layers, basis)));
     }
     removed.map(|i| biomes.remove(i));
     if ui.add_enabled(biomes.len() < MAX_BIOMES, egui::Button::new("Add biome")).clicked() {
@@ -47,10 +52,10 @@ pub fn show(ui: &mut Ui, recipe: &mut Recipe, here: Option<LocalClimate>) {
     }
 }
 
-fn edit(ui: &mut Ui, biome: &mut Biome, layers: &[Layer]) {
+fn edit(ui: &mut Ui, biome: &mut Biome, layers: &[Layer], basis: &Basis) {
     let mut own = biome.settings();
     own.retain(|setting| !matches!(setting.slot, Slot::Changes(_)));
-    settings::table(ui, "biome", own);
+    settings::table(ui, "biome", own, basis);
     for (i, layer) in layers.iter().enumerate() {
         let before = biome.layers.apply(layer);
         let mut edited = before.clone();
@@ -58,7 +63,7 @@ fn edit(ui: &mut Ui, biome: &mut Biome, layers: &[Layer]) {
         egui::CollapsingHeader::new(title).id_salt(i).show_unindented(ui, |ui| {
             let mut all = edited.settings();
             all.retain(|setting| setting.name != "name");
-            settings::table(ui, "layer", all);
+            settings::table(ui, "layer", all, basis);
             if ui.add_enabled(edited != *layer, egui::Button::new("Use the world's layer").small()).clicked() {
                 edited = layer.clone();
             }

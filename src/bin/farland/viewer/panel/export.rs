@@ -1,14 +1,13 @@
 //! Choosing a region and exporting it.
 
-use egui::{Checkbox, DragValue, Ui};
-use farland::{
-    Export, Format, Framing, HeightRange, Region, WORLD_EDGE,
-    glam::{DVec2, Vec3Swizzles},
-};
+use egui::{DragValue, Response, Ui};
+use farland::{Export, Format, Framing, HeightRange, Region, WORLD_EDGE, glam::DVec2};
 
 use super::{
-    Action, Model, TROUBLE,
-    settings::{choice, grid},
+    Action, Model, TROUBLE, dialog,
+    export_box::{self, Drag},
+    rows::{flag, row},
+    settings::choice,
 };
 
 /// What the user has chosen. The rest follows the world.
@@ -21,6 +20,8 @@ pub struct ExportForm {
     local: bool,
     force: bool,
     folder: String,
+    /// While the box is dragged: the export that the drag began with, and how far it had gone when last followed.
+    dragged: Option<(Export, DVec2)>,
 }
 
 impl Default for ExportForm {
@@ -34,6 +35,7 @@ impl Default for ExportForm {
             local: false,
             force: false,
             folder: "export".into(),
+            dragged: None,
         }
     }
 }
@@ -55,36 +57,40 @@ impl ExportForm {
         Action::Export(self.export(model), self.folder.trim().into())
     }
 
-    /// The metres in one of the region's units.
-    fn unit(&self, model: &Model) -> f64 {
-        let world = model.document.world();
-        let city = world.city().filter(|_| self.format == Format::Cells);
-        city.map_or(world.recipe().blocks.spacing, |city| city.cell_size())
-    }
-
     /// The region's north-west and south-east corners, in metres.
     pub fn outline(&self, model: &Model) -> [DVec2; 2] {
-        let Region { origin, size, step } = self.export(model).region;
-        [DVec2::ZERO, DVec2::from(size.map(f64::from)) * step]
-            .map(|corner| (corner + DVec2::from(origin)) * self.unit(model))
+        export_box::corners(&self.export(model), model.document.world())
+    }
+
+    /// Follows the box on the minimap.
+    pub fn follow(&mut self, drag: Option<Drag>, model: &Model) {
+        let Some(drag) = drag else { return self.dragged = None };
+        let (start, followed) = self.dragged.unwrap_or_else(|| (self.export(model), DVec2::ZERO));
+        if drag.moved != followed {
+            self.framing = drag.region(&start, model.document.world()).into();
+        }
+        self.dragged = Some((start, drag.moved));
     }
 
     pub fn show(&mut self, ui: &mut Ui, model: &mut Model, actions: &mut Vec<Action>) {
         let format = self.format;
-        let shown = self.export(model).region;
+        let export = self.export(model);
+        let outline @ [first, last] = self.outline(model);
+        let shown = export.region;
         let mut region = shown;
-        grid(ui, "export", |ui| self.rows(ui, &mut region));
-        ui.checkbox(&mut self.force, "Replace what is there");
-        ui.horizontal(|ui| {
-            if ui.button("Centre on the camera").on_hover_text("The minimap outlines the region.").clicked() {
-                let [first, last] = self.outline(model);
-                let corner = model.motion.camera.position.xz() - (last - first) / 2.0;
-                region.origin = (corner / self.unit(model)).round().into();
+        row(ui, "format", "What the files are for.", |ui| choice(ui, &mut self.format));
+        row(ui, "area", "Drag the box on the minimap, or its corners.", |ui| ui.strong(export_box::size_text(outline)));
+        ui.horizontal_wrapped(|ui| {
+            if ui.button("Centre on the camera").clicked() {
+                let corner = model.motion.focus() - (last - first) / 2.0;
+                region.origin = (corner / export_box::unit(&export, model.document.world())).round().into();
             }
             if ui.button("Default region").on_hover_text("All of an island or a finite map.").clicked() {
                 self.framing = Framing::default();
             }
         });
+        self.rows(ui, &mut region);
+        ui.checkbox(&mut self.force, "Replace what is there");
         if region.origin != shown.origin {
             self.framing.origin = Some(region.origin);
         }
@@ -115,57 +121,45 @@ impl ExportForm {
     }
 
     fn rows(&mut self, ui: &mut Ui, Region { origin, size, step }: &mut Region) {
-        let mut row = |name: &str, help: &str, edit: &mut dyn FnMut(&mut Ui)| {
-            ui.label(name).on_hover_text(help);
-            ui.horizontal(edit);
-            ui.end_row();
-        };
-        row("format", "What the files are for.", &mut |ui| drop(choice(ui, &mut self.format)));
-        row("origin", "The x and z of the north-west sample.", &mut |ui| {
-            for at in origin.iter_mut() {
-                ui.add(DragValue::new(at).range(-WORLD_EDGE..=WORLD_EDGE).speed(4.0).suffix(" m"));
-            }
+        row(ui, "origin", "The x and z of the north-west sample.", |ui| {
+            pair(ui, origin, |at| DragValue::new(at).range(-WORLD_EDGE..=WORLD_EDGE).speed(4.0).suffix(" m"))
         });
-        row("size", "In samples.", &mut |ui| {
-            for side in size.iter_mut() {
-                ui.add(DragValue::new(side).range(1..=Region::MAX_SIDE));
-            }
+        row(ui, "samples", "Along x and z.", |ui| {
+            pair(ui, size, |side| DragValue::new(side).range(1..=Region::MAX_SIDE))
         });
-        row("step", "Between samples.", &mut |ui| {
-            ui.add(DragValue::new(step).range(Region::STEP).speed(0.05).suffix(" m"));
+        row(ui, "step", "Between samples.", |ui| {
+            ui.add(DragValue::new(step).range(Region::STEP).speed(0.05).suffix(" m"))
         });
-        row("tile", "Samples along a tile's side; 0 for one piece.", &mut |ui| {
-            let mut side = self.tile.unwrap_or(0);
-            ui.add(DragValue::new(&mut side).range(0..=Region::MAX_SIDE));
-            self.tile = (side > 0).then_some(side);
+        let mut side = self.tile.unwrap_or(0);
+        row(ui, "tile", "Samples along a tile's side; 0 for one piece.", |ui| {
+            ui.add(DragValue::new(&mut side).range(0..=Region::MAX_SIDE))
         });
+        self.tile = (side > 0).then_some(side);
         if self.format.has_height_codes() {
-            row("range", "The heights that the codes span. With the world's, separate exports meet.", &mut |ui| {
+            row(ui, "range", "The heights that the codes span. With the world's, separate exports meet.", |ui| {
                 let chosen = if let HeightRange::Metres(heights) = self.range { heights } else { [0.0, 1000.0] };
-                ui.selectable_value(&mut self.range, HeightRange::World, "world");
-                ui.selectable_value(&mut self.range, HeightRange::Fit, "fit");
-                ui.selectable_value(&mut self.range, HeightRange::Metres(chosen), "chosen");
+                ui.selectable_value(&mut self.range, HeightRange::World, "world")
+                    | ui.selectable_value(&mut self.range, HeightRange::Fit, "fit")
+                    | ui.selectable_value(&mut self.range, HeightRange::Metres(chosen), "chosen")
             });
             if let HeightRange::Metres(heights) = &mut self.range {
-                row("from, to", "Ground beyond them is cut off flat.", &mut |ui| {
-                    for height in heights.iter_mut() {
-                        ui.add(DragValue::new(height).suffix(" m"));
-                    }
+                row(ui, "from, to", "Ground beyond them is cut off flat.", |ui| {
+                    pair(ui, heights, |height| DragValue::new(height).suffix(" m"))
                 });
             }
         }
         if self.format.has_objects() {
-            row("thin", "Keep one tree or rock in this many each way.", &mut |ui| {
-                ui.add(DragValue::new(&mut self.thin).range(1..=Region::MAX_SIDE).speed(0.05));
+            row(ui, "thin", "Keep one tree or rock in this many each way.", |ui| {
+                ui.add(DragValue::new(&mut self.thin).range(1..=Region::MAX_SIDE).speed(0.05))
             });
         }
         if self.format == Format::Glb {
-            row("local", "Count coordinates from the region's corner.", &mut |ui| {
-                ui.add(Checkbox::without_text(&mut self.local));
-            });
+            row(ui, "local", "Count coordinates from the region's corner.", |ui| flag(ui, &mut self.local));
         }
-        row("folder", "Where the files go.", &mut |ui| {
-            ui.add(egui::TextEdit::singleline(&mut self.folder).desired_width(180.0));
-        });
+        row(ui, "folder", "Where the files go.", |ui| dialog::folder_field(ui, &mut self.folder));
     }
+}
+
+fn pair<T>(ui: &mut Ui, [first, second]: &mut [T; 2], field: impl Fn(&mut T) -> DragValue) -> Response {
+    ui.horizontal_wrapped(|ui| ui.add(field(first)) | ui.add(field(second))).inner
 }

@@ -1,11 +1,13 @@
-//! Presets, opening and saving, undo and redo.
+//! Opening and saving, undo and redo.
 
 use std::path::PathBuf;
 
 use egui::{Button, Ui};
-use farland::recipe::PRESETS;
 
-use super::{Action, Document, TROUBLE};
+use super::{
+    Action, Document, TROUBLE,
+    dialog::{self, Filter, Want},
+};
 use crate::viewer::document::unused_path;
 
 #[derive(Default)]
@@ -38,36 +40,39 @@ impl FileBar {
         is_allowed.then(|| command(path))
     }
 
-    pub fn show(&mut self, ui: &mut Ui, document: &mut Document, frame_ms: f32, actions: &mut Vec<Action>) {
-        ui.horizontal(|ui| {
-            ui.menu_button("Presets", |ui| {
-                actions.extend(
-                    PRESETS
-                        .iter()
-                        .filter(|(name, _)| ui.button(*name).clicked())
-                        .map(|(name, _)| Action::Open(name.into())),
-                )
-            });
+    pub fn buttons(&mut self, ui: &mut Ui, document: &Document, actions: &mut Vec<Action>) {
+        let open = ui.button("Open");
+        let chosen = dialog::button(ui, &open, Want::File(Filter::WORLDS), self.path.trim().as_ref());
+        actions.extend(chosen.map(|path| Action::Open(dialog::shortened(&path).into())));
+        let help = if document.is_unsaved() { "There are unsaved changes (Ctrl+S)" } else { "Ctrl+S" };
+        let save = Button::new("Save");
+        let save = if document.is_unsaved() { save.fill(ui.visuals().selection.bg_fill) } else { save };
+        let mut saves = ui.add(save).on_hover_text(help).clicked();
+        let save_as = ui.button("Save as");
+        if let Some(path) = dialog::button(ui, &save_as, Want::NewFile(Filter::WORLDS), self.path.trim().as_ref()) {
+            self.path = dialog::shortened(&path);
+            saves = true;
+        }
+        actions.extend(saves.then(|| self.save(document, Action::Save)).flatten());
+    }
+
+    /// The path, and the history's buttons.
+    pub fn show(&mut self, ui: &mut Ui, document: &mut Document, actions: &mut Vec<Action>) {
+        let from_right = |ui: &mut Ui| {
             let [can_undo, can_redo] = document.history();
-            if ui.add_enabled(can_undo, Button::new("Undo")).on_hover_text("Ctrl+Z").clicked() {
-                document.undo();
-            }
             if ui.add_enabled(can_redo, Button::new("Redo")).on_hover_text("Ctrl+Y").clicked() {
                 document.redo();
             }
-            ui.weak(format!("{frame_ms:.1} ms · {}", if document.is_unsaved() { "unsaved" } else { "F1 for help" }));
-        });
-        ui.horizontal(|ui| {
-            ui.add(egui::TextEdit::singleline(&mut self.path).desired_width(196.0)).on_hover_text("The world file");
-            actions.extend(ui.button("Open").clicked().then(|| Action::Open(self.path.trim().into())));
-            actions.extend(
-                ui.button("Save")
-                    .on_hover_text("Ctrl+S")
-                    .clicked()
-                    .then(|| self.save(document, Action::Save))
-                    .flatten(),
-            );
-        });
+            if ui.add_enabled(can_undo, Button::new("Undo")).on_hover_text("Ctrl+Z").clicked() {
+                document.undo();
+            }
+            let field = ui.add(egui::TextEdit::singleline(&mut self.path).desired_width(f32::INFINITY));
+            if field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter)) {
+                actions.push(Action::Open(self.path.trim().into()));
+            }
+            field.on_hover_text("The world file. Save writes to it, and Enter opens it.");
+        };
+        ui.horizontal(|ui| ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), from_right));
         self.warning(ui);
     }
 

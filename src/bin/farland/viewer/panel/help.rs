@@ -2,12 +2,15 @@
 
 use egui::Ui;
 
+use super::layout::is_compact;
+
 const KEYS: &[(&str, &str)] = &[
     ("Drag, or click and move", "look around (Esc frees the mouse)"),
     ("W A S D", "move; with Shift, faster"),
     ("Space or E, C or Q", "up, down"),
-    ("Wheel", "flying speed"),
-    ("F, G", "fly, walk"),
+    ("Wheel", "flying speed, or zoom"),
+    ("F, G, O", "fly, walk, orbit (middle-drag pans)"),
+    ("Home", "frame the world"),
     ("R", "a random seed"),
     ("Ctrl+Z, Ctrl+Y, Ctrl+S", "undo, redo, save"),
     ("F12, K", "screenshot, copy this view as a command"),
@@ -24,7 +27,9 @@ const CITY_KEYS: &[(&str, &str)] = &[
 pub fn show(ui: &mut Ui, has_city: bool) {
     ui.heading("Welcome to farland");
     ui.add_space(4.0);
-    egui::Grid::new("keys").spacing([18.0, 5.0]).show(ui, |ui| {
+    ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+    let spacing = if is_compact(ui) { [10.0, 2.0] } else { [18.0, 5.0] };
+    egui::Grid::new("keys").min_row_height(0.0).spacing(spacing).show(ui, |ui| {
         for (keys, action) in CITY_KEYS.iter().filter(|_| has_city).chain(KEYS) {
             ui.strong(*keys);
             ui.label(*action);
@@ -32,5 +37,5 @@ pub fn show(ui: &mut Ui, has_city: bool) {
         }
     });
     ui.add_space(4.0);
-    ui.weak("Letters name the keys' places on a US keyboard. Press any key to begin.");
+    ui.weak("Letters name the keys' places on a US keyboard.\nPress any key to begin.");
 }

@@ -2,21 +2,22 @@
 
 use std::mem::swap;
 
-use egui::{Color32, Rect, Sense, Stroke, Ui, pos2, vec2};
+use egui::{Align, Color32, Rect, Sense, Stroke, Ui, pos2, vec2};
 use farland::{
     Recipe,
     recipe::{Color, Layer, MAX_LAYERS},
 };
 
-use super::settings;
+use super::{
+    colors::{chip_and_name, color},
+    numbers::metres,
+    settings::{self, Basis},
+};
 
-pub fn color(Color([r, g, b]): Color) -> Color32 {
-    Color32::from_rgb(r, g, b)
-}
-
-pub fn show(ui: &mut Ui, recipe: &mut Recipe, histogram: &[f32]) {
+pub fn show(ui: &mut Ui, recipe: &mut Recipe, histogram: &[f32], basis: &Basis) {
     chart(ui, recipe, histogram);
-    ui.weak("Heights from 0 to 1. Drag a line to move a threshold.");
+    axis(ui, basis.height);
+    ui.weak("The land by height. Drag a line to move a layer's top.");
     let layers = &mut recipe.layers;
     let count = layers.len();
     let before = layers.clone();
@@ -27,20 +28,22 @@ pub fn show(ui: &mut Ui, recipe: &mut Recipe, histogram: &[f32]) {
         let header =
             egui::collapsing_header::CollapsingState::load_with_default_open(ui.ctx(), ui.scope_id().with(i), false)
                 .show_header(ui, |ui| {
-                    ui.color_edit_button_srgb(&mut layer.color.0);
-                    ui.add_sized([62.0, 18.0], egui::Label::new(&layer.name).truncate());
-                    for (name, other) in [("up", i.checked_sub(1)), ("down", Some(i + 1).filter(|&next| next < count))]
-                    {
-                        if ui.add_enabled(other.is_some(), egui::Button::new(name).small()).clicked() {
-                            swapped = other.map(|other| (i, other));
+                    ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+                        if ui.add_enabled(count > 1, egui::Button::new("remove").small()).clicked() {
+                            removed = Some(i);
                         }
-                    }
-                    if ui.add_enabled(count > 1, egui::Button::new("remove").small()).clicked() {
-                        removed = Some(i);
-                    }
+                        for (name, other) in
+                            [("down", Some(i + 1).filter(|&next| next < count)), ("up", i.checked_sub(1))]
+                        {
+                            if ui.add_enabled(other.is_some(), egui::Button::new(name).small()).clicked() {
+                                swapped = other.map(|other| (i, other));
+                            }
+                        }
+                        chip_and_name(ui, color(layer.color), &layer.name);
+                    })
                 });
         let name = layer.name.clone();
-        header.body_unindented(|ui| settings::table(ui, &format!("layer {i}"), layer.settings()));
+        header.body_unindented(|ui| settings::table(ui, &format!("layer {i}"), layer.settings(), basis));
         // A name that is typed on the way to another must not take a second layer's place in the biomes.
         let is_taken = |typed: &str| before.iter().any(|other| other.name != name && other.is_named(typed));
         while !recipe.biomes.is_empty() && layer.name != name && is_taken(&layer.name) {
@@ -77,6 +80,18 @@ pub fn show(ui: &mut Ui, recipe: &mut Recipe, histogram: &[f32]) {
     }
 }
 
+/// The heights at the chart's ends and its middle.
+fn axis(ui: &mut Ui, height: f64) {
+    ui.columns_const(|columns: &mut [Ui; 3]| {
+        for (ui, (share, side)) in columns.iter_mut().zip([(0.0, Align::Min), (0.5, Align::Center), (1.0, Align::Max)])
+        {
+            ui.with_layout(egui::Layout::top_down(side), |ui| {
+                ui.label(egui::RichText::new(metres(share * height)).size(10.0))
+            });
+        }
+    });
+}
+
 fn chart(ui: &mut Ui, recipe: &mut Recipe, histogram: &[f32]) {
     let (frame, _) = ui.allocate_exact_size(vec2(ui.available_width(), 90.0), Sense::hover());
     let painter = ui.painter_at(frame);
@@ -98,6 +113,7 @@ fn chart(ui: &mut Ui, recipe: &mut Recipe, histogram: &[f32]) {
     if let Some(level) = recipe.water.level {
         painter.rect_filled(frame.with_max_x(x_of(level)), 0.0, color(recipe.water.color).gamma_multiply(0.55));
     }
+    let height = recipe.terrain.height;
     for (i, limit) in recipe.layers.iter_mut().enumerate().filter_map(|(i, layer)| Some((i, layer.up_to.as_mut()?))) {
         let grip = Rect::from_center_size(pos2(x_of(*limit), frame.center().y), vec2(8.0, frame.height()));
         let response = ui
@@ -105,6 +121,16 @@ fn chart(ui: &mut Ui, recipe: &mut Recipe, histogram: &[f32]) {
             .on_hover_cursor(egui::CursorIcon::ResizeHorizontal);
         if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.dragged()) {
             *limit = (f64::from((pointer.x - frame.left()) / frame.width()).clamp(0.0, 1.0) * 1000.0).round() / 1000.0;
+        }
+        if response.hovered() || response.dragged() {
+            let corner = frame.right_top() + vec2(-4.0, 3.0);
+            painter.text(
+                corner,
+                egui::Align2::RIGHT_TOP,
+                metres(*limit * height),
+                egui::FontId::proportional(11.0),
+                Color32::WHITE,
+            );
         }
         painter.vline(
             x_of(*limit),

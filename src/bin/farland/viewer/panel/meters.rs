@@ -5,8 +5,6 @@ use std::{collections::VecDeque, time::Instant};
 use egui::{Color32, Sense, Stroke, Ui, pos2, vec2};
 use farland::{CityChunkInfo, Stats};
 
-use super::settings::grid;
-
 const FRAMES_KEPT: usize = 150;
 
 #[derive(Default)]
@@ -29,7 +27,7 @@ impl Meters {
     }
 
     /// The median of the last few.
-    pub fn typical_frame(&self) -> f32 {
+    fn typical_frame(&self) -> f32 {
         let mut recent: Vec<f32> = self.frames.iter().rev().take(21).copied().collect();
         recent.sort_by(f32::total_cmp);
         recent.get(recent.len() / 2).copied().unwrap_or(0.0)
@@ -48,7 +46,10 @@ impl Meters {
             .enumerate()
             .map(|(i, &time)| pos2(frame.left() + frame.width() * i as f32 / FRAMES_KEPT as f32, y_of(time)));
         painter.line(points.collect(), Stroke::new(1.5, Color32::from_rgb(120, 200, 130)));
-        ui.weak(format!("Frame time, up to {top:.0} ms. The line is 60 a second."));
+        ui.weak(format!(
+            "{:.1} ms a frame. The chart ends at {top:.0} ms, and its line is 60 a second.",
+            self.typical_frame()
+        ));
 
         let stats = &self.stats;
         let mebibytes = |bytes: u64| format!("{:.1} MiB", bytes as f64 / 1048576.0);
@@ -65,7 +66,7 @@ impl Meters {
             ("shadow maps", mebibytes(stats.shadow_bytes)),
             ("streaming", if stats.settled { "complete" } else { "at work" }.into()),
         ];
-        grid(ui, "meters", |ui| {
+        egui::Grid::new("meters").show(ui, |ui| {
             for (name, figure) in passes.chain(counts.map(|(name, figure)| (name.to_owned(), figure))) {
                 ui.label(name);
                 ui.monospace(figure);

@@ -1,37 +1,44 @@
 //! The panel and the overlays. They edit a [`Model`] and return [`Action`]s, and know nothing of the GPU.
 
 mod biomes;
+mod colors;
+mod curve;
+mod dialog;
 mod export;
+mod export_box;
 mod file;
 mod help;
 mod layers;
+mod layout;
 mod meters;
 mod minimap;
+mod notices;
+mod numbers;
+mod picker;
 mod pointer;
+mod rows;
 mod settings;
 #[cfg(test)]
 mod tests;
 mod view;
+mod world;
 
-use std::{
-    path::PathBuf,
-    time::{Duration, Instant},
-};
+use std::path::PathBuf;
 
-use egui::{Align2, Color32, Key, Modifiers, RichText, Ui};
-use farland::{Camera, Export, Settings, World, glam::DVec2};
+use egui::{Align2, Color32, Key, Modifiers, Rect, Ui};
+use farland::{Camera, Export, Settings, glam::DVec2};
+use layout::overlay;
+pub use layout::style;
 pub use meters::Meters;
 
 use super::{
     document::Document,
     motion::{Mode, Motion},
+    orbit::Picture,
     survey::{HISTOGRAM_BINS, Survey},
     tasks::Task,
 };
 
-const WIDTH: f32 = 330.0;
-const NOTICE_TIME: Duration = Duration::from_secs(6);
-const UNNOTICED_WAIT: Duration = Duration::from_millis(400);
 const TROUBLE: Color32 = Color32::from_rgb(255, 140, 120);
 
 /// What the panel shows and edits.
@@ -60,6 +67,10 @@ impl Model {
         self.set_mode(if self.motion.mode == mode { Mode::Fly } else { mode });
     }
 
+    fn frame_world(&mut self) {
+        self.motion.frame_world(self.document.world(), self.settings.style);
+    }
+
     fn toggle_frozen(&mut self) {
         let can_freeze = self.frozen.is_none() && self.document.world().city().is_some();
         self.frozen = can_freeze.then_some(self.motion.camera);
@@ -86,32 +97,31 @@ enum Tab {
     Biomes,
     View,
     Export,
-    Speed,
 }
+
+const TABS: &[(Tab, &str)] = &[
+    (Tab::World, "World"),
+    (Tab::Layers, "Layers"),
+    (Tab::Biomes, "Biomes"),
+    (Tab::View, "View"),
+    (Tab::Export, "Export"),
+];
 
 pub struct Panel {
     tab: Tab,
     is_shown: bool,
+    /// While it is shown, in points.
+    width: f32,
     shows_help: bool,
     pub is_closing: bool,
     file: file::FileBar,
     export: export::ExportForm,
     minimap: minimap::Minimap,
+    picker: picker::Picker,
     pointer: pointer::Pointer,
     histogram: [f32; HISTOGRAM_BINS],
     destination: DVec2,
-    notice: Option<(Result<String, String>, Instant)>,
-}
-
-pub fn style(context: &egui::Context) {
-    context.set_theme(egui::Theme::Dark);
-    context.all_styles_mut(|style| {
-        style.visuals.panel_fill = Color32::from_rgb(24, 27, 32);
-        style.visuals.window_fill = Color32::from_rgba_unmultiplied(24, 27, 32, 236);
-        style.visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(200);
-        style.spacing.slider_width = 104.0;
-        style.interaction.selectable_labels = false;
-    });
+    notices: notices::Notices,
 }
 
 impl Panel {
@@ -119,116 +129,138 @@ impl Panel {
         Self {
             tab: Tab::World,
             is_shown: true,
+            width: 0.0,
             shows_help: true,
             is_closing: false,
             file: file::FileBar::default(),
             export: export::ExportForm::default(),
             minimap: minimap::Minimap::default(),
+            picker: picker::Picker::new(),
             pointer: pointer::Pointer::default(),
             histogram: [0.0; HISTOGRAM_BINS],
             destination: DVec2::ZERO,
-            notice: None,
+            notices: notices::Notices::default(),
         }
     }
 
     pub fn say(&mut self, message: Result<String, String>) {
-        self.notice = Some((message, Instant::now()));
+        self.notices.say(message);
     }
 
     /// How much of the window's left side it hides, in points.
     pub fn width(&self) -> f32 {
-        if self.is_shown { WIDTH } else { 0.0 }
+        if self.is_shown { self.width } else { 0.0 }
     }
 
     pub fn forget_textures(&mut self) {
         self.minimap.picture = None;
+        self.picker.forget_textures();
     }
 
-    /// The columns to a pixel that the minimap wants, if it is shown.
-    pub fn minimap_step(&self, world: &World) -> Option<f64> {
-        self.is_shown.then(|| self.minimap.step(world))
+    /// The middle column and the step of the picture that the minimap wants, if it is shown.
+    pub fn minimap_wants(&self, model: &Model) -> Option<(DVec2, f64)> {
+        self.is_shown.then(|| self.minimap.wanted(model))
     }
 
     pub fn take_survey(&mut self, context: &egui::Context, survey: Survey) {
-        let image = egui::ColorImage::from_rgb(
-            survey.picture.size.map(|side| side as usize),
-            survey.picture.pixels.as_flattened(),
-        );
-        self.minimap.picture =
-            Some((survey.region, context.load_texture("minimap", image, egui::TextureOptions::LINEAR)));
+        self.minimap.picture = Some((survey.region, picker::texture(context, "minimap", &survey.picture)));
         self.histogram = survey.histogram;
     }
 
     /// While the mouse `is_captured`, the middle of the picture stands for the cursor.
     pub fn show(&mut self, ui: &mut Ui, model: &mut Model, is_captured: bool) -> Vec<Action> {
         let mut actions = Vec::new();
+        let window = ui.max_rect();
+        self.width = layout::panel_width(window);
+        let picture = window.with_min_x((window.left() + self.width()).min(window.right()));
+        model.motion.picture = Picture {
+            size: DVec2::new(window.width().into(), window.height().into()).max(DVec2::ONE)
+                * f64::from(ui.pixels_per_point()),
+            hidden: f64::from(self.width() / window.width().max(1.0)).min(0.8),
+        };
         self.file.follow(&model.document);
         self.shortcuts(ui, model, &mut actions);
-        let window = ui.max_rect();
         if self.is_shown {
             egui::Panel::left("panel")
-                .exact_size(WIDTH)
+                .exact_size(self.width)
                 .resizable(false)
                 .show(ui, |ui| self.side(ui, model, &mut actions));
-            let outline = (self.tab == Tab::Export).then(|| self.export.outline(model));
-            self.minimap.show(ui, model, outline, &mut actions);
-            let cursor = if is_captured {
-                Some(window.center())
-            } else {
-                ui.ctx().pointer_hover_pos().filter(|_| !ui.ctx().is_pointer_over_egui())
-            };
-            overlay(ui, "readout", Align2::RIGHT_BOTTOM, [-8.0, -8.0], |ui| {
-                view::readout(ui, model, &mut self.pointer, window, cursor)
+            // A small picture has no room for these beside the help.
+            if !(self.shows_help && layout::is_compact(ui)) {
+                self.instruments(ui, picture, model, is_captured, &mut actions);
+            }
+        } else if !is_captured {
+            overlay(ui, "unfold", picture, Align2::LEFT_TOP, |ui| {
+                self.is_shown = ui.button("⏵").on_hover_text("Show the panel (F2)").clicked();
             });
         }
         if is_captured {
             ui.ctx().set_cursor_icon(egui::CursorIcon::None);
             ui.painter().circle_filled(window.center(), 1.5, Color32::WHITE);
         }
-        let shift = self.width() / 2.0;
         if self.shows_help {
-            overlay(ui, "help", Align2::CENTER_CENTER, [shift, 0.0], |ui| {
+            overlay(ui, "help", picture, Align2::CENTER_CENTER, |ui| {
                 help::show(ui, model.document.world().city().is_some())
             });
         }
-        self.notices(ui, model, shift);
+        self.notices.show(ui, picture, model);
+        self.picker.show(ui, model, &mut actions);
+        dialog::show(ui);
         if self.is_closing {
             self.is_closing = self.file.ask_before_closing(ui, &model.document, &mut actions);
         }
         actions
     }
 
-    fn side(&mut self, ui: &mut Ui, model: &mut Model, actions: &mut Vec<Action>) {
-        ui.add_space(6.0);
-        self.file.show(ui, &mut model.document, model.meters.typical_frame(), actions);
-        ui.separator();
-        ui.horizontal_wrapped(|ui| {
-            ui.spacing_mut().item_spacing.x = 0.0;
-            ui.spacing_mut().button_padding.x = 6.0;
-            for (tab, name) in [
-                (Tab::World, "World"),
-                (Tab::Layers, "Layers"),
-                (Tab::Biomes, "Biomes"),
-                (Tab::View, "View"),
-                (Tab::Export, "Export"),
-                (Tab::Speed, "Speed"),
-            ] {
-                ui.selectable_value(&mut self.tab, tab, name);
-            }
+    /// The minimap and the readout.
+    fn instruments(&mut self, ui: &Ui, picture: Rect, model: &Model, is_captured: bool, actions: &mut Vec<Action>) {
+        let outline = (self.tab == Tab::Export).then(|| self.export.outline(model));
+        let drag = self.minimap.show(ui, picture, model, outline, actions);
+        self.export.follow(drag, model);
+        let window = ui.max_rect();
+        let cursor = if is_captured {
+            Some(window.center())
+        } else {
+            ui.ctx().pointer_hover_pos().filter(|_| !ui.ctx().is_pointer_over_egui())
+        };
+        overlay(ui, "readout", picture, Align2::RIGHT_BOTTOM, |ui| {
+            view::readout(ui, model, &mut self.pointer, window, cursor)
         });
-        ui.separator();
+    }
+
+    fn side(&mut self, ui: &mut Ui, model: &mut Model, actions: &mut Vec<Action>) {
+        layout::shrink_text(ui);
+        ui.add_space(4.0);
+        ui.horizontal(|ui| {
+            if ui.button("Presets").clicked() {
+                self.picker.open_presets();
+            }
+            self.file.buttons(ui, &model.document, actions);
+            ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+                self.is_shown = !ui.button("⏴").on_hover_text("Fold the panel away (F2)").clicked();
+                self.shows_help |= ui.button("?").on_hover_text("The keys (F1)").clicked();
+            });
+        });
+        self.file.show(ui, &mut model.document, actions);
+        ui.add_space(2.0);
+        layout::tabs(ui, &mut self.tab, TABS);
+        ui.add(egui::Separator::default().spacing(2.0));
+        let basis = &settings::Basis::of(&model.document);
         egui::ScrollArea::vertical().id_salt(self.tab as u8).auto_shrink(false).show(ui, |ui| match self.tab {
-            Tab::World => settings::world(ui, &mut model.document.draft),
-            Tab::Layers => layers::show(ui, &mut model.document.draft, &self.histogram),
+            Tab::World => {
+                if world::show(ui, &mut model.document.draft, basis) {
+                    self.picker.open_seeds(model);
+                }
+            }
+            Tab::Layers => layers::show(ui, &mut model.document.draft, &self.histogram, basis),
             Tab::Biomes => {
                 let world = model.document.world();
-                let column = model.motion.camera.position / world.recipe().blocks.spacing;
-                let here = world.climate_at(column.x, column.z);
-                biomes::show(ui, &mut model.document.draft, here);
+                let column = model.motion.focus() / world.recipe().blocks.spacing;
+                let here = world.climate_at(column.x, column.y);
+                biomes::show(ui, &mut model.document.draft, here, basis);
             }
-            Tab::View => view::show(ui, model, &mut self.destination, actions),
+            Tab::View => view::show(ui, model, &mut self.destination, basis, actions),
             Tab::Export => self.export.show(ui, model, actions),
-            Tab::Speed => model.meters.show(ui),
         });
     }
 
@@ -259,6 +291,8 @@ impl Panel {
                 match place {
                     Key::K => actions.push(Action::CopyView),
                     Key::F => model.set_mode(Mode::Fly),
+                    Key::O => model.toggle_mode(Mode::Orbit),
+                    Key::Home => model.frame_world(),
                     Key::G => model.toggle_mode(Mode::Walk),
                     Key::V => model.toggle_mode(Mode::Drive),
                     Key::P => model.motion.toggle_autopilot(model.document.world(), model.settings.style),
@@ -267,34 +301,6 @@ impl Panel {
                     _ => {}
                 }
             }
-        });
-    }
-
-    fn notices(&mut self, ui: &Ui, model: &Model, shift: f32) {
-        // An export's notice holds its import settings, so it stays until it is dismissed.
-        self.notice.take_if(|(message, since)| {
-            since.elapsed() > NOTICE_TIME && !message.as_ref().is_ok_and(|text| text.contains('\n'))
-        });
-        let problems: Vec<&String> = model.document.problem.iter().chain(&model.meters.refusal).collect();
-        let is_compiling = model.meters.compiling_since.is_some_and(|since| since.elapsed() > UNNOTICED_WAIT);
-        if problems.is_empty() && self.notice.is_none() && !is_compiling && !model.document.is_measuring() {
-            return;
-        }
-        overlay(ui, "notices", Align2::CENTER_TOP, [shift * 0.3, 10.0], |ui| {
-            ui.set_max_width(620.0);
-            problems.into_iter().for_each(|problem| drop(ui.label(RichText::new(problem).monospace().color(TROUBLE))));
-            if is_compiling {
-                ui.label("compiling shaders");
-            }
-            if model.document.is_measuring() {
-                ui.label("measuring the map");
-            }
-            match &self.notice {
-                Some((Ok(text), _)) => drop(ui.label(text)),
-                Some((Err(text), _)) => drop(ui.colored_label(TROUBLE, text)),
-                None => return,
-            }
-            self.notice.take_if(|_| ui.small_button("Dismiss").clicked());
         });
     }
 }
@@ -311,13 +317,4 @@ fn pressed_places(input: &egui::InputState) -> Vec<Key> {
         _ => None,
     };
     input.events.iter().filter_map(place).collect()
-}
-
-fn overlay(ui: &Ui, name: &str, anchor: Align2, offset: [f32; 2], contents: impl FnOnce(&mut Ui)) {
-    let frame = egui::Frame::window(ui.style()).shadow(egui::Shadow::NONE);
-    egui::Area::new(egui::Id::unique(name))
-        .anchor(anchor, offset)
-        .fade_in(false)
-        .interactable(name != "help" && name != "readout")
-        .show(ui.ctx(), |ui| frame.show(ui, contents));
 }

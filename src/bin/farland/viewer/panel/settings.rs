@@ -2,54 +2,73 @@
 
 use std::{
     hash::{BuildHasher, RandomState},
-    ops::RangeInclusive,
+    path::PathBuf,
 };
 
-use egui::{DragValue, Response, Slider, Ui};
+use egui::{Response, TextEdit, Ui};
 use farland::{
     Recipe,
-    recipe::{Choice, Color, Setting, Slot, Species},
+    recipe::{Choice, Color, Seed, Setting, Slot, Species},
 };
 
-pub fn world(ui: &mut Ui, recipe: &mut Recipe) {
-    if ui.button("Random seed").on_hover_text("R").clicked() {
-        reseed(recipe);
+use super::{
+    Document, colors, curve,
+    dialog::{self, Filter},
+    numbers::{Dial, Shown},
+    rows::{flag, optional, row, typed},
+};
+
+/// The unit of a setting that counts in shares of the terrain's height.
+const SHARE_OF_HEIGHT: &str = "of the value";
+
+/// What settings are measured against.
+pub struct Basis {
+    /// The terrain's height, in metres.
+    pub height: f64,
+    /// Where the paths of files count from.
+    pub folder: PathBuf,
+}
+
+impl Basis {
+    pub fn of(document: &Document) -> Self {
+        Self { height: document.draft.terrain.height, folder: dialog::folder_of(document.path().as_deref()) }
     }
-    let main = match (recipe.city.enabled, recipe.drainage.enabled) {
-        (true, _) => "city",
-        (false, true) => "drainage",
-        (false, false) => "terrain",
-    };
-    for (name, settings) in recipe.tables().into_iter().filter(|(name, _)| !["view", "climate"].contains(name)) {
-        if name.is_empty() {
-            table(ui, "top", settings);
-        } else {
-            egui::CollapsingHeader::new(name)
-                .default_open(name == main)
-                .show_unindented(ui, |ui| table(ui, name, settings));
+
+    pub fn dial(&self, setting: &Setting) -> Dial {
+        let dial = Dial::new(setting.range.clone(), setting.unit);
+        if setting.unit != SHARE_OF_HEIGHT {
+            return dial;
         }
+        Dial { usual: 0.0..=setting.range.end().min(1.0), shown: Shown::Times(self.height), unit: "m", ..dial }
     }
+}
+
+pub fn random_seed() -> Seed {
+    ((RandomState::new().hash_one(()) % 1_000_000) as i64).into()
 }
 
 pub fn reseed(recipe: &mut Recipe) {
-    recipe.seed = ((RandomState::new().hash_one(()) % 1_000_000) as i64).into();
+    recipe.seed = random_seed();
 }
 
-pub fn grid(ui: &mut Ui, id: &str, rows: impl FnOnce(&mut Ui)) {
-    egui::Grid::new(id).num_columns(2).min_col_width(92.0).spacing([4.0, 4.0]).show(ui, rows);
-}
-
-pub fn table(ui: &mut Ui, id: &str, settings: Vec<Setting>) {
-    grid(ui, id, |ui| {
+pub fn table(ui: &mut Ui, id: &str, settings: Vec<Setting>, basis: &Basis) {
+    ui.push_id(id, |ui| {
         for setting in settings {
-            let help = format!("{}\n{}", setting.doc, setting.allowed());
-            let label = ui.label(setting.name.replace('_', " ")).on_hover_text(help.trim_end());
-            ui.push_id(setting.name, |ui| {
-                ui.horizontal_top(|ui| edit(ui, setting).labelled_by(label.id).on_hover_text(help.trim_end()))
-            });
-            ui.end_row();
+            line(ui, setting.name, basis.dial(&setting), setting, basis);
         }
     });
+}
+
+/// One setting, under any name.
+pub fn line(ui: &mut Ui, name: &str, dial: Dial, setting: Setting, basis: &Basis) {
+    if let Slot::Curve(points) = setting.slot {
+        let label = ui.label(super::rows::title(name)).on_hover_text(curve::HELP);
+        curve::edit(ui, points, basis.height).labelled_by(label.id);
+        return;
+    }
+    let limits = if dial.shown == Shown::AsStored { setting.allowed() } else { dial.limits() };
+    let help = format!("{}\n{limits}", setting.doc);
+    row(ui, name, help.trim_end(), |ui| edit(ui, setting.slot, &dial, basis));
 }
 
 pub fn choice(ui: &mut Ui, value: &mut dyn Choice) -> Response {
@@ -61,110 +80,46 @@ pub fn choice(ui: &mut Ui, value: &mut dyn Choice) -> Response {
     shown.response
 }
 
-/// A slider over a range, or a number to drag where the range is far wider than what is usual.
-pub fn number<T: egui::emath::Numeric>(
-    ui: &mut Ui,
-    value: &mut T,
-    range: &RangeInclusive<f64>,
-    unit: &str,
-) -> Response {
-    let low = *range.start();
-    let high = *range.end();
-    let suffix = short_unit(unit);
-    let range = T::from_f64(low)..=T::from_f64(high);
-    if low < 0.0 {
-        // Showing a number must never round it.
-        let speed = if T::INTEGRAL { 1.0 } else { 0.001 };
-        return ui.add(
-            DragValue::new(value)
-                .range(range)
-                .clamp_existing_to_range(false)
-                .speed(speed)
-                .max_decimals(6)
-                .suffix(suffix),
-        );
-    }
-    ui.add(
-        Slider::new(value, range)
-            .logarithmic(low > 0.0 && high / low > 150.0)
-            .clamping(egui::SliderClamping::Edits)
-            .suffix(suffix),
-    )
+pub fn seed(ui: &mut Ui, seed: &mut Seed, width: f32) -> Response {
+    typed(ui, seed, width, |text| Some(text.into()))
 }
 
-fn short_unit(unit: &str) -> String {
-    match unit {
-        "" | "of the value" => String::new(),
-        "degrees" => "°".into(),
-        "1/m" => "/m".into(),
-        unit => format!(" {unit}"),
-    }
-}
-
-/// A box that switches a value on, starting at `first`.
-fn optional<T>(ui: &mut Ui, value: &mut Option<T>, first: T, edit: impl FnOnce(&mut Ui, &mut T)) -> Response {
-    let mut is_on = value.is_some();
-    let response = ui.add(egui::Checkbox::without_text(&mut is_on));
-    *value = is_on.then(|| value.take().unwrap_or(first));
-    ui.spacing_mut().slider_width -= 26.0;
-    if let Some(value) = value {
-        edit(ui, value);
-    }
-    response
-}
-
-fn edit(ui: &mut Ui, Setting { slot, range, unit, .. }: Setting) -> Response {
-    let drag = |ui: &mut Ui, value: &mut f64| {
-        ui.add(DragValue::new(value).range(range.clone()).clamp_existing_to_range(false).speed(0.01).max_decimals(6))
-    };
+fn edit(ui: &mut Ui, slot: Slot, dial: &Dial, basis: &Basis) -> Response {
     match slot {
-        Slot::Number(value) => number(ui, value, &range, unit),
-        Slot::Whole(value) => number(ui, value, &range, unit),
+        Slot::Number(value) => dial.show(ui, value),
+        Slot::Whole(value) => dial.show(ui, value),
         Slot::MaybeNumber(value) => {
             // Halfway along its logarithmic slider.
-            let first = (range.start() * range.end()).sqrt();
-            optional(ui, value, if *range.start() > 0.0 { first } else { 0.3 }, |ui, value| {
-                drop(number(ui, value, &range, unit))
-            })
+            let (low, high) = dial.usual.clone().into_inner();
+            let first = if low > 0.0 { (low * high).sqrt() } else { 0.3 };
+            optional(ui, value, first, |ui, value| drop(dial.show(ui, value)))
         }
-        Slot::Pair([x, z]) => drag(ui, x) | drag(ui, z),
+        Slot::Pair([x, z]) => {
+            // Two fields leave no room for a unit.
+            let bare = Dial { unit: "", ..dial.clone() };
+            bare.field(ui, x, 0.01) | bare.field(ui, z, 0.01)
+        }
         Slot::Size(size) => optional(ui, size, [1024; 2], |ui, size| {
-            size.iter_mut().for_each(|side| drop(ui.add(DragValue::new(side).range(range.clone()))))
+            size.iter_mut().for_each(|side| drop(ui.add(egui::DragValue::new(side).range(dial.allowed.clone()))))
         }),
-        Slot::Curve(points) => ui.vertical(|ui| curve(ui, points, drag)).inner,
-        Slot::Flag(value) => ui.add(egui::Checkbox::without_text(value)),
+        Slot::Flag(value) => flag(ui, value),
         Slot::Choice(value) => choice(ui, value),
-        Slot::Color(color) => ui.color_edit_button_srgb(&mut color.0),
-        Slot::MaybeColor(color) => {
-            optional(ui, color, Color::hex(0x80623f), |ui, color| drop(ui.color_edit_button_srgb(&mut color.0)))
-        }
-        Slot::Text(text) => ui.add(egui::TextEdit::singleline(text).desired_width(180.0)),
-        Slot::Species(value) => ui.vertical(|ui| species(ui, value)).inner,
+        Slot::Color(color) => colors::edit(ui, color),
+        Slot::MaybeColor(color) => optional(ui, color, Color::hex(0x80623f), |ui, color| drop(colors::edit(ui, color))),
+        Slot::Text(text) => ui.add(TextEdit::singleline(text).desired_width(f32::INFINITY)),
+        Slot::Species(value) => ui.vertical(|ui| species(ui, value, basis)).inner,
         Slot::File(file) => {
             let mut path = file.clone().unwrap_or_default();
-            let response = ui.add(egui::TextEdit::singleline(&mut path).hint_text("none").desired_width(180.0));
+            let response = dialog::file_field(ui, &mut path, Filter::PICTURES, &basis.folder);
             *file = Some(path).filter(|path| !path.is_empty());
             response
         }
-        Slot::Seed(seed) => {
-            // What is being typed is kept as it is: "1." is on its way to "1.5".
-            let id = ui.scope_id().with("typed");
-            let mut text = ui
-                .data(|data| data.get_temp::<String>(id))
-                .filter(|typed| *seed == typed.as_str().into())
-                .unwrap_or_else(|| seed.to_string());
-            let response = ui.add(egui::TextEdit::singleline(&mut text).desired_width(180.0));
-            if response.changed() {
-                *seed = text.as_str().into();
-                ui.data_mut(|data| data.insert_temp(id, text));
-            }
-            response
-        }
+        Slot::Seed(value) => seed(ui, value, f32::INFINITY),
         _ => ui.weak("edit this in the file"),
     }
 }
 
-fn species(ui: &mut Ui, value: &mut Species) -> Response {
+fn species(ui: &mut Ui, value: &mut Species, basis: &Basis) -> Response {
     const OWN: &str = "own glb";
     let is_own = matches!(value, Species::Model(_));
     let options =
@@ -176,28 +131,7 @@ fn species(ui: &mut Ui, value: &mut Species) -> Response {
         }
     });
     if let Species::Model(path) = value {
-        ui.add(egui::TextEdit::singleline(path).desired_width(180.0));
+        ui.horizontal(|ui| dialog::file_field(ui, path, Filter::MODELS, &basis.folder));
     }
     shown.response
-}
-
-fn curve(ui: &mut Ui, points: &mut Vec<[f64; 2]>, drag: impl Fn(&mut Ui, &mut f64) -> Response) -> Response {
-    points.retain_mut(|[from, to]| {
-        ui.horizontal(|ui| (drag(ui, from), ui.label("to"), drag(ui, to), !ui.small_button("remove").clicked()).3).inner
-    });
-    let add = ui.small_button("Add point");
-    if add.clicked() {
-        match (1..points.len())
-            .max_by(|&a, &b| (points[a][0] - points[a - 1][0]).total_cmp(&(points[b][0] - points[b - 1][0])))
-        {
-            Some(widest) => {
-                points.insert(widest, [0, 1].map(|axis| points[widest - 1][axis].midpoint(points[widest][axis])))
-            }
-            None => *points = vec![[0.0; 2], [0.5; 2], [1.0; 2]],
-        }
-    }
-    if points.len() == 1 {
-        points.clear();
-    }
-    add
 }

@@ -5,80 +5,82 @@ use farland::{Ray, Settings, WORLD_EDGE, glam::DVec2};
 
 use super::{
     Action, Mode, Model,
+    layout::is_compact,
+    numbers::Dial,
     pointer::Pointer,
-    settings::{choice, grid, number, table},
+    rows::{flag, folded, heading, row},
+    settings::{Basis, choice, table},
 };
 use crate::viewer::motion::SPEEDS;
 
-pub fn show(ui: &mut Ui, model: &mut Model, destination: &mut DVec2, actions: &mut Vec<Action>) {
+pub fn show(ui: &mut Ui, model: &mut Model, destination: &mut DVec2, basis: &Basis, actions: &mut Vec<Action>) {
+    camera(ui, model, destination, actions);
+    heading(ui, "Picture");
+    table(ui, "view", model.document.draft.view.settings(), basis);
+    let quality = &mut model.settings.quality;
+    row(ui, "quality", "Medium adds shadows, clouds and trees; high, anti-aliasing.", |ui| choice(ui, quality));
+    ui.horizontal_wrapped(|ui| {
+        actions.extend(ui.button("Screenshot").on_hover_text("F12").clicked().then_some(Action::Screenshot));
+        actions
+            .extend(ui.button("Copy this view as a command").on_hover_text("K").clicked().then_some(Action::CopyView));
+    });
+    ui.add_space(6.0);
+    folded(ui, "Drawing", |ui| drawing(ui, model));
+    folded(ui, "Speed", |ui| model.meters.show(ui));
+}
+
+fn camera(ui: &mut Ui, model: &mut Model, destination: &mut DVec2, actions: &mut Vec<Action>) {
     let has_city = model.document.world().city().is_some();
-    ui.horizontal(|ui| {
-        for (mode, name, key) in [(Mode::Fly, "Fly", "F"), (Mode::Walk, "Walk", "G"), (Mode::Drive, "Drive", "V")] {
-            if ui
-                .add_enabled(has_city || mode != Mode::Drive, egui::Button::selectable(model.motion.mode == mode, name))
-                .on_hover_text(key)
-                .clicked()
-            {
+    ui.horizontal_wrapped(|ui| {
+        let modes = [
+            (Mode::Fly, "Fly", "F"),
+            (Mode::Orbit, "Orbit", "O"),
+            (Mode::Walk, "Walk", "G"),
+            (Mode::Drive, "Drive", "V"),
+        ];
+        for (mode, name, key) in modes {
+            let button = egui::Button::new(name).selected(model.motion.mode == mode);
+            if ui.add_enabled(has_city || mode != Mode::Drive, button).on_hover_text(key).clicked() {
                 model.set_mode(mode);
             }
         }
-        if ui
-            .add_enabled(has_city, egui::Button::selectable(model.motion.autopilot.is_some(), "Autopilot"))
-            .on_hover_text("P")
-            .clicked()
-        {
+        let autopilot = egui::Button::new("Autopilot").selected(model.motion.autopilot.is_some());
+        if ui.add_enabled(has_city, autopilot).on_hover_text("P").clicked() {
             model.motion.toggle_autopilot(model.document.world(), model.settings.style);
         }
     });
-    ui.horizontal(|ui| {
+    if ui.button("Frame the world").on_hover_text("Home").clicked() {
+        model.frame_world();
+    }
+    ui.horizontal_wrapped(|ui| {
         for (value, axis) in [(&mut destination.x, "x "), (&mut destination.y, "z ")] {
             ui.add(DragValue::new(value).range(-WORLD_EDGE..=WORLD_EDGE).speed(10.0).prefix(axis).suffix(" m"));
         }
         actions.extend(ui.button("Go there").clicked().then_some(Action::GoTo(*destination)));
     });
-    ui.separator();
-    table(ui, "view", model.document.draft.view.settings());
-    ui.separator();
-    let settings = &mut model.settings;
-    grid(ui, "picture", |ui| {
-        let mut row = |name: &str, help: &str, edit: &mut dyn FnMut(&mut Ui) -> egui::Response| {
-            let label = ui.label(name).on_hover_text(help);
-            edit(ui).labelled_by(label.id).on_hover_text(help);
-            ui.end_row();
-        };
-        row("speed", "Of flying. The wheel changes it too.", &mut |ui| {
-            number(ui, &mut model.motion.speed, &SPEEDS, "m/s")
-        });
-        row("quality", "Medium adds shadows, clouds and trees; high, anti-aliasing.", &mut |ui| {
-            choice(ui, &mut settings.quality)
-        });
-        row("detail", "The most pixels that a coarsened block or triangle may span.", &mut |ui| {
-            number(ui, &mut settings.detail, &Settings::DETAIL, "px")
-        });
-        row("render scale", "Draw the world smaller than the window, for speed.", &mut |ui| {
-            number(ui, &mut model.render_scale, &(0.25..=1.0), "")
-        });
-        row("memory", "GPU memory for chunks. With too little, detail drops.", &mut |ui| {
-            number(ui, &mut settings.memory_mib, &Settings::MEMORY_MIB, "MiB")
-        });
-        row("debug view", "False colours for the terrain.", &mut |ui| choice(ui, &mut settings.debug));
-        row("culling", "Leave out what cannot be seen. The picture is the same.", &mut |ui| {
-            ui.add(egui::Checkbox::without_text(&mut settings.culling))
-        });
+    row(ui, "flying speed", "The wheel changes it too.", |ui| {
+        Dial::new(SPEEDS, "m/s").show(ui, &mut model.motion.speed)
     });
-    let freeze =
-        ui.add_enabled(has_city, egui::Button::selectable(model.frozen.is_some(), "Freeze the city's frustum"));
-    if freeze
-        .on_hover_text("X. Then fly up, or watch the minimap: green chunks are drawn, orange ones only resident.")
-        .clicked()
-    {
+}
+
+fn drawing(ui: &mut Ui, model: &mut Model) {
+    let settings = &mut model.settings;
+    row(ui, "detail", "The most pixels that a coarsened block or triangle may span.", |ui| {
+        Dial::new(Settings::DETAIL, "px").show(ui, &mut settings.detail)
+    });
+    row(ui, "render scale", "Draw the world smaller than the window, for speed.", |ui| {
+        Dial::new(0.25..=1.0, "").show(ui, &mut model.render_scale)
+    });
+    row(ui, "memory", "GPU memory for chunks. With too little, detail drops.", |ui| {
+        Dial::new(Settings::MEMORY_MIB, "MiB").show(ui, &mut settings.memory_mib)
+    });
+    row(ui, "debug view", "False colours for the terrain.", |ui| choice(ui, &mut settings.debug));
+    row(ui, "culling", "Leave out what cannot be seen. The picture is the same.", |ui| flag(ui, &mut settings.culling));
+    let freeze = egui::Button::new("Freeze the city's frustum").selected(model.frozen.is_some());
+    let help = "X. Then fly up, or watch the minimap: green chunks are drawn, orange ones only resident.";
+    if ui.add_enabled(model.document.world().city().is_some(), freeze).on_hover_text(help).clicked() {
         model.toggle_frozen();
     }
-    ui.horizontal(|ui| {
-        actions.extend(ui.button("Screenshot").on_hover_text("F12").clicked().then_some(Action::Screenshot));
-        actions
-            .extend(ui.button("Copy this view as a command").on_hover_text("K").clicked().then_some(Action::CopyView));
-    });
 }
 
 pub fn readout(ui: &mut Ui, model: &Model, pointer: &mut Pointer, window: Rect, cursor: Option<Pos2>) {
@@ -99,7 +101,8 @@ pub fn readout(ui: &mut Ui, model: &Model, pointer: &mut Pointer, window: Rect, 
         let biome =
             world.biome_at(x / spacing, z / spacing).map(|biome| &world.recipe().biomes[usize::from(biome)].name);
         let biome = biome.map_or(String::new(), |name| format!(", {name}"));
-        ui.monospace(format!("cursor  x {x:.1}  z {z:.1}  height {y:.1} m  {layer}{biome}"));
+        let place = if is_compact(ui) { String::new() } else { format!("cursor  x {x:.1}  z {z:.1}  ") };
+        ui.monospace(format!("{place}height {y:.1} m  {layer}{biome}"));
     }
     let [x, y, z] = camera.position.to_array();
     let pace = model
@@ -108,5 +111,9 @@ pub fn readout(ui: &mut Ui, model: &Model, pointer: &mut Pointer, window: Rect, 
         .as_ref()
         .filter(|_| model.motion.mode == Mode::Drive)
         .map_or(String::new(), |car| format!("  {:.0} km/h", car.speed.abs() * 3.6));
-    ui.monospace(format!("camera  x {x:.1}  z {z:.1}  y {y:.1}{pace}"));
+    ui.monospace(if is_compact(ui) {
+        format!("x {x:.0}  z {z:.0}  y {y:.0}{pace}")
+    } else {
+        format!("camera  x {x:.1}  z {z:.1}  y {y:.1}{pace}")
+    });
 }
