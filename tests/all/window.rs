@@ -51,6 +51,8 @@ impl Window {
         let display = format!(":{}", BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap());
         let program = command(folder, &format!("view {arguments} --json"))
             .env("DISPLAY", &display)
+            // Random clicks must not open dialogs on the desktop of whoever runs the tests.
+            .env_remove("DBUS_SESSION_BUS_ADDRESS")
             .env("WINIT_X11_SCALE_FACTOR", scale)
             .stdout(Stdio::piped())
             .spawn()
@@ -132,6 +134,20 @@ fn keys_and_the_mouse_fly_walk_and_drive() {
     let at = farland::glam::DVec3::from([0, 1, 2].map(|axis| report["camera"][axis].as_f64().unwrap()));
     assert!((at.y - 1.7).abs() < 1e-6 && (at - start).with_y(0.0).length() > 0.1, "{report}");
     assert!(contents(folder.path()).is_empty());
+}
+
+#[test]
+fn home_frames_an_island_and_a_drag_orbits_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let window = Window::open(folder.path(), "island --size 800x450 --camera 9000,50,0 --look 0,0", "1");
+    // With the panel folded away, the island is straight ahead.
+    window.send("key F2 key Home", |title| title.contains("- orbit -"));
+    window
+        .send("mousemove 300 200 sleep 0.5 mousedown 1 mousemove 660 200 mouseup 1 key r", |title| title.contains('*'));
+    let report = window.close();
+    let [x, y, z] = [0, 1, 2].map(|axis| report["camera"][axis].as_f64().unwrap());
+    // A quarter turn, from south of it to west of it.
+    assert!(x < -2000.0 && y > 1000.0 && z.abs() < 1.0 && report["look"][0] == 90.0, "{report}");
 }
 
 #[test]
@@ -232,6 +248,8 @@ fn random_input_and_resizing_end_with_no_crash() {
         "r",
         "h",
         "k",
+        "o",
+        "Home",
         "F2",
         "Escape",
         "Tab",

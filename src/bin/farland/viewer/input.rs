@@ -145,6 +145,17 @@ mod tests {
     }
 
     #[test]
+    fn only_a_middle_drag_pans() {
+        let device_id = winit::event::DeviceId::dummy();
+        for (button, pans) in [(MouseButton::Middle, true), (MouseButton::Left, false)] {
+            let mut input = Input::default();
+            let state = winit::event::ElementState::Pressed;
+            input.handle(&WindowEvent::MouseInput { device_id, state, button }, false);
+            assert_eq!(input.take_intent().is_panning, pans);
+        }
+    }
+
+    #[test]
     fn shortcuts_and_absolute_mice_do_not_move_the_camera() {
         let mut input = Input { is_captured: true, ..Input::default() };
         input.handle(&WindowEvent::ModifiersChanged(winit::keyboard::ModifiersState::CONTROL.into()), false);

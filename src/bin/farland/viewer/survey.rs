@@ -54,7 +54,8 @@ pub fn overview_step(world: &World) -> f64 {
         return 4.0;
     }
     let terrain = &world.recipe().terrain;
-    let span = terrain.size.map_or(1.5 / terrain.scale, |size| f64::from(size[0].max(size[1])) * 2.5);
+    let endless = terrain.island.map_or(1.5 / terrain.scale, |radius| radius * 2.5);
+    let span = terrain.size.map_or(endless, |size| f64::from(size[0].max(size[1])) * 2.5);
     // A drained world's terrain may be as wide as a continent, and its rivers are what there is to see.
     let span = if world.is_drained() { span.min(10_000.0) } else { span };
     (span / OVERVIEW_SAMPLES).log2().round().exp2().max(1.0)

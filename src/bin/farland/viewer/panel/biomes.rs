@@ -8,7 +8,8 @@ use farland::{
 
 use super::{
     colors::{chip_and_name, color},
-    rows::folded,
+    layers::covers_open_ground,
+    rows::{folded, from_right},
     settings::{self, Basis},
 };
 
@@ -30,7 +31,7 @@ pub fn show(ui: &mut Ui, recipe: &mut Recipe, here: Option<LocalClimate>, basis:
         let state =
             egui::collapsing_header::CollapsingState::load_with_default_open(ui.ctx(), ui.scope_id().with(i), false);
         let header = state.show_header(ui, |ui| {
-            ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+            from_right(ui, |ui| {
                 if ui.small_button("remove").clicked() {
                     removed = Some(i);
                 }
@@ -112,8 +113,7 @@ fn chart(ui: &mut Ui, recipe: &mut Recipe, here: Option<LocalClimate>) {
 /// That of the first layer that gentle, ordinary ground may have.
 fn typical_color(biome: &Biome, layers: &[Layer]) -> Color32 {
     let is_ordinary = |layer: &Layer| {
-        let needs_water = layer.above_water.is_some() || layer.sediment[0] > 0.0 || layer.wetness[0] > 0.0;
-        !needs_water && layer.min_slope == 0.0 && layer.up_to.is_none_or(|limit| limit > 0.0)
+        layer.above_water.is_none() && covers_open_ground(layer) && layer.up_to.is_none_or(|limit| limit > 0.0)
     };
     layers
         .iter()

@@ -7,6 +7,7 @@ use egui::{Button, Ui};
 use super::{
     Action, Document, TROUBLE,
     dialog::{self, Filter, Want},
+    rows::{from_right, text_field},
 };
 use crate::viewer::document::unused_path;
 
@@ -58,7 +59,7 @@ impl FileBar {
 
     /// The path, and the history's buttons.
     pub fn show(&mut self, ui: &mut Ui, document: &mut Document, actions: &mut Vec<Action>) {
-        let from_right = |ui: &mut Ui| {
+        let line = |ui: &mut Ui| {
             let [can_undo, can_redo] = document.history();
             if ui.add_enabled(can_redo, Button::new("Redo")).on_hover_text("Ctrl+Y").clicked() {
                 document.redo();
@@ -66,13 +67,13 @@ impl FileBar {
             if ui.add_enabled(can_undo, Button::new("Undo")).on_hover_text("Ctrl+Z").clicked() {
                 document.undo();
             }
-            let field = ui.add(egui::TextEdit::singleline(&mut self.path).desired_width(f32::INFINITY));
+            let field = ui.add(text_field(&mut self.path));
             if field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter)) {
                 actions.push(Action::Open(self.path.trim().into()));
             }
             field.on_hover_text("The world file. Save writes to it, and Enter opens it.");
         };
-        ui.horizontal(|ui| ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), from_right));
+        ui.horizontal(|ui| from_right(ui, line));
         self.warning(ui);
     }
 

@@ -11,6 +11,7 @@ use farland::{
 use super::{
     colors::{chip_and_name, color},
     numbers::metres,
+    rows::from_right,
     settings::{self, Basis},
 };
 
@@ -25,23 +26,24 @@ pub fn show(ui: &mut Ui, recipe: &mut Recipe, histogram: &[f32], basis: &Basis) 
     let mut removed = None;
     let mut renamed = None;
     for (i, layer) in layers.iter_mut().enumerate() {
-        let header =
-            egui::collapsing_header::CollapsingState::load_with_default_open(ui.ctx(), ui.scope_id().with(i), false)
-                .show_header(ui, |ui| {
-                    ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-                        if ui.add_enabled(count > 1, egui::Button::new("remove").small()).clicked() {
-                            removed = Some(i);
-                        }
-                        for (name, other) in
-                            [("down", Some(i + 1).filter(|&next| next < count)), ("up", i.checked_sub(1))]
-                        {
-                            if ui.add_enabled(other.is_some(), egui::Button::new(name).small()).clicked() {
-                                swapped = other.map(|other| (i, other));
-                            }
-                        }
-                        chip_and_name(ui, color(layer.color), &layer.name);
-                    })
-                });
+        let header = egui::collapsing_header::CollapsingState::load_with_default_open(
+            ui.ctx(),
+            ui.scope_id().with(("layer", i)),
+            false,
+        )
+        .show_header(ui, |ui| {
+            from_right(ui, |ui| {
+                if ui.add_enabled(count > 1, egui::Button::new("remove").small()).clicked() {
+                    removed = Some(i);
+                }
+                for (name, other) in [("down", Some(i + 1).filter(|&next| next < count)), ("up", i.checked_sub(1))] {
+                    if ui.add_enabled(other.is_some(), egui::Button::new(name).small()).clicked() {
+                        swapped = other.map(|other| (i, other));
+                    }
+                }
+                chip_and_name(ui, color(layer.color), &layer.name);
+            })
+        });
         let name = layer.name.clone();
         header.body_unindented(|ui| settings::table(ui, &format!("layer {i}"), layer.settings(), basis));
         // A name that is typed on the way to another must not take a second layer's place in the biomes.
@@ -80,6 +82,11 @@ pub fn show(ui: &mut Ui, recipe: &mut Recipe, histogram: &[f32], basis: &Basis) 
     }
 }
 
+/// False for a layer that is only for slopes, or for the ground beside rivers.
+pub fn covers_open_ground(layer: &Layer) -> bool {
+    layer.min_slope == 0.0 && layer.sediment[0] == 0.0 && layer.wetness[0] == 0.0
+}
+
 /// The heights at the chart's ends and its middle.
 fn axis(ui: &mut Ui, height: f64) {
     ui.columns_const(|columns: &mut [Ui; 3]| {
@@ -102,6 +109,7 @@ fn chart(ui: &mut Ui, recipe: &mut Recipe, histogram: &[f32]) {
         let layer = recipe
             .layers
             .iter()
+            .filter(|layer| covers_open_ground(layer))
             .find(|layer| recipe.layer_top(layer).is_none_or(|limit| low.midpoint(high) <= limit))
             .or(recipe.layers.last());
         let bar = Rect::from_x_y_ranges(

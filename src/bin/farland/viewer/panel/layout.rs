@@ -31,10 +31,14 @@ pub fn is_compact(ui: &Ui) -> bool {
     size.x < ROOMY.x || size.y < ROOMY.y
 }
 
-/// Makes the text in `ui` smaller if the window is small.
-pub fn shrink_text(ui: &mut Ui) {
+/// Makes the text and the buttons in `ui` smaller if the window is small.
+pub fn shrink(ui: &mut Ui) {
     if is_compact(ui) {
         ui.style_mut().text_styles.values_mut().for_each(|font| font.size = (font.size * 0.86).round().max(9.0));
+        let spacing = ui.spacing_mut();
+        spacing.button_padding = vec2(5.0, 1.0);
+        spacing.interact_size.y = 17.0;
+        spacing.item_spacing.y = 3.0;
     }
 }
 
@@ -49,7 +53,7 @@ pub fn tabs<T: Copy + PartialEq>(ui: &mut Ui, current: &mut T, tabs: &[(T, &str)
         ui.spacing_mut().button_padding.x = 1.0;
         for (&(tab, name), width) in tabs.iter().zip(widths) {
             let button = egui::Button::selectable(*current == tab, RichText::new(name).font(font.clone()));
-            if ui.add_sized([width + spare, 20.0], button).clicked() {
+            if ui.add_sized([width + spare, ui.spacing().interact_size.y], button).clicked() {
                 *current = tab;
             }
         }
@@ -66,7 +70,7 @@ pub fn overlay(ui: &Ui, name: &str, picture: Rect, anchor: Align2, contents: imp
         .fade_in(false)
         .interactable(name != "help" && name != "readout")
         .show(ui.ctx(), |ui| {
-            shrink_text(ui);
+            shrink(ui);
             frame.show(ui, contents)
         });
 }
@@ -75,7 +79,7 @@ pub fn overlay(ui: &Ui, name: &str, picture: Rect, anchor: Align2, contents: imp
 pub fn modal(ui: &Ui, heading: &str, width: f32, contents: impl FnOnce(&mut Ui)) -> bool {
     let frame = egui::Frame::window(ui.style()).fill(ui.visuals().panel_fill).inner_margin(10);
     let modal = egui::Modal::new(egui::Id::unique(heading)).frame(frame).show(ui.ctx(), |ui| {
-        shrink_text(ui);
+        shrink(ui);
         ui.set_width(width.min(ui.ctx().content_rect().width() - 40.0).max(200.0));
         ui.heading(heading);
         contents(ui);

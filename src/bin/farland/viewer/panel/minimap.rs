@@ -11,6 +11,7 @@ use super::{
     export_box::{Drag, Grip, size_text},
     layout::{is_compact, overlay},
     numbers::kilometres,
+    rows::from_right,
 };
 use crate::viewer::survey::{OVERVIEW_SAMPLES, overview_step};
 
@@ -145,7 +146,7 @@ impl Minimap {
         }
         ui.weak(format!("{} km{}", kilometres(span), if is_compact(ui) { "" } else { " across" }));
         if self.held.is_none() {
-            ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+            from_right(ui, |ui| {
                 self.is_folded = ui.small_button("×").on_hover_text("Fold the map away").clicked();
             });
         }
@@ -174,8 +175,9 @@ impl Minimap {
 }
 
 fn cameras(painter: &Painter, chart: Chart, model: &Model, aspect: f64) {
-    for (camera, reach) in [(model.motion.camera, 0.12)].into_iter().chain(model.frozen.map(|camera| (camera, 2.0))) {
-        let eye = camera.position.xz();
+    let own = (model.motion.camera, model.motion.focus(), 0.12);
+    for (camera, eye, reach) in [own].into_iter().chain(model.frozen.map(|camera| (camera, camera.position.xz(), 2.0)))
+    {
         let [left, right] = [-1.0, 1.0].map(|x| {
             let toward = Camera { pitch: 0.0, ..camera }.ray(aspect, x, 0.0).xz().normalize();
             chart.place(eye + toward * chart.extent.span * reach)

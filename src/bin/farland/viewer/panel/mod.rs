@@ -229,14 +229,14 @@ impl Panel {
     }
 
     fn side(&mut self, ui: &mut Ui, model: &mut Model, actions: &mut Vec<Action>) {
-        layout::shrink_text(ui);
+        layout::shrink(ui);
         ui.add_space(4.0);
         ui.horizontal(|ui| {
             if ui.button("Presets").clicked() {
                 self.picker.open_presets();
             }
             self.file.buttons(ui, &model.document, actions);
-            ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+            rows::from_right(ui, |ui| {
                 self.is_shown = !ui.button("⏴").on_hover_text("Fold the panel away (F2)").clicked();
                 self.shows_help |= ui.button("?").on_hover_text("The keys (F1)").clicked();
             });

@@ -4,7 +4,6 @@ use std::ops::RangeInclusive;
 
 use egui::{DragValue, Response, Slider, Ui, emath::Numeric, vec2};
 
-const FIELD_WIDTH: f32 = 66.0;
 const SHOWN_DIGITS: i32 = 4;
 /// Of a converted number. More would only clutter the world file.
 const STORED_DIGITS: i32 = 7;
@@ -72,7 +71,8 @@ impl Dial {
         }
         let is_logarithmic = low > 0.0 && high / low > 150.0;
         let span = if is_logarithmic { self.shown.of(value.to_f64()) * 2.0 } else { high - low };
-        ui.spacing_mut().slider_width = (ui.available_width() - FIELD_WIDTH - ui.spacing().item_spacing.x).max(16.0);
+        ui.spacing_mut().slider_width =
+            (ui.available_width() - field_width(ui) - ui.spacing().item_spacing.x).max(16.0);
         let slider = Slider::from_get_set(low..=high, self.access(value));
         let slider = if T::INTEGRAL { slider.integer() } else { slider };
         let slider = slider.logarithmic(is_logarithmic).clamping(egui::SliderClamping::Edits).show_value(false);
@@ -93,7 +93,8 @@ impl Dial {
             .custom_formatter(|number, _| text(number))
             .custom_parser(parse)
             .suffix(self.suffix())
-            .min_size(vec2(FIELD_WIDTH, ui.spacing().interact_size.y));
+            .min_size(vec2(field_width(ui), ui.spacing().interact_size.y));
+        ui.spacing_mut().button_padding.x = 2.0;
         ui.add(field)
     }
 
@@ -115,6 +116,11 @@ impl Dial {
             unit => format!(" {unit}"),
         }
     }
+}
+
+/// Room for "0.000006/m". It is fixed, or a slider would change its length as it is dragged.
+fn field_width(ui: &Ui) -> f32 {
+    (egui::TextStyle::Button.resolve(ui.style()).size * 5.9).round()
 }
 
 /// To this many significant digits, but never coarser than a whole number.

@@ -19,12 +19,17 @@ pub fn row(ui: &mut Ui, name: &str, help: &str, edit: impl FnOnce(&mut Ui) -> Re
         let width = (ui.available_width() * NAME_SHARE).round();
         let label = ui.vertical(|ui| {
             ui.set_width(width);
-            ui.add_space(1.0);
+            ui.add_space((ui.spacing().interact_size.y - ui.text_style_height(&egui::TextStyle::Body)) / 2.0);
             ui.add(Label::new(title(name)).wrap())
         });
         edit(ui).labelled_by(label.inner.on_hover_text(help).id).on_hover_text(help);
     };
-    ui.push_id(name, |ui| ui.horizontal_top(contents));
+    ui.push_id(name, |ui| ui.horizontal(contents));
+}
+
+/// Lays `contents` out from the right, so that the last of them can take what is left.
+pub fn from_right<T>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> T) -> T {
+    ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), contents).inner
 }
 
 pub fn heading(ui: &mut Ui, text: &str) {
@@ -62,13 +67,18 @@ pub fn optional<T: Clone + Send + Sync + 'static>(
     response
 }
 
+/// One line, as wide as there is room for.
+pub fn text_field(text: &mut String) -> TextEdit<'_> {
+    TextEdit::singleline(text).align(egui::Align2::LEFT_CENTER).desired_width(f32::INFINITY)
+}
+
 /// A text field for a value. What is being typed is kept as it is: "1." is on its way to "1.5".
 pub fn typed<T: ToString>(ui: &mut Ui, value: &mut T, width: f32, parse: impl Fn(&str) -> Option<T>) -> Response {
     let id = ui.scope_id().with("typed");
     let kept = ui.data_mut(|data| data.remove_temp::<(String, String)>(id));
     let mut text = kept.filter(|(_, of)| *of == value.to_string()).map_or_else(|| value.to_string(), |(text, _)| text);
     let color = parse(&text).is_none().then_some(TROUBLE);
-    let response = ui.add(TextEdit::singleline(&mut text).text_color_opt(color).desired_width(width));
+    let response = ui.add(text_field(&mut text).text_color_opt(color).desired_width(width));
     if let Some(parsed) = parse(&text).filter(|_| response.changed()) {
         *value = parsed;
     }

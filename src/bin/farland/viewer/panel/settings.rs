@@ -5,7 +5,7 @@ use std::{
     path::PathBuf,
 };
 
-use egui::{Response, TextEdit, Ui};
+use egui::{Response, Ui};
 use farland::{
     Recipe,
     recipe::{Choice, Color, Seed, Setting, Slot, Species},
@@ -15,7 +15,7 @@ use super::{
     Document, colors, curve,
     dialog::{self, Filter},
     numbers::{Dial, Shown},
-    rows::{flag, optional, row, typed},
+    rows::{flag, optional, row, text_field, title, typed},
 };
 
 /// The unit of a setting that counts in shares of the terrain's height.
@@ -62,7 +62,7 @@ pub fn table(ui: &mut Ui, id: &str, settings: Vec<Setting>, basis: &Basis) {
 /// One setting, under any name.
 pub fn line(ui: &mut Ui, name: &str, dial: Dial, setting: Setting, basis: &Basis) {
     if let Slot::Curve(points) = setting.slot {
-        let label = ui.label(super::rows::title(name)).on_hover_text(curve::HELP);
+        let label = ui.label(title(name)).on_hover_text(curve::HELP);
         curve::edit(ui, points, basis.height).labelled_by(label.id);
         return;
     }
@@ -106,7 +106,7 @@ fn edit(ui: &mut Ui, slot: Slot, dial: &Dial, basis: &Basis) -> Response {
         Slot::Choice(value) => choice(ui, value),
         Slot::Color(color) => colors::edit(ui, color),
         Slot::MaybeColor(color) => optional(ui, color, Color::hex(0x80623f), |ui, color| drop(colors::edit(ui, color))),
-        Slot::Text(text) => ui.add(TextEdit::singleline(text).desired_width(f32::INFINITY)),
+        Slot::Text(text) => ui.add(text_field(text)),
         Slot::Species(value) => ui.vertical(|ui| species(ui, value, basis)).inner,
         Slot::File(file) => {
             let mut path = file.clone().unwrap_or_default();

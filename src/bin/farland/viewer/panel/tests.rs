@@ -1,5 +1,13 @@
-use egui::{Key, Modifiers, accesskit::Role};
-use egui_kittest::{Harness, kittest::Queryable};
+mod editing;
+mod exporting;
+mod fitting;
+mod picking;
+
+use egui::{Key, Modifiers, PointerButton, Pos2, accesskit::Role};
+use egui_kittest::{
+    Harness, Node,
+    kittest::{NodeT, Queryable},
+};
 use farland::{Recipe, Settings, recipe::PRESETS};
 
 use super::*;
@@ -12,6 +20,10 @@ struct Bench {
 }
 
 fn open(world: impl Into<PathBuf>) -> Harness<'static, Bench> {
+    open_sized(world, [1280.0, 2400.0])
+}
+
+fn open_sized(world: impl Into<PathBuf>, size: [f32; 2]) -> Harness<'static, Bench> {
     let document =
         Document::open(&WorldArgs { world: Some(world.into()), ..WorldArgs::default() }, &PictureArgs::default())
             .unwrap();
@@ -24,15 +36,54 @@ fn open(world: impl Into<PathBuf>) -> Harness<'static, Bench> {
         bench.actions.extend(bench.panel.show(ui, &mut bench.model, false));
         bench.model.document.commit(false);
     };
-    Harness::builder()
+    let mut harness = Harness::builder()
         .with_accessibility_check(false)
-        .with_size([1280.0, 2400.0])
-        .build_ui_state(frame, Bench { panel, model: Model::new(document, motion, settings), actions: Vec::new() })
+        .with_size(size)
+        .build_ui_state(frame, Bench { panel, model: Model::new(document, motion, settings), actions: Vec::new() });
+    style(&harness.ctx);
+    harness.run_steps(2);
+    harness
 }
 
 fn click(harness: &mut Harness<Bench>, label: &str) {
     harness.get_all_by_label(label).next().unwrap().click();
     harness.run_steps(8);
+}
+
+/// The first widget with this label that lies below `top`.
+fn widget_below<'a>(harness: &'a Harness<Bench>, top: f32, label: &'a str) -> Node<'a> {
+    let is_widget = |node: &Node| node.accesskit_node().role() != Role::Label && node.rect().top() >= top;
+    harness.get_all_by_label(label).find(is_widget).unwrap_or_else(|| panic!("{label} has no widget"))
+}
+
+fn widget<'a>(harness: &'a Harness<Bench>, label: &'a str) -> Node<'a> {
+    widget_below(harness, 0.0, label)
+}
+
+/// The field that shows this text.
+fn field<'a>(harness: &'a Harness<Bench>, text: &'a str) -> Node<'a> {
+    let is_field = |node: &Node| matches!(node.accesskit_node().role(), Role::SpinButton | Role::TextInput);
+    harness.get_all_by_value(text).find(is_field).unwrap_or_else(|| panic!("no field shows {text}"))
+}
+
+/// Types over the field that shows `old`.
+fn retype(harness: &mut Harness<Bench>, old: &str, new: &str) {
+    field(harness, old).focus();
+    harness.run_steps(2);
+    harness.key_press_modifiers(Modifiers::COMMAND, Key::A);
+    new.chars().for_each(|letter| harness.event(egui::Event::Text(letter.into())));
+    harness.key_press(Key::Enter);
+    harness.run_steps(4);
+}
+
+/// Presses a button at the first place, and lets go at the last.
+fn stroke(harness: &mut Harness<Bench>, button: PointerButton, places: &[Pos2]) {
+    let event = |pos: Pos2, pressed| egui::Event::PointerButton { pos, button, pressed, modifiers: Modifiers::NONE };
+    harness.hover_at(places[0]);
+    harness.event(event(places[0], true));
+    places[1..].iter().for_each(|&place| harness.hover_at(place));
+    harness.event(event(places[places.len() - 1], false));
+    harness.run_steps(4);
 }
 
 fn recipe(harness: &Harness<Bench>) -> Recipe {
@@ -52,8 +103,12 @@ fn help_comes_first_and_any_key_puts_it_away() {
 fn looking_at_every_tab_of_every_preset_changes_nothing() {
     for (preset, _) in PRESETS {
         let mut harness = open(preset);
-        for tab in ["Layers", "Biomes", "View", "Export", "Speed", "World"] {
+        for tab in ["Layers", "Biomes", "View", "Drawing", "Speed", "Export", "World"] {
             click(&mut harness, tab);
+        }
+        for section in ["City", "Water", "Blocks", "Drainage", "Terrain"] {
+            widget(&harness, section).click_accesskit();
+            harness.run_steps(4);
         }
         assert_eq!(harness.state().model.document.draft, Recipe::preset(preset).unwrap());
     }
@@ -73,16 +128,19 @@ fn every_setting_changed_in_the_panel_survives_saving_and_reopening() {
     for key in keys {
         std::fs::write(&path, start).unwrap();
         let mut harness = open(&path);
-        let (table, name) = key.rsplit_once('.').unwrap_or(("terrain", &key));
+        let (table, name) = key.rsplit_once('.').unwrap_or(("", &key));
         match table {
             "view" => click(&mut harness, "View"),
             "layers.0" => {
                 click(&mut harness, "Layers");
                 unfold(&mut harness, "low");
             }
-            "terrain" => {}
-            "climate" => ["Biomes", "climate"].into_iter().for_each(|header| click(&mut harness, header)),
-            other => ["terrain", other].into_iter().for_each(|header| click(&mut harness, header)),
+            "" => {}
+            "climate" => ["Biomes", "Climate"].into_iter().for_each(|header| click(&mut harness, header)),
+            other => {
+                widget(&harness, &rows::title(other)).click();
+                harness.run_steps(8);
+            }
         }
         let before = recipe(&harness);
         operate(&mut harness, &name.replace('_', " "));
@@ -105,11 +163,12 @@ fn unfold(harness: &mut Harness<Bench>, name: &str) {
 
 /// Changes whatever kind of widget has this label.
 fn operate(harness: &mut Harness<Bench>, label: &str) {
-    use egui_kittest::kittest::NodeT;
-    let is_widget = |node: &egui_kittest::Node| node.accesskit_node().role() != Role::Label;
-    let widget = harness.get_all_by_label(label).find(is_widget).unwrap_or_else(|| panic!("{label} has no widget"));
+    // In the World tab, some settings are also among the plain controls above.
+    let all = harness.query_by_label("All settings").filter(|_| label != "seed");
+    let title = rows::title(label);
+    let widget = widget_below(harness, all.map_or(0.0, |heading| heading.rect().bottom()), &title);
     match widget.accesskit_node().role() {
-        Role::Slider | Role::SpinButton if label == "max slope" || label == "merge" || label == "fold octaves" => {
+        Role::Slider | Role::SpinButton if ["max slope", "merge", "fold octaves", "conifer line"].contains(&label) => {
             widget.focus();
             harness.step();
             harness.key_press(Key::ArrowLeft);
@@ -166,14 +225,6 @@ fn layers_are_added_reordered_and_removed_and_stay_valid() {
     harness.key_press_modifiers(Modifiers::COMMAND, Key::Z);
     harness.run_steps(3);
     assert_eq!(names(&harness), "grass sand rock layer4 snow");
-}
-
-#[test]
-fn every_tab_fits_the_panel() {
-    let harness = open("plain");
-    for tab in ["World", "Layers", "Biomes", "View", "Export", "Speed"] {
-        assert!(harness.get_by_label(tab).rect().right() < super::WIDTH, "{tab}");
-    }
 }
 
 #[test]

@@ -11,7 +11,7 @@ use farland::{
 use super::{
     layout::is_compact,
     numbers::{Dial, Shown},
-    rows::{folded, heading, row},
+    rows::{folded, from_right, heading, row},
     settings::{self, Basis},
 };
 
@@ -34,7 +34,7 @@ pub fn show(ui: &mut Ui, recipe: &mut Recipe, basis: &Basis) -> bool {
 fn seed(ui: &mut Ui, recipe: &mut Recipe) -> bool {
     let contents = |ui: &mut Ui| {
         let label = ui.label("Seed");
-        let from_right = ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+        from_right(ui, |ui| {
             let pick = ui.button("Pick…").on_hover_text("This world under other seeds");
             if ui.button("Random").on_hover_text("R").clicked() {
                 settings::reseed(recipe);
@@ -42,8 +42,7 @@ fn seed(ui: &mut Ui, recipe: &mut Recipe) -> bool {
             let field = settings::seed(ui, &mut recipe.seed, f32::INFINITY);
             field.labelled_by(label.id).on_hover_text("Any number or text.");
             pick.clicked()
-        });
-        from_right.inner
+        })
     };
     ui.horizontal(contents).inner
 }
@@ -113,12 +112,12 @@ fn land(ui: &mut Ui, recipe: &mut Recipe, basis: &Basis) {
         terrain.show(ui, "Curve", "curve");
     }
 
-    heading(ui, "Sea");
+    heading(ui, "Water");
     let has_sea = recipe.water.level.is_some();
     let mut water = Renamed { table: recipe.water.settings(), basis };
     water.show_with(ui, "Sea level", "level", |setting, _| setting.doc = "Flood the land up to this height.");
     if has_sea {
-        water.show(ui, "Sea color", "color");
+        water.show(ui, "Color", "color");
     }
 
     heading(ui, "Rivers");

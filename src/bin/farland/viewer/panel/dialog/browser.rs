@@ -6,10 +6,10 @@ use std::{
     task::Poll,
 };
 
-use egui::{Button, Key, Label, ScrollArea, TextEdit, Ui};
+use egui::{Button, Key, Label, ScrollArea, Ui};
 
 use super::{Request, Want};
-use crate::viewer::panel::{TROUBLE, layout::modal};
+use crate::viewer::panel::{TROUBLE, layout::modal, rows::text_field};
 
 const ROW_HEIGHT: f32 = 20.0;
 
@@ -63,7 +63,7 @@ impl Browser {
             let mut is_confirmed = self.listing(ui, want);
             let hint =
                 if matches!(want, Want::Folder) { "This folder, or type a name or a path" } else { "A name or a path" };
-            let field = ui.add(TextEdit::singleline(&mut self.typed).hint_text(hint).desired_width(f32::INFINITY));
+            let field = ui.add(text_field(&mut self.typed).hint_text(hint));
             is_confirmed |= field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
             if !std::mem::replace(&mut self.has_been_shown, !ui.is_sizing_pass()) || is_confirmed {
                 field.request_focus();

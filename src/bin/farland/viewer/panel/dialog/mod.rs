@@ -12,8 +12,10 @@ use std::{
 };
 
 use browser::Browser;
-use egui::{Id, Response, TextEdit, Ui};
+use egui::{Id, Response, Ui};
 use native::{Native, Unavailable};
+
+use super::rows::text_field;
 
 /// A kind of file.
 #[derive(Clone, Copy)]
@@ -126,7 +128,7 @@ fn field(ui: &mut Ui, path: &mut String, want: Want, folder: &Path) -> (Response
     const BUTTON_WIDTH: f32 = 24.0;
     let height = ui.spacing().interact_size.y;
     let width = ui.available_width() - BUTTON_WIDTH - ui.spacing().item_spacing.x;
-    let response = ui.add_sized([width, height], TextEdit::singleline(path).hint_text("none"));
+    let response = ui.add_sized([width, height], text_field(path).hint_text("none"));
     let browse = ui.add_sized([BUTTON_WIDTH, height], egui::Button::new("…")).on_hover_text("Browse");
     (response, button(ui, &browse, want, &folder.join(path)))
 }

@@ -1,5 +1,8 @@
 //! A camera that circles a point on the ground.
 
+#[cfg(test)]
+mod tests;
+
 use std::f64::consts::TAU;
 
 use farland::{
