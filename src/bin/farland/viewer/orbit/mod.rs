@@ -28,6 +28,7 @@ const FRAMING_PITCH: f64 = -38.0;
 const FRAMING_FILL: f64 = 0.94;
 /// How much of an endless world is framed, in metres round the camera.
 const ENDLESS_RADIUS: f64 = 3000.0;
+const CITY_RADIUS: f64 = 1000.0;
 
 /// The window's picture, of which the panel hides the left side.
 #[derive(Clone, Copy)]
@@ -88,7 +89,8 @@ impl Orbit {
     /// Shows all of a finite map or an island, or the land round `place`, as far as the view distance allows.
     pub fn framing(place: DVec2, camera: &Camera, picture: Picture, world: &World, style: Style) -> Self {
         let sight = world.recipe().view.distance;
-        let (centre, outline) = outline(world, place, ENDLESS_RADIUS.min(sight / 4.0));
+        let endless = if world.city().is_some() { CITY_RADIUS } else { ENDLESS_RADIUS };
+        let (centre, outline) = outline(world, place, endless.min(sight / 4.0));
         let radius = outline.iter().map(|at| at.distance(centre)).fold(NEAREST, f64::max);
         let furthest = (sight - radius).max(sight / 2.0);
         let edge: Vec<DVec3> = outline.into_iter().map(|at| grounded(world, style, at)).collect();

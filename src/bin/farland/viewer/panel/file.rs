@@ -68,7 +68,8 @@ impl FileBar {
                 document.undo();
             }
             let field = ui.add(text_field(&mut self.path));
-            if field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter)) {
+            let is_open = document.path().is_some_and(|own| own.as_os_str() == self.path.trim());
+            if !is_open && field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter)) {
                 actions.push(Action::Open(self.path.trim().into()));
             }
             field.on_hover_text("The world file. Save writes to it, and Enter opens it.");

@@ -10,7 +10,7 @@ use super::{
     Action, Model,
     export_box::{Drag, Grip, size_text},
     layout::{is_compact, overlay},
-    numbers::kilometres,
+    numbers::{kilometres, metres},
     rows::from_right,
 };
 use crate::viewer::survey::{OVERVIEW_SAMPLES, overview_step};
@@ -88,11 +88,13 @@ impl Minimap {
         let Some([first, last]) = outline else { return self.held = None };
         let centre = first.midpoint(last);
         let side = (last - first).max_element().max(1.0);
+        let zoom = self.held.map_or(0, |(_, zoom)| zoom);
         let holds = |Extent { centre: middle, span }: Extent| {
-            (first - middle).abs().max((last - middle).abs()).max_element() < span * 0.45 && side > span * 0.25
+            let reach = (first - middle).abs().max((last - middle).abs()).max_element();
+            reach < span * 0.45 * f64::from(zoom).exp2() && side > span * 0.25
         };
         if !self.held.is_some_and(|(held, _)| self.is_dragging || holds(held)) {
-            self.held = Some((Extent { centre, span: side * 1.8 }, 0));
+            self.held = Some((Extent { centre, span: side * 1.8 }, zoom));
         }
     }
 
@@ -144,7 +146,8 @@ impl Minimap {
             Some((_, zoom)) => *zoom = (*zoom + change).clamp(0, 4),
             None => self.zoom = (self.zoom + change).clamp(-6, 6),
         }
-        ui.weak(format!("{} km{}", kilometres(span), if is_compact(ui) { "" } else { " across" }));
+        let length = if span < 1000.0 { metres(span) } else { format!("{} km", kilometres(span)) };
+        ui.weak(format!("{length}{}", if is_compact(ui) { "" } else { " across" }));
         if self.held.is_none() {
             from_right(ui, |ui| {
                 self.is_folded = ui.small_button("×").on_hover_text("Fold the map away").clicked();
@@ -184,7 +187,9 @@ fn cameras(painter: &Painter, chart: Chart, model: &Model, aspect: f64) {
         });
         painter.line(vec![left, chart.place(eye), right], Stroke::new(1.5, Color32::WHITE));
     }
-    painter.circle(chart.place(model.motion.focus()), 3.0, Color32::RED, Stroke::new(1.0, Color32::WHITE));
+    // On the edge, it shows which way the camera is from an export's box.
+    let dot = chart.frame.shrink(4.0).clamp(chart.place(model.motion.focus()));
+    painter.circle(dot, 3.0, Color32::RED, Stroke::new(1.0, Color32::WHITE));
 }
 
 fn export_box(ui: &Ui, painter: &Painter, chart: Chart, outline: [DVec2; 2]) -> Option<Drag> {

@@ -133,7 +133,7 @@ fn text(number: f64) -> String {
     (rounded(number, SHOWN_DIGITS) + 0.0).to_string()
 }
 
-/// A height on a chart's axis.
+/// A length on a chart.
 pub fn metres(height: f64) -> String {
     format!("{} m", rounded(height, 3))
 }

@@ -6,7 +6,10 @@ use std::{
     task::Poll,
 };
 
-use egui::{Button, Key, Label, ScrollArea, Ui};
+use egui::{
+    Button, Key, Label, ScrollArea, Ui,
+    text::{CCursor, CCursorRange},
+};
 
 use super::{Request, Want};
 use crate::viewer::panel::{TROUBLE, layout::modal, rows::text_field};
@@ -67,6 +70,7 @@ impl Browser {
             is_confirmed |= field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
             if !std::mem::replace(&mut self.has_been_shown, !ui.is_sizing_pass()) || is_confirmed {
                 field.request_focus();
+                select_all(ui, field.id, &self.typed);
             }
             ui.horizontal(|ui| {
                 is_confirmed |= ui.button("Choose").clicked();
@@ -145,6 +149,13 @@ impl Browser {
         self.problem = Some(problem.into());
         None
     }
+}
+
+/// So that typing replaces the suggested name.
+fn select_all(ui: &Ui, field: egui::Id, text: &str) {
+    let mut state = egui::TextEdit::load_state(ui.ctx(), field).unwrap_or_default();
+    state.cursor.set_char_range(Some(CCursorRange::two(CCursor::default(), CCursor::new(text.chars().count()))));
+    state.store(ui.ctx(), field);
 }
 
 fn list(folder: &Path, want: Want) -> std::io::Result<Vec<Entry>> {

@@ -129,6 +129,7 @@ fn field(ui: &mut Ui, path: &mut String, want: Want, folder: &Path) -> (Response
     let height = ui.spacing().interact_size.y;
     let width = ui.available_width() - BUTTON_WIDTH - ui.spacing().item_spacing.x;
     let response = ui.add_sized([width, height], text_field(path).hint_text("none"));
+    ui.spacing_mut().button_padding.x = 2.0;
     let browse = ui.add_sized([BUTTON_WIDTH, height], egui::Button::new("…")).on_hover_text("Browse");
     (response, button(ui, &browse, want, &folder.join(path)))
 }

@@ -53,7 +53,6 @@ fn project() -> (tempfile::TempDir, Harness<'static, Bench>) {
 }
 
 fn type_in_dialog(harness: &mut Harness<Bench>, text: &str) {
-    harness.key_press_modifiers(Modifiers::COMMAND, Key::A);
     harness.event(egui::Event::Text(text.into()));
     harness.key_press(Key::Enter);
     harness.run_steps(4);
