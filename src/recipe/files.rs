@@ -118,8 +118,10 @@ fn loaded<T>(folder: &Path, path: &str, key: &str, load: impl FnOnce(&Path) -> R
 
 /// The path of `file` as a world file in `folder` gives it. Both count from the current folder.
 pub fn relative_path(file: &Path, folder: &Path) -> String {
-    let path = pathdiff::diff_paths(resolved(file.parent().unwrap_or(file)), resolved(folder));
-    let path = path.unwrap_or_default().join(file.file_name().unwrap_or_default());
+    let [to, from] = [file.parent().unwrap_or(file), folder].map(resolved);
+    // No way leads from one drive to another.
+    let way = pathdiff::diff_paths(&to, &from).filter(|_| to.components().next() == from.components().next());
+    let path = way.unwrap_or(to).join(file.file_name().unwrap_or_default());
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
@@ -220,6 +222,12 @@ impl Recipe {
             rebase(&mut source.0);
             self.files.heightmaps.insert(source, heightmap);
         }
+    }
+
+    /// The paths of the textures, models and heightmaps that it names.
+    pub fn input_paths(&self) -> BTreeSet<String> {
+        let of_stamps = self.stamps.iter().filter_map(|stamp| stamp.file.clone());
+        self.each_named_file().into_iter().map(|file| file.path).chain(of_stamps).collect()
     }
 
     /// The paths of the glb files that its layers name. [`ObjectKind::Model`](crate::ObjectKind::Model) counts in these.

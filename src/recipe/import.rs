@@ -1,6 +1,9 @@
 //! From a heightmap file to a world whose ground it is, or to a stamp in another.
 
-use std::path::{Path, PathBuf};
+use std::{
+    fmt,
+    path::{Path, PathBuf},
+};
 
 use super::{FORMAT_VERSION, Follow, Recipe, Rows, Stamp, StampKind, Terrain, relative_path};
 use crate::{
@@ -54,6 +57,15 @@ pub struct Imported {
     pub range: [f64; 2],
     /// What was assumed, filled in or smoothed.
     pub notes: Vec<String>,
+}
+
+impl fmt::Display for Imported {
+    /// Its size and heights, and then each note on a line of its own.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { size: [width, depth], step: [across, along], range: [low, high], notes } = self;
+        write!(f, "{width} x {depth} samples, {across:.2} x {along:.2} m apart, from {low:.1} to {high:.1} m")?;
+        notes.iter().try_for_each(|note| write!(f, "\n{note}"))
+    }
 }
 
 impl Import {

@@ -296,11 +296,12 @@ impl Reader {
         }
         let before = self.recipe.layers.clone();
         self.read_item(&key, &Item::Value(value), OVERRIDE.into(), &|_| OVERRIDE.into())?;
-        // The biomes know a layer by its name.
-        let Recipe { layers, biomes, .. } = &mut self.recipe;
+        // Biomes and stamps know a layer by its name.
+        let Recipe { layers, biomes, stamps, .. } = &mut self.recipe;
         let is_of_one_layer = key.starts_with("layers.");
         for (old, new) in before.iter().zip(layers).filter(|(old, new)| is_of_one_layer && old.name != new.name) {
             biomes.iter_mut().for_each(|biome| biome.layers.rename(&old.name, Some(&new.name)));
+            stamps.rename_layer(&old.name, &new.name);
         }
         Ok(())
     }

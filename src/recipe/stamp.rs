@@ -7,7 +7,7 @@ use std::{
 
 use toml_edit::{Array, InlineTable};
 
-use super::{Choice, Layer, Setting, Slot, choice, schema::table};
+use super::{Choice, Layer, Setting, Slot, choice, normal_key, schema::table};
 use crate::{
     error::{Error, Result},
     heights::Reading,
@@ -120,6 +120,12 @@ impl Stamp {
         }
     }
 
+    /// Takes away its file, and the settings that go with that.
+    pub fn remove_file(&mut self) {
+        let Self { file, step, turn, rows, raw_size, big_endian, .. } = Self::default();
+        *self = Self { file, step, turn, rows, raw_size, big_endian, ..self.clone() };
+    }
+
     /// The settings that a world file states: those that say what and where it is, and any that are not the default.
     pub(super) fn stated_settings(&mut self) -> Vec<Setting<'_>> {
         let always: &[&str] = if self.points().is_empty() { &["kind"] } else { &["kind", "radius", "falloff"] };
@@ -174,6 +180,12 @@ impl Stamp {
 pub struct Stamps(Arc<Vec<Stamp>>);
 
 impl Stamps {
+    /// Has those that paint a layer go on painting it under a new name.
+    pub fn rename_layer(&mut self, old: &str, new: &str) {
+        let painting = self.iter_mut().filter(|stamp| stamp.kind == StampKind::Paint);
+        painting.filter(|stamp| normal_key(&stamp.layer) == normal_key(old)).for_each(|stamp| stamp.layer = new.into());
+    }
+
     /// The list on one line, as `--set stamps=` takes it.
     pub fn to_inline_toml(&self) -> String {
         let table = |stamp: &Stamp| -> InlineTable {

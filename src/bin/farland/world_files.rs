@@ -76,12 +76,8 @@ pub fn import(args: &ImportArgs, console: &Console) -> Result<()> {
         Some((Some(path), _)) => std::fs::read_to_string(&path).map_err(|cause| Error::Read { path, cause })?,
         Some((None, preset)) => format!("preset = {}\n", toml_edit::Value::from(&*preset.to_string_lossy())),
     };
+    imported.to_string().lines().for_each(console::note);
     let Imported { size, step, range, notes, .. } = imported;
-    console::note(&format!(
-        "{} x {} samples, {} x {} m apart, from {:.2} to {:.2} m",
-        size[0], size[1], step[0], step[1], range[0], range[1]
-    ));
-    notes.iter().for_each(|note| console::note(note));
     let report =
         json!({ "size": size, "step": step, "height_min_m": range[0], "height_max_m": range[1], "notes": notes });
     // A stamp is added to its own world's file with no more ado.

@@ -1,7 +1,10 @@
 //! The cases that time the frame after a sudden change, each beside the floor of a frame with none.
 
-use anyhow::Result;
-use farland::{Camera, Gpu, Quality, World, glam::DVec3};
+use anyhow::{Context, Result};
+use farland::{
+    Brush, Camera, Dab, Gpu, Quality, Style, World,
+    glam::{DVec3, Vec3Swizzles},
+};
 
 use super::{
     Case, Group,
@@ -13,6 +16,7 @@ const RUNS: u32 = 15;
 
 pub const HILLS: Group = &[
     ("still", |rig| still(rig.gpu()?, "hills")),
+    ("edit-stroke", |rig| stroke(rig.gpu()?, "hills")),
     ("turn", |rig| turns(rig.gpu()?, "hills")),
     ("teleport", |rig| teleports(rig.gpu()?, "hills")),
     ("drag", |rig| drag(rig.gpu()?, "hills", "terrain.height", 1000.0)),
@@ -37,6 +41,7 @@ pub const HILL_CITY: Group = &[
 
 pub const WILDS: Group = &[
     ("still-wilds", |rig| still(rig.gpu()?, "wilds")),
+    ("edit-stroke-wilds", |rig| stroke(rig.gpu()?, "wilds")),
     ("turn-wilds", |rig| turns(rig.gpu()?, "wilds")),
     ("drag-wilds", |rig| drag(rig.gpu()?, "wilds", "drainage.cut", 0.5)),
 ];
@@ -81,6 +86,17 @@ fn drag(gpu: &Gpu, preset: &str, key: &str, from: f64) -> Result<Box<dyn Case>> 
     let camera = world(preset, &[])?.start_camera();
     let shot = |run: u32| Ok((camera, world(preset, &[&format!("{key}={}", from * (1.0 + f64::from(run) / 1000.0))])?));
     frames(gpu, (0..RUNS).map(shot).collect::<Result<_>>()?).editing().warmed()
+}
+
+/// A brush of 60 m that raises the ground in view, a little further on in each frame.
+fn stroke(gpu: &Gpu, preset: &str) -> Result<Box<dyn Case>> {
+    let world = world(preset, &[])?;
+    let camera = world.start_camera();
+    let below_middle = camera.ray(1.0, 0.0, -0.5);
+    let start = world.cast_ray(camera.position, below_middle, 1e4, Style::Smooth).context("no ground is in view")?;
+    let place = |run: u32| (start.position + camera.axes()[0] * 12.0 * f64::from(run)).xz();
+    let dabs = (0..RUNS).map(|run| Dab::new(Brush::Raise, place(run).into(), 60.0).with_height(2.0));
+    frames(gpu, vec![(camera, world); RUNS as usize]).brushing(dabs.collect()).warmed()
 }
 
 /// From a new seed to a complete view.

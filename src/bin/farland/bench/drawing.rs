@@ -1,7 +1,11 @@
 //! The cases that time frames: a still block map, and flights.
 
 use anyhow::Result;
-use farland::{Camera, Gpu, Quality, Style, World, glam::DVec3};
+use farland::{
+    Camera, Gpu, Quality, Recipe, Style, World,
+    glam::DVec3,
+    recipe::{Stamp, StampKind},
+};
 
 use super::{
     Case, Group,
@@ -20,6 +24,7 @@ pub const FRAME: Group = &[
 pub const FLIGHTS: Group = &[
     ("fly-2km", |rig| flight(rig.gpu()?, "hills", Style::Blocks, FAR / 16.0, Quality::Low, size(rig.gpu()?))),
     ("fly-32km", |rig| flight(rig.gpu()?, "hills", Style::Blocks, FAR, Quality::Low, size(rig.gpu()?))),
+    ("fly-32km-stamped", |rig| flight_over(rig.gpu()?, stamped()?, Style::Blocks, FAR, Quality::Low, size(rig.gpu()?))),
 ];
 
 pub const SMOOTH_FLIGHTS: Group = &[
@@ -43,7 +48,25 @@ fn block_map(gpu: &Gpu, style: Style) -> Result<Box<dyn Case>> {
     Frames::new(gpu, vec![(camera, world); 15], settings, size(gpu)).warmed()
 }
 
-/// 100 m/s, 30 m above the ground, looking level and turning through 180 degrees.
+/// `hills` with 10,000 stamps of five kinds, on a square of 10 km that starts 8 km east of the origin.
+fn stamped() -> Result<World> {
+    use StampKind::*;
+    let mut recipe = Recipe::preset("hills")?;
+    let stamp = |index: u32| {
+        let at = [8000.0 + f64::from(index % 100) * 100.0, f64::from(index / 100) * 100.0];
+        let mut stamp = Stamp::disc([Flatten, Raise, Paint, Clear, Lake][index as usize % 5], at, 25.0, 20.0);
+        match stamp.kind {
+            Flatten | Lake => stamp.height = Some(300.0),
+            Raise => stamp.height = Some(10.0),
+            Paint => stamp.layer = recipe.layers[0].name.clone(),
+            _ => {}
+        }
+        stamp
+    };
+    recipe.stamps = (0..10_000).map(stamp).collect();
+    Ok(World::new(recipe)?)
+}
+
 fn flight(
     gpu: &Gpu,
     preset: &str,
@@ -52,7 +75,18 @@ fn flight(
     quality: Quality,
     size: [u32; 2],
 ) -> Result<Box<dyn Case>> {
-    let world = world(preset, &[])?;
+    flight_over(gpu, world(preset, &[])?, style, view_distance, quality, size)
+}
+
+/// 100 m/s, 30 m above the ground, looking level and turning through 180 degrees.
+fn flight_over(
+    gpu: &Gpu,
+    world: World,
+    style: Style,
+    view_distance: f64,
+    quality: Quality,
+    size: [u32; 2],
+) -> Result<Box<dyn Case>> {
     // Finding the path plans its land, which the flight must do for itself.
     let flown = World::new(world.recipe().clone())?;
     let mut camera = Camera { pitch: 0.0, fov: 60.0, ..world.start_camera() };

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use anyhow::{Result, ensure};
-use farland::{Camera, Gpu, Photographer, Quality, Settings, Shot, Stats, World, city::Car};
+use farland::{Camera, Dab, Gpu, Photographer, Quality, Settings, Shot, Stats, World, city::Car};
 use serde_json::{Value, json};
 
 use super::Case;
@@ -30,6 +30,8 @@ pub struct Frames {
     loads: bool,
     /// The last frame's world, if making each frame's from it is part of the work.
     edited: Option<World>,
+    /// What is done to that world for each frame.
+    dabs: Vec<Dab>,
     seen: Vec<Stats>,
 }
 
@@ -43,6 +45,7 @@ impl Frames {
             size,
             loads: false,
             edited: None,
+            dabs: Vec::new(),
             seen: Vec::new(),
         }
     }
@@ -53,6 +56,10 @@ impl Frames {
 
     pub fn editing(self) -> Self {
         Self { edited: Some(self.shots[0].1.clone()), ..self }
+    }
+
+    pub fn brushing(self, dabs: Vec<Dab>) -> Self {
+        Self { dabs, ..self.editing() }
     }
 
     pub fn loading(self) -> Self {
@@ -70,7 +77,12 @@ impl Frames {
     fn draw(&mut self, index: usize, load: bool) -> Result<Stats> {
         let (camera, world) = &self.shots[index];
         if let Some(edited) = &mut self.edited {
-            *edited = edited.with_recipe(world.recipe().clone())?;
+            let mut recipe = world.recipe().clone();
+            if let Some(dab) = self.dabs.get(index) {
+                recipe.strokes = edited.recipe().strokes.clone();
+                edited.brush(dab, &mut recipe.strokes)?;
+            }
+            *edited = edited.with_recipe(recipe)?;
         }
         let world = self.edited.as_ref().unwrap_or(world);
         let shot = Shot::new(world, *camera, self.size, &self.settings).with_car(self.cars.get(index));

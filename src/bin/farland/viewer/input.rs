@@ -22,9 +22,13 @@ pub struct Input {
     has_command_key: bool,
     /// Whether the mouse only looks around.
     pub is_captured: bool,
+    /// Whether the left button works a brush, and so does not look around.
+    pub has_brush: bool,
     cursor: Option<DVec2>,
     /// How far the mouse has moved since a button went down on the world.
     dragged: Option<f64>,
+    /// Whether the last button to go down was the middle one.
+    is_panning: bool,
     look: DVec2,
     wheel: f64,
 }
@@ -39,6 +43,8 @@ pub struct Intent {
     pub arrows: DVec2,
     /// Pixels of mouse motion.
     pub look: DVec2,
+    /// Whether that motion was a drag with the middle button.
+    pub is_panning: bool,
     /// Notches of the wheel.
     pub wheel: f64,
     pub hurry: bool,
@@ -56,7 +62,11 @@ impl Input {
             WindowEvent::ModifiersChanged(modifiers) => {
                 self.has_command_key = modifiers.state().control_key() || modifiers.state().super_key()
             }
-            WindowEvent::MouseInput { state, .. } if state.is_pressed() => self.dragged = (!is_taken).then_some(0.0),
+            WindowEvent::MouseInput { state, button, .. } if state.is_pressed() => {
+                let is_brushing = self.has_brush && *button == MouseButton::Left;
+                self.dragged = (!is_taken && !is_brushing).then_some(0.0);
+                self.is_panning = *button == MouseButton::Middle;
+            }
             WindowEvent::MouseInput { button, .. } => {
                 self.is_captured ^=
                     self.dragged.take().is_some_and(|moved| moved < CLICK_SLOP) && *button == MouseButton::Left;
@@ -112,6 +122,7 @@ impl Input {
             arrows: DVec2::new(axis(&[ArrowLeft], &[ArrowRight]), axis(&[ArrowDown], &[ArrowUp])),
             hurry: is_down(&[ShiftLeft, ShiftRight]),
             look: self.look,
+            is_panning: self.is_panning,
             wheel: self.wheel,
         };
         self.look = DVec2::ZERO;
@@ -134,6 +145,17 @@ mod tests {
         assert_eq!([input.take_intent().walk, input.take_intent().walk], [DVec2::ONE, DVec2::Y]);
         input.handle(&WindowEvent::Focused(false), false);
         assert_eq!((input.take_intent().walk, input.is_captured), (DVec2::ZERO, false));
+    }
+
+    #[test]
+    fn only_a_middle_drag_pans() {
+        let device_id = winit::event::DeviceId::dummy();
+        for (button, pans) in [(MouseButton::Middle, true), (MouseButton::Left, false)] {
+            let mut input = Input::default();
+            let state = winit::event::ElementState::Pressed;
+            input.handle(&WindowEvent::MouseInput { device_id, state, button }, false);
+            assert_eq!(input.take_intent().is_panning, pans);
+        }
     }
 
     #[test]

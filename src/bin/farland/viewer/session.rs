@@ -7,7 +7,7 @@ use std::{
 
 use farland::{
     Camera, Error, Export, Gpu, Photographer, Renderer, Result, Sampler, Settings, Shot,
-    glam::{DVec2, DVec3, Vec3Swizzles},
+    glam::{DVec2, DVec3},
     recipe::Choice,
 };
 use serde_json::{Value, json};
@@ -88,16 +88,22 @@ impl Session {
             let outcome = self.obey(action, ui.ctx(), gpu);
             self.tell(outcome);
         }
+        self.input.has_brush = self.panel.has_brush();
+        // Orbiting and brushing are done by dragging, so the cursor stays free.
+        self.input.is_captured &= self.model.motion.mode != Mode::Orbit && !self.input.has_brush;
         self.hidden = self.panel.width() / ui.ctx().content_rect().width();
         let is_due = self.last_poll.elapsed() > FILE_POLL;
         if is_due {
             self.last_poll = Instant::now();
             let outcome = self.model.document.reload_if_changed();
             self.tell(outcome);
+            let outcome = self.model.document.reload_changed_inputs();
+            self.tell(outcome);
         }
         let is_editing = ui.input(|input| input.pointer.any_down()) || ui.ctx().text_edit_focused();
         self.commit(is_editing);
-        if is_due || !is_editing {
+        // Writing all the strokes takes too long to do in the middle of one.
+        if !is_editing || is_due && !self.input.has_brush {
             let outcome = self.model.document.update_rescue().map(|()| None);
             self.tell(outcome);
         }
@@ -107,10 +113,8 @@ impl Session {
         {
             self.panel.say(task.finish().map_err(|error| error.to_string()));
         }
-        let world = self.model.document.world();
-        let centre = self.model.motion.camera.position.xz() / world.recipe().blocks.spacing;
-        if let Some(survey) =
-            self.panel.minimap_step(world).and_then(|step| self.survey_maker.update(world, centre, step))
+        if let Some((centre, step)) = self.panel.minimap_wants(&self.model)
+            && let Some(survey) = self.survey_maker.update(self.model.document.world(), centre, step)
         {
             self.panel.take_survey(ui.ctx(), survey);
         }
@@ -140,11 +144,18 @@ impl Session {
         Ok(match action {
             Action::Open(name) => {
                 let rescued = document.load(&name)?;
-                self.commit(false);
-                let Model { document, motion, .. } = &mut self.model;
-                *motion = Motion::new(document.world().start_camera(), document.world());
-                start_driving(motion, document);
+                self.start_over();
                 rescued
+            }
+            Action::Import(file, Some((at, radius))) => {
+                let imported = document.add_heightmap(&file, at, radius)?;
+                self.panel.choose_stamp(document.draft.stamps.len() - 1);
+                Some(imported.to_string())
+            }
+            Action::Import(file, None) => {
+                let (imported, rescued) = document.import(&file)?;
+                self.start_over();
+                Some([imported.to_string()].into_iter().chain(rescued).collect::<Vec<_>>().join("\n"))
             }
             Action::Save(path) => document.save(&path).map(|()| Some(format!("saved {}", path.display())))?,
             Action::SaveAndClose(path) => {
@@ -165,6 +176,7 @@ impl Session {
                 let camera = Camera { position: DVec3::new(place.x, y, place.y), ..motion.camera };
                 camera.check()?;
                 motion.camera = camera;
+                motion.orbit.iter_mut().for_each(|orbit| orbit.move_to(place, document.world(), settings.style));
                 motion.set_mode(mode, document.world(), settings.style);
                 None
             }
@@ -193,6 +205,14 @@ impl Session {
             }
             Action::Export(export, folder) => self.start_export(export, folder, gpu).map(|()| None)?,
         })
+    }
+
+    /// Shows a world that has just been opened from its own first camera.
+    fn start_over(&mut self) {
+        self.commit(false);
+        let Model { document, motion, .. } = &mut self.model;
+        *motion = Motion::new(document.world().start_camera(), document.world());
+        start_driving(motion, document);
     }
 
     fn start_export(&mut self, export: Export, folder: PathBuf, gpu: &Gpu) -> Result<()> {

@@ -1,18 +1,18 @@
 //! The world being edited: its history, its file, and the last version of it that was valid.
 
 mod changes;
+mod inputs;
 #[cfg(test)]
 mod tests;
 
 use std::{
+    collections::HashMap,
     fs,
     path::{Path, PathBuf},
+    time::SystemTime,
 };
 
-use farland::{
-    Error, Recipe, Result, World,
-    recipe::{Choice, Import, Imported},
-};
+use farland::{Error, Recipe, Result, World, recipe::Choice};
 
 use self::changes::changes;
 use super::{maker::WorldMaker, rescue::Rescue};
@@ -46,6 +46,10 @@ pub struct Document {
     rescued: Option<Recipe>,
     /// The last draft whose files could not be used, and why. They are not read again for every frame.
     unreadable: Option<(Recipe, String)>,
+    /// When each file that the world names was last changed.
+    input_times: HashMap<PathBuf, Option<SystemTime>>,
+    /// Until it is saved, a world that was made of a heightmap goes by that file's name.
+    imported_from: Option<PathBuf>,
 }
 
 impl Document {
@@ -73,6 +77,8 @@ impl Document {
             rescue: Rescue::default(),
             rescued: None,
             unreadable: None,
+            input_times: HashMap::new(),
+            imported_from: None,
         })
     }
 
@@ -96,7 +102,7 @@ impl Document {
     }
 
     pub fn name(&self) -> String {
-        self.source.name().display().to_string()
+        self.imported_from.clone().unwrap_or_else(|| self.source.name()).display().to_string()
     }
 
     pub fn path(&self) -> Option<PathBuf> {
@@ -184,13 +190,12 @@ impl Document {
         self.source = opened.source;
         self.file_text = opened.file_text;
         self.file_problem = None;
+        self.imported_from = None;
         Ok(rescued)
     }
 
     /// Follows the file if something else has changed it, and says so.
     pub fn reload_if_changed(&mut self) -> Result<Option<String>> {
-        // A texture or a model may have been mended too.
-        self.unreadable = None;
         let Some(text) = self.path().map(|path| fs::read_to_string(path).ok()) else { return Ok(None) };
         // An editor may empty a file before it writes it.
         if text == self.file_text && text.is_some() || text.as_ref().is_some_and(String::is_empty) {
@@ -211,23 +216,6 @@ impl Document {
     /// The present file's text with the changes made, or a new file's.
     fn text_of(&self, recipe: &Recipe) -> Result<String> {
         self.file_text.as_ref().map_or_else(|| Ok(recipe.to_toml()), |text| recipe.update_toml(text))
-    }
-
-    /// Puts a heightmap in the world: as a stamp of some radius at a place, or else as all of its ground.
-    pub fn import(&mut self, file: &Path, place: Option<([f64; 2], f64)>) -> Result<Imported> {
-        let import = Import::new(file);
-        let mut recipe = self.draft.clone();
-        let imported = match place {
-            Some((at, radius)) => import.add_stamp(&mut recipe, &self.folder(), at, Some(radius))?,
-            None => {
-                let imported;
-                (recipe, imported) = import.new_world(&self.folder())?;
-                imported
-            }
-        };
-        World::check(&recipe)?;
-        self.draft = recipe;
-        Ok(imported)
     }
 
     pub fn save(&mut self, path: &Path) -> Result<()> {
@@ -254,6 +242,7 @@ impl Document {
         self.valid = recipe;
         self.file_text = Some(text);
         self.file_problem = None;
+        self.imported_from = None;
         self.source = WorldArgs { world: Some(path), ..WorldArgs::default() };
         Ok(())
     }

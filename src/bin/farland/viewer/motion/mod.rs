@@ -1,4 +1,7 @@
-//! Flying, walking and driving.
+//! Flying, walking and driving, and the choice between those and orbiting.
+
+#[cfg(test)]
+mod tests;
 
 use std::f64::consts::TAU;
 
@@ -8,7 +11,10 @@ use farland::{
     glam::{DVec2, DVec3, Vec3Swizzles},
 };
 
-use super::input::Intent;
+use super::{
+    input::Intent,
+    orbit::{Orbit, Picture},
+};
 
 pub const SPEEDS: std::ops::RangeInclusive<f64> = 1.0..=20_000.0;
 const DEGREES_PER_PIXEL: f64 = 0.13;
@@ -34,11 +40,12 @@ pub enum Mode {
     Fly,
     Walk,
     Drive,
+    Orbit,
 }
 
 impl Mode {
     pub fn name(self) -> &'static str {
-        ["fly", "walk", "drive"][self as usize]
+        ["fly", "walk", "drive", "orbit"][self as usize]
     }
 }
 
@@ -49,6 +56,9 @@ pub struct Motion {
     pub speed: f64,
     pub car: Option<Car>,
     pub autopilot: Option<Autopilot>,
+    /// Only in that mode.
+    pub orbit: Option<Orbit>,
+    pub picture: Picture,
     feet: f64,
     climb: f64,
 }
@@ -57,7 +67,17 @@ impl Motion {
     pub fn new(camera: Camera, world: &World) -> Self {
         let speed =
             world.recipe().terrain.size.map_or(60.0, |size| (f64::from(size[0].max(size[1])) / 8.0).clamp(10.0, 300.0));
-        Self { camera, mode: Mode::Fly, speed, car: None, autopilot: None, feet: 0.0, climb: 0.0 }
+        Self {
+            camera,
+            mode: Mode::Fly,
+            speed,
+            car: None,
+            autopilot: None,
+            orbit: None,
+            picture: Picture::default(),
+            feet: 0.0,
+            climb: 0.0,
+        }
     }
 
     pub fn set_mode(&mut self, mode: Mode, world: &World, style: Style) {
@@ -79,9 +99,23 @@ impl Motion {
                 self.climb = 0.0;
                 self.camera.position = DVec3::new(at.x, self.feet + EYE_HEIGHT, at.y);
             }
+            (Mode::Orbit, _) if self.orbit.is_none() => {
+                self.orbit = Some(Orbit::new(&self.camera, self.picture, world, style))
+            }
             _ => {}
         }
+        self.orbit.take_if(|_| mode != Mode::Orbit);
         self.mode = mode;
+    }
+
+    /// Where the user is: the point that is orbited, or the camera.
+    pub fn focus(&self) -> DVec2 {
+        self.orbit.map_or(self.camera.position, |orbit| orbit.pivot).xz()
+    }
+
+    pub fn frame_world(&mut self, world: &World, style: Style) {
+        self.orbit = Some(Orbit::framing(self.focus(), &self.camera, self.picture, world, style));
+        self.mode = Mode::Orbit;
     }
 
     pub fn toggle_autopilot(&mut self, world: &World, style: Style) {
@@ -110,6 +144,8 @@ impl Motion {
             let by_hand = Controls { throttle: keys.y, steering: keys.x };
             car.drive(city, seconds, |car| self.autopilot.as_mut().map_or(by_hand, |pilot| pilot.controls(city, car)));
             self.camera = car.chase_camera(self.camera.fov);
+        } else if let Some(orbit) = &mut self.orbit {
+            orbit.advance(&mut self.camera, self.picture, world, style, intent, seconds);
         } else {
             let turn = intent.look * DVec2::new(1.0, -1.0) * DEGREES_PER_PIXEL
                 + intent.arrows * ARROW_DEGREES_PER_SECOND * seconds;
@@ -189,8 +225,13 @@ fn lowest_flight(world: &World, style: Style, position: DVec3) -> f64 {
     if let Some(deck) = deck.filter(|deck| (deck - 1.0..deck + TUNNEL_HEADROOM).contains(&position.y)) {
         return deck + FLYING_CLEARANCE;
     }
+    clear_of_ground(world, style, position.xz())
+}
+
+/// The height that is just over the ground round a place.
+pub fn clear_of_ground(world: &World, style: Style, place: DVec2) -> f64 {
     let around = [DVec2::ZERO, DVec2::ONE, DVec2::NEG_ONE, DVec2::new(1.0, -1.0), DVec2::new(-1.0, 1.0)];
-    let grounds = around.map(|toward| position.xz() + toward * SHOULDERS).map(|at| world.ground_at(at.x, at.y, style));
+    let grounds = around.map(|toward| place + toward * SHOULDERS).map(|at| world.ground_at(at.x, at.y, style));
     grounds.into_iter().flatten().fold(f64::MIN, f64::max) + FLYING_CLEARANCE
 }
 
@@ -206,95 +247,4 @@ fn floor(world: &World, style: Style, at: DVec2, near: f64) -> Option<f64> {
 fn is_indoors(world: &World, at: DVec2) -> bool {
     let buildings = world.city().map(|city| city.buildings(city.lot_at(at)));
     buildings.iter().flatten().any(|building| building.local(at).abs().cmplt(building.half).all())
-}
-
-#[cfg(test)]
-mod tests {
-    use farland::Recipe;
-
-    use super::*;
-
-    fn walker(preset: &str, overrides: &[&str], at: [f64; 3], yaw: f64) -> (World, Motion) {
-        let world = World::new(Recipe::open(preset, overrides).unwrap()).unwrap();
-        let mut motion = Motion::new(Camera { position: at.into(), yaw, pitch: 0.0, fov: 60.0 }, &world);
-        motion.set_mode(Mode::Walk, &world, Style::Blocks);
-        (world, motion)
-    }
-
-    fn walk(world: &World, motion: &mut Motion, ahead: f64, seconds: f64) {
-        motion.advance(world, Style::Blocks, Intent { walk: DVec2::Y * ahead, ..Intent::default() }, seconds);
-    }
-
-    #[test]
-    fn a_walker_steps_up_single_blocks_and_falls_down_them() {
-        // The known row: 6 7 8 8 8 7 6 5 4 4 4 4.
-        let (world, mut motion) = walker("unity-blocks", &[], [0.0, 50.0, 3.0], 90.0);
-        walk(&world, &mut motion, 1.0, 3.0 / WALKING);
-        assert_eq!(motion.feet, 8.0);
-        walk(&world, &mut motion, 1.0, 7.0 / WALKING);
-        walk(&world, &mut motion, 0.0, 1.0);
-        assert!((motion.camera.position - DVec3::new(10.0, 4.0 + EYE_HEIGHT, 3.0)).length() < 1e-6);
-    }
-
-    #[test]
-    fn a_walker_starts_on_a_lakes_shore_and_swims_at_its_level() {
-        let world = World::new(Recipe::preset("wilds").unwrap()).unwrap();
-        // A lake lies round here.
-        let corner = DVec2::new(-10880.0, 1920.0) - 1000.0;
-        let places =
-            (0..10_000).map(|index| DVec2::new(f64::from(index % 100), f64::from(index / 100)) * 20.0 + corner);
-        let sea = world.water_level().unwrap() as f32;
-        let depth = |at: &DVec2| {
-            world
-                .water_at(at.x, at.y)
-                .filter(|&level| level > sea)
-                .map_or(0.0, |level| level - world.height_at(at.x, at.y))
-        };
-        let deepest = places.max_by(|a, b| depth(a).total_cmp(&depth(b))).unwrap();
-        assert!(depth(&deepest) > 3.0);
-        let surface = world.water_surface_at(deepest.x, deepest.y, Style::Blocks).unwrap();
-
-        let (world, mut motion) = walker("wilds", &[], [deepest.x, 3000.0, deepest.y], 0.0);
-        assert!(motion.mode == Mode::Walk && motion.camera.position.xz().distance(deepest) > 5.0);
-        motion.camera.position = DVec3::new(deepest.x, surface + 5.0, deepest.y);
-        motion.feet = surface + 5.0 - EYE_HEIGHT;
-        walk(&world, &mut motion, 0.0, 3.0);
-        assert!((0.1..1.0).contains(&(motion.camera.position.y - surface)), "{}", motion.camera.position);
-    }
-
-    #[test]
-    fn cliffs_buildings_and_the_edge_of_the_map_stop_a_walker() {
-        let (world, mut motion) = walker("unity-blocks", &["terrain.height=100"], [0.0, 500.0, 3.0], 90.0);
-        walk(&world, &mut motion, 1.0, 2.0);
-        assert!(motion.camera.position.x < 0.5);
-        walk(&world, &mut motion, -1.0, 2.0);
-        assert!(motion.camera.position.x >= 0.0);
-        for yaw in [10.0, 80.0, 200.0, 290.0] {
-            let (world, mut motion) = walker("city", &[], [60.0, 2.0, 20.0], yaw);
-            for _ in 0..100 {
-                walk(&world, &mut motion, 1.0, 0.1);
-                assert!(!is_indoors(&world, motion.camera.position.xz()));
-            }
-        }
-    }
-
-    #[test]
-    fn flying_stays_over_the_ground_and_walking_starts_on_land() {
-        for (preset, style) in [("hills", Style::Blocks), ("island", Style::Smooth), ("city", Style::Blocks)] {
-            let world = World::new(Recipe::preset(preset).unwrap()).unwrap();
-            let mut motion = Motion::new(Camera { pitch: -60.0, ..world.start_camera() }, &world);
-            for _ in 0..300 {
-                motion.advance(&world, style, Intent { walk: DVec2::Y, ..Intent::default() }, 0.1);
-                let at = motion.camera.position;
-                assert!(at.y > world.ground_at(at.x, at.z, style).unwrap() + 0.4, "{preset} at {at}");
-            }
-        }
-        let (world, motion) = walker("island", &[], [3000.0, 200.0, 500.0], 0.0);
-        let at = motion.camera.position;
-        assert!(
-            motion.mode == Mode::Walk
-                && f64::from(world.block_height_at(at.x, at.z)) >= world.water_level().unwrap().round()
-        );
-        assert_eq!(walker("plain", &["water.level=2"], [0.0, 1500.0, 0.0], 0.0).1.mode, Mode::Fly);
-    }
 }
