@@ -20,7 +20,7 @@ use crate::{
 const CORNER: f64 = 0.71;
 /// A stamp steepens the land on the levels where it is this many cells deep.
 const STEEPENED_CELLS: f64 = 2.0;
-/// That of the steepest ranges. A lift of twice as many model metres gets it.
+/// That of the steepest ranges. A lift of five times as many model metres gets it.
 const STEEPEST: i32 = 550;
 
 /// How far inside a stamp each node's cell reaches. Water runs only to a node that has no more.
@@ -81,7 +81,7 @@ impl Drainage {
     pub(super) fn steepen(&self, nodes: &mut Nodes) {
         for (at, height) in self.lifts(nodes, -STEEPENED_CELLS) {
             let node = nodes.get(at);
-            let steepness = log(((height - node.height) / METRE / 2).clamp(1, STEEPEST));
+            let steepness = log(((height - node.height) / METRE / 5).clamp(1, STEEPEST));
             nodes.set(at, Node { steepness: node.steepness.max(steepness), ..node });
         }
     }

@@ -18,6 +18,11 @@ const DETAIL_CELLS: f64 = 1.7;
 const FINEST_DETAIL: f64 = 3.0;
 /// At full detail, on a slope of 1 in 1, they span this many of the file's steps from the lowest to the highest.
 const DETAIL_HEIGHT: f64 = 0.9;
+/// Loosening noise has bumps this share of the file's width apart. At its fullest it spans this share of the width
+/// sideways, and this share of each height.
+const LOOSE_BUMPS: f64 = 0.14;
+const LOOSE_BEND: f64 = 0.13;
+const LOOSE_HEIGHT: f64 = 1.1;
 
 pub(super) struct Picture {
     map: Arc<Heightmap>,
@@ -33,6 +38,8 @@ pub(super) struct Picture {
     pub metres: [f64; 2],
     /// The noise, and its height on a slope of 1 in 1.
     detail: Option<(Field, f64)>,
+    /// The noises along x, along z and upward, and how far each reaches.
+    loosening: Option<[(Field, f64); 3]>,
 }
 
 impl Picture {
@@ -55,7 +62,11 @@ impl Picture {
         let is_centred = !stamp.points().is_empty();
         let [sine, cosine] = sine_and_cosine(stamp.turn);
         let detail = (stamp.detail > 0.0).then(|| detail_noise(recipe, step.max_element())).transpose()?;
+        let is_loose = stamp.looseness > 0.0 && stamp.before_drainage && recipe.is_drained();
+        let loosening =
+            is_loose.then(|| loosening(recipe, (cells * step).max_element(), stamp.looseness)).transpose()?;
         Ok(Self {
+            loosening,
             anchor: if is_centred { stamp.at.map_or(first.midpoint(last), DVec2::from) } else { DVec2::ZERO },
             anchor_sample: if is_centred { cells / 2.0 } else { DVec2::ZERO },
             step,
@@ -75,14 +86,20 @@ impl Picture {
         let is_coarse = lattice.sampling == Sampling::Coarse;
         let samples_per_step = if is_coarse { (lattice.step() / self.step.max_element()) as u32 } else { 1 };
         let level = samples_per_step.max(1).ilog2().min(self.map.levels() - 1);
-        let mut noise = Vec::new();
-        if let Some((field, _)) = self.detail.as_ref().filter(|_| level == 0) {
+        let noise = |(field, reach): &(Field, f64)| {
             let grid = lattice.grid;
             let detail = if is_coarse { field.detail_at(grid.step) } else { field.full_detail };
-            noise.resize(grid.count(), 0);
-            field.base_of_grid(grid, detail, Channels { value: &mut noise, ..Channels::default() });
+            let mut values = vec![0; grid.count()];
+            field.base_of_grid(grid, detail, Channels { value: &mut values, ..Channels::default() });
+            values.into_iter().map(|value| (f64::from(value) / f64::from(VALUE_ONE) - 0.5) * reach).collect()
+        };
+        Reader {
+            picture: self,
+            cursor: self.map.cursor(level),
+            shrink: 1.0 / f64::from(1 << level),
+            detail: self.detail.as_ref().filter(|_| level == 0).map(noise),
+            loosening: self.loosening.as_ref().map(|noises| noises.each_ref().map(noise)),
         }
-        Reader { picture: self, cursor: self.map.cursor(level), shrink: 1.0 / f64::from(1 << level), noise }
     }
 }
 
@@ -105,14 +122,24 @@ fn detail_noise(recipe: &Recipe, step: f64) -> Result<Field> {
     Field::of_noise(recipe, 3, Terrain { scale: 1.0 / broadest, octaves, lacunarity: 1.97, ..Terrain::default() })
 }
 
+/// For a file that is `width` metres wide.
+fn loosening(recipe: &Recipe, width: f64, looseness: f64) -> Result<[(Field, f64); 3]> {
+    let scale = recipe.blocks.spacing / (width * LOOSE_BUMPS).max(1.0);
+    let noise =
+        |stream| Field::of_noise(recipe, stream, Terrain { scale, octaves: 7, gain: 0.56, ..Terrain::default() });
+    let bend = looseness * LOOSE_BEND * width;
+    Ok([(noise(4)?, bend), (noise(5)?, bend), (noise(6)?, looseness * LOOSE_HEIGHT)])
+}
+
 /// Reads a picture at the samples of one lattice.
 pub(super) struct Reader<'a> {
     picture: &'a Picture,
     cursor: Cursor<'a>,
     /// The samples of its level to one of the file's.
     shrink: f64,
-    /// The detail at each sample of the lattice, if it has any.
-    noise: Vec<i32>,
+    /// The picture's noises at each sample of the lattice.
+    detail: Option<Vec<f64>>,
+    loosening: Option<[Vec<f64>; 3]>,
 }
 
 impl Reader<'_> {
@@ -148,12 +175,19 @@ impl Reader<'_> {
     /// The height at the lattice's sample `index`, which lies at `point`. The file's edges run on outward.
     pub fn metres(&mut self, index: usize, point: DVec2) -> f64 {
         let picture = self.picture;
-        let place = self.place(point);
+        let [east, south, up] =
+            self.loosening.as_ref().map_or([0.0; 3], |noises| noises.each_ref().map(|all| all[index]));
+        let place = self.place(point + DVec2::new(east, south));
         let mut metres = picture.meaning(self.number(place));
-        if let Some(((_, height), &noise)) = picture.detail.as_ref().zip(self.noise.get(index)) {
-            metres += height * self.slope(place).min(1.0) * (f64::from(noise) / f64::from(VALUE_ONE) - 0.5);
+        // The highest ground varies least, so that none passes the summit.
+        let [low, high] = picture.metres;
+        if up != 0.0 && high > low {
+            metres += up * (metres - low) * (high - metres) / (high - low);
         }
-        metres.clamp(picture.metres[0], picture.metres[1])
+        if let Some(roughness) = self.detail.as_ref().map(|all| all[index]) {
+            metres += roughness * self.slope(place).min(1.0);
+        }
+        metres.clamp(low, high)
     }
 
     /// In metres per metre, blended from that at the cell's four corners.

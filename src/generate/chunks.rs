@@ -212,8 +212,8 @@ impl ChunkPool {
 
     fn keep_ribbons(&mut self, requests: &[Request], plans: &ChunkPlans) {
         let world = self.stages.world();
+        self.ribbons.resize(if self.room.waters { self.slots.count } else { 0 }, Vec::new());
         let Some(drainage) = world.drainage() else { return };
-        self.ribbons.resize(self.slots.count, Vec::new());
         for &Request { key, slot, .. } in requests {
             self.ribbons[slot as usize] =
                 plans.0[&self.room.shape.sample_grid(key)].ribbons(world, drainage, self.room.shape, key);

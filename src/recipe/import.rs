@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{FORMAT_VERSION, Follow, Recipe, Rows, Stamp, StampKind, Terrain, relative_path};
+use super::{FORMAT_VERSION, Follow, Layer, Material, Recipe, Rows, Stamp, StampKind, Terrain, relative_path};
 use crate::{
     error::{Error, Result},
     heights::{Heightmap, Numbers},
@@ -16,10 +16,14 @@ const TEMPLATE: &str = include_str!("presets/import.toml");
 /// A file that does not say how high it is gets this share of its width, up to these metres.
 const USUAL_STEEPNESS: f64 = 1.0 / 12.0;
 const USUAL_SUMMIT: f64 = 3000.0;
+/// In metres: what `terrain.size` holds.
+const WIDEST_MAP: f64 = 999_999.0;
 /// Surveys give the sea a height of 0, so its level must be a little more.
 const SURVEYED_SEA: f64 = 0.5;
 /// Drainage takes the land's features to be this share of its width.
 const FEATURE_SHARE: f64 = 0.25;
+/// A file of codes may be a sketch.
+const SKETCH_LOOSENESS: f64 = 0.6;
 /// Of a stamp's reach.
 const SOFT_EDGE: f64 = 0.35;
 
@@ -94,10 +98,20 @@ impl Import {
         let mut recipe = Recipe::parse(&Self::template())?;
         let height = recipe.terrain.height;
         let imported = self.replace_ground(&mut recipe, folder)?;
-        let in_same_metres = |share: f64| in_thousandths(share * height / recipe.terrain.height);
+        let in_same_metres = |share: f64| in_digits(share * height / recipe.terrain.height, 3);
         for layer in &mut recipe.layers {
             layer.up_to = layer.up_to.map(|share| in_same_metres(share).min(60.0));
             layer.conifer_line = if layer.trees > 0.0 { in_same_metres(layer.conifer_line).min(180.0) } else { 1.0 };
+        }
+        // A survey's sea has no depth to give it its colour, and a ragged shore would reach all over it.
+        if self.sea.is_none() && recipe.water.level == Some(in_digits(SURVEYED_SEA / recipe.terrain.height, 9)) {
+            recipe.terrain.blend = in_digits(SURVEYED_SEA / 20.0 / recipe.terrain.height, 3);
+            let color = recipe.water.color;
+            let above_water = Some(-SURVEYED_SEA / 2.0);
+            recipe.layers.insert(
+                0,
+                Layer { name: "seabed".into(), color, above_water, material: Material::Sand, ..Layer::default() },
+            );
         }
         Ok((recipe, imported))
     }
@@ -114,23 +128,30 @@ impl Import {
         let [low, high] = imported.range;
         let extent = [0, 1].map(|axis| f64::from(imported.size[axis] - 1) * imported.step[axis]);
         let width = extent[0].max(extent[1]);
+        if width >= WIDEST_MAP {
+            let file = self.file.display();
+            return Err(Error::Input(format!(
+                "{file} would be {width} m wide, and a map is under {WIDEST_MAP}; use a smaller --step"
+            )));
+        }
         // Biomes' layers are written for their own world's height.
         let least_height = if recipe.biomes.is_empty() { 0.01 } else { recipe.terrain.height };
         let height = ((high.max(-low) * 100.0).ceil() / 100.0).max(least_height);
         recipe.terrain = Terrain {
             size: Some(extent.map(|metres| (metres.ceil() as u32).saturating_add(1))),
-            scale: 1.0 / (width * FEATURE_SHARE).round().max(1.0),
+            scale: in_digits(1.0 / (width * FEATURE_SHARE).max(1.0), 3),
             height,
             blend: recipe.terrain.blend,
             ..Terrain::default()
         };
         recipe.drainage.follow = Follow::Heights;
-        recipe.water.level = sea.map(|metres| metres / height);
+        recipe.water.level = sea.map(|metres| in_digits(metres / height, 9));
         recipe.blocks = Default::default();
         recipe.blocks.depth = (low - (high - low) / 50.0 - 1.0).floor().max(-30_000.0) as i32;
         recipe.city.enabled = false;
         recipe.view.distance = recipe.view.distance.max(2.0 * width.ceil()).min(262_144.0);
-        recipe.stamps.insert(0, Stamp { before_drainage: true, ..stamp });
+        let looseness = if stamp.heights.is_some() { SKETCH_LOOSENESS } else { 0.0 };
+        recipe.stamps.insert(0, Stamp { before_drainage: true, looseness, ..stamp });
         Ok(imported)
     }
 
@@ -141,10 +162,10 @@ impl Import {
         let reach =
             (0..2).map(|axis| f64::from(imported.size[axis] - 1) * imported.step[axis] / 2.0).fold(f64::MAX, f64::min);
         let reach = radius.unwrap_or(reach);
-        let falloff = in_thousandths(reach * SOFT_EDGE);
+        let falloff = in_digits(reach * SOFT_EDGE, 3);
         recipe.stamps.push(Stamp {
             at: Some(at),
-            radius: in_thousandths(reach - falloff),
+            radius: in_digits(reach - falloff, 9),
             falloff,
             add: stamp.heights.is_some(),
             // With none, it follows the stamp's size.
@@ -212,8 +233,9 @@ impl Recipe {
     }
 }
 
-fn in_thousandths(number: f64) -> f64 {
-    (number * 1000.0).round() / 1000.0
+/// Rounded to some significant digits, so that the world file is easy to read.
+fn in_digits(number: f64, digits: usize) -> f64 {
+    format!("{number:.*e}", digits - 1).parse().expect("it was just printed")
 }
 
 /// What the `meta.json` of an export says of one of its files.

@@ -85,6 +85,8 @@ table! {
         add: bool = false, Flag;
         /// How much roughness is added to slopes, finer than the file's samples.
         detail: f64 = 0.0, Number(0, 1, "");
+        /// Where it guides the drainage: how far noise bends its lines and varies its heights, as a sketch needs.
+        looseness: f64 = 0.0, Number(0, 1, "");
         /// Which edge the file's first row is. The usual one is the south in a .raw file, and otherwise the north.
         rows: Rows = Rows::Usual, Choice;
         /// The width and depth of a RAW file; "none" if it is square.
@@ -115,7 +117,7 @@ impl Stamp {
             "depth" => self.kind == Lake,
             "before_drainage" => matches!(self.kind, Flatten | Raise | Heightmap),
             "step" | "turn" | "rows" | "raw_size" | "big_endian" => self.file.is_some(),
-            "heights" | "add" | "detail" => self.kind == Heightmap,
+            "heights" | "add" | "detail" | "looseness" => self.kind == Heightmap,
             _ => true,
         }
     }

@@ -1,12 +1,17 @@
 //! Where the camera starts.
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::World;
-use crate::space::Camera;
+use super::{World, query::position};
+use crate::{
+    space::{Camera, UNITS_PER_METRE},
+    stages::Products,
+};
 
 /// Of a larger finite map than this across, only a part is shown, or haze would hide it.
 const FURTHEST_START: f64 = 2400.0;
+/// The same for an imported map, whose land is seen from higher up.
+const FURTHEST_OVER_IMPORT: f64 = 12_000.0;
 /// Spots and directions that are tried in an endless world.
 const SPOTS_ACROSS: i32 = 9;
 const DIRECTIONS: u32 = 8;
@@ -21,6 +26,9 @@ impl World {
         let height = recipe.terrain.height;
         if let Some(structures) = self.structures() {
             return structures.start_camera(recipe.view.fov);
+        }
+        if let Some((_, extent)) = recipe.terrain.size.and(recipe.imported_samples()) {
+            return self.over_import(extent.into());
         }
         if let Some(size) = recipe.terrain.size {
             let extent = DVec2::from(size.map(f64::from)) * spacing;
@@ -48,6 +56,35 @@ impl World {
         });
         let scored = views.map(|(spot, yaw)| self.viewpoint(spot, yaw, cell));
         scored.max_by(|a, b| a.0.total_cmp(&b.0)).expect("there are spots").1
+    }
+
+    /// A camera to the south of an imported map's high ground. `extent` is in columns.
+    fn over_import(&self, extent: DVec2) -> Camera {
+        let view = &self.recipe().view;
+        let spacing = self.recipe().blocks.spacing;
+        let spot =
+            |index: i32| (DVec2::new(f64::from(index % SPOTS_ACROSS), f64::from(index / SPOTS_ACROSS)) + 0.5) * extent;
+        let spots: Vec<DVec2> = (0..SPOTS_ACROSS.pow(2)).map(|index| spot(index) / f64::from(SPOTS_ACROSS)).collect();
+        // The finest rivers of a wide map would take seconds to plan.
+        let stages = self.stages();
+        let step = (extent.min_element() / f64::from(SPOTS_ACROSS) * UNITS_PER_METRE) as u32;
+        let mut heights = vec![0.0; spots.len()];
+        let products = Products { heights: &mut heights, ..Products::default() };
+        stages.sample_level(
+            &spots.iter().copied().map(position).collect::<Vec<_>>(),
+            stages.level_of_step(step),
+            products,
+        );
+        let [low, high] = self.height_bounds();
+        let weight = |height: f32| (f64::from(height) - low).max(1e-6);
+        let weighted =
+            spots.iter().zip(&heights).map(|(spot, &height)| (spot * spacing).extend(height.into()) * weight(height));
+        let middle = (weighted.sum::<DVec3>() / heights.iter().copied().map(weight).sum::<f64>()).xzy();
+        let reach =
+            (extent.max_element() * spacing).min(FURTHEST_OVER_IMPORT).max(2.0 * (high - low)).min(view.distance / 1.5);
+        let back = reach * 0.4 / (view.fov.to_radians() / 2.0).tan().min(1.0);
+        let eye = middle + DVec3::new(0.25, 0.55, 0.9) * back;
+        Camera::looking_at(eye.with_y(eye.y.max(high + 2.0)), middle + DVec3::Z * reach * 0.05, view.fov)
     }
 
     /// A camera over a column, and how much it sees.

@@ -4,7 +4,7 @@ use std::{fs, path::Path, process::Command};
 
 use farland::{
     Recipe,
-    recipe::{Biome, Layer},
+    recipe::{Biome, Layer, Stamp},
 };
 
 use crate::support::*;
@@ -68,7 +68,8 @@ fn the_settings_page_is_up_to_date() {
     let mut recipe = Recipe::preset("plain").unwrap();
     let mut layer = Layer::default();
     let mut biome = Biome::default();
-    let lists = [("[layers]", layer.settings()), ("[biomes]", biome.settings())];
+    let mut stamp = Stamp::default();
+    let lists = [("[layers]", layer.settings()), ("[biomes]", biome.settings()), ("[stamps]", stamp.settings())];
     for (table, settings) in recipe.tables().into_iter().chain(lists) {
         text += &format!(
             "\n## {}\n\n| Key | Value | Allowed | Meaning |\n|---|---|---|---|\n",

@@ -8,7 +8,7 @@ use std::{
     sync::LazyLock,
 };
 
-use farland::{Camera, Gpu, Image, Quality, Recipe, Region, Sampler, Samples, Settings, World};
+use farland::{Camera, Dab, Gpu, Image, Quality, Recipe, Region, Sampler, Samples, Settings, World};
 
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_farland");
 pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
@@ -18,6 +18,29 @@ pub static GPU: LazyLock<Gpu> =
 
 pub fn world(preset: &str, overrides: &[&str]) -> World {
     World::new(Recipe::open(preset, overrides).unwrap()).unwrap()
+}
+
+/// A preset with some stamps, each given as the keys of an inline table.
+pub fn stamped(preset: &str, stamps: &[&str]) -> World {
+    let tables: Vec<String> = stamps.iter().map(|keys| format!("{{ {keys} }}")).collect();
+    world(preset, &[&format!("stamps=[{}]", tables.join(", "))])
+}
+
+/// A world after some touches of brushes.
+pub fn brushed(world: &World, dabs: &[Dab]) -> World {
+    dabs.iter().fold(world.clone(), |world, dab| {
+        let mut recipe = world.recipe().clone();
+        world.brush(dab, &mut recipe.strokes).unwrap();
+        world.with_recipe(recipe).unwrap()
+    })
+}
+
+/// Writes a 16-bit grey PNG.
+pub fn write_png(path: &Path, [width, depth]: [u32; 2], code: impl Fn(u32, u32) -> u16) {
+    let mut encoder = png::Encoder::new(fs::File::create(path).unwrap(), width, depth);
+    encoder.set_depth(png::BitDepth::Sixteen);
+    let codes: Vec<u8> = (0..width * depth).flat_map(|at| code(at % width, at / width).to_be_bytes()).collect();
+    encoder.write_header().unwrap().write_image_data(&codes).unwrap();
 }
 
 pub fn sample(world: &World, origin: [f64; 2], size: [u32; 2], step: f64) -> Samples {

@@ -14,6 +14,10 @@ use serde_json::Value;
 
 use crate::{readers, support::*};
 
+/// Where these lie in a window that is 1000 pixels wide.
+const SCULPT_TAB: [u32; 2] = [85, 68];
+const RAISE_BRUSH: [u32; 2] = [30, 124];
+
 /// Ends its process when a test fails.
 struct Running(Child);
 
@@ -302,4 +306,48 @@ fn new_worlds_and_sizes_over_and_over_leave_the_memory_level() {
     println!("{warm} MiB, then {later} MiB");
     // A world, its chunks or a canvas that stayed behind would be 2 MiB a round or more.
     assert!(later < warm + 45, "{warm} MiB, then {later} MiB");
+}
+
+#[test]
+fn sculpting_is_saved_and_reopens_as_the_same_bytes() {
+    let folder = tempfile::tempdir().unwrap();
+    let read = |name: &str| fs::read_to_string(folder.path().join(name)).unwrap_or_default();
+    // An island frames its export round the origin, and the camera looks down on a corner of chunks to the north-west.
+    fs::write(folder.path().join("w.toml"), "preset = 'plain'\nterrain.height = 20\nterrain.island = 250\n").unwrap();
+    let arguments = "w.toml --size 1000x600 --camera -128,400,-128 --look 0,-90 --view-distance 900 --style smooth";
+    let export = |window: &Window, name: &str| {
+        window.xdotool("key ctrl+e");
+        wait_for("the export", || {
+            read("export/meta.json").contains("heights.raw") && !folder.path().join("export/.farland-lock").exists()
+        });
+        let files = contents(&folder.path().join("export"));
+        fs::rename(folder.path().join("export"), folder.path().join(name)).unwrap();
+        files
+    };
+    let window = Window::open(folder.path(), arguments, "1");
+    let click = |x: u32, y: u32| drop(window.xdotool(&format!("mousemove {x} {y} sleep 0.4 click 1 sleep 0.4")));
+    click(SCULPT_TAB[0], SCULPT_TAB[1]);
+    click(RAISE_BRUSH[0], RAISE_BRUSH[1]);
+    let mut saved = vec![read("w.toml")];
+    for stroke in [
+        "mousemove 440 260 sleep 0.4 mousedown 1 mousemove 560 340",
+        "mousemove 560 260 sleep 0.4 mousedown 1 mousemove 440 340",
+    ] {
+        window.send(&format!("{stroke} mouseup 1"), |title| title.contains('*'));
+        window.send("key ctrl+s", |title| !title.contains('*'));
+        saved.push(read("w.toml"));
+    }
+    assert!(saved[0] != saved[1] && saved[1] != saved[2]);
+    let before_closing = export(&window, "first");
+    window.close();
+
+    let window = Window::open(folder.path(), arguments, "1");
+    assert!(export(&window, "second") == before_closing);
+    window.close();
+    let path = folder.path().join("w.toml");
+    let [sculpted, bare] = [&[][..], &["strokes=none"]].map(|set| world(path.to_str().unwrap(), set));
+    for (x, z) in [(-129.0, -129.0), (-127.0, -129.0), (-129.0, -127.0), (-127.0, -127.0)] {
+        assert!(sculpted.height_at(x, z) > bare.height_at(x, z) + 3.0);
+    }
+    assert_eq!(contents(folder.path()).keys().filter(|name| name.ends_with(".strokes")).count(), 1);
 }

@@ -52,6 +52,7 @@ pub fn run(console: &Console) -> Result<()> {
     let gpu = gpu.as_ref();
     let mut checks = vec![("known answers of Unity's noise".to_owned(), known_answers(gpu))];
     checks.push(("a map's range agrees with single queries".into(), map_range(gpu)));
+    checks.push(("stamps agree with single queries".into(), stamps(gpu)));
     for (name, checksums) in CHECKSUMS {
         let outcome = (1..)
             .zip(checksums)
@@ -134,6 +135,18 @@ fn compare(samples: &Samples, world: &World) -> Result<()> {
 fn map_range(gpu: Option<&Gpu>) -> Result<()> {
     let (world, mut sampler) = sampler(gpu, "unity-terrain", &["terrain.size=[301, 203]"])?;
     compare(&sampler.sample(&REGIONS[0])?, &world)
+}
+
+fn stamps(gpu: Option<&Gpu>) -> Result<()> {
+    const STAMPS: &str = "stamps = [
+        { kind = 'flatten', at = [20, 20], radius = 9, falloff = 30, height = 85 },
+        { kind = 'raise', path = [[0, 60], [90, 10]], radius = 2, falloff = 20, height = 9000 },
+        { kind = 'paint', at = [70, 40], radius = 12, falloff = 12, layer = 'rock' },
+    ]";
+    ["hills", "wilds"].into_iter().try_for_each(|name| {
+        let (world, mut sampler) = sampler(gpu, name, &[STAMPS])?;
+        REGIONS[..2].iter().try_for_each(|region| compare(&sampler.sample(region)?, &world))
+    })
 }
 
 fn preset(gpu: Option<&Gpu>, name: &str, version: u32, expected: &str) -> Result<()> {

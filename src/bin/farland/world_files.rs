@@ -35,6 +35,11 @@ pub fn new(args: &NewArgs, console: &Console) -> Result<()> {
 }
 
 pub fn import(args: &ImportArgs, console: &Console) -> Result<()> {
+    if Import::accepts(&args.output) {
+        let problem =
+            format!("{} is the name of a heightmap; give -o a world file, such as world.toml", args.output.display());
+        return Err(Error::Input(problem).into());
+    }
     let output = Output::for_world_file(&args.output)?;
     let folder = folder_of(Some(&args.output));
     let mut import = Import::new(&args.file);

@@ -139,3 +139,43 @@ fn undoing_finds_a_texture_after_a_save_in_another_folder() {
     let named = Recipe::open(&moved, &[""; 0]).unwrap().layers[0].texture.clone().unwrap();
     assert_eq!(folders[1].path().join(named).canonicalize().unwrap(), texture.canonicalize().unwrap());
 }
+
+#[test]
+fn an_imported_heightmap_is_followed_when_it_changes_and_saved_by_a_relative_path() {
+    let folder = tempfile::tempdir().unwrap();
+    let image = folder.path().join("map.r32");
+    let write = |metres: f32, year: u64| {
+        fs::write(&image, [metres; 9].map(f32::to_le_bytes).as_flattened()).unwrap();
+        let time = SystemTime::UNIX_EPOCH + std::time::Duration::from_secs(year * 31_000_000);
+        fs::File::options().write(true).open(&image).unwrap().set_modified(time).unwrap();
+    };
+    write(12.0, 1);
+    let mut document = Document::open(&WorldArgs::default(), &PictureArgs::default()).unwrap();
+    document.import(&image).unwrap();
+    assert_eq!(document.name(), folder.path().join("map").display().to_string());
+    document.save(&folder.path().join("map.toml")).unwrap();
+    assert!(fs::read_to_string(folder.path().join("map.toml")).unwrap().contains("file = \"map.r32\""));
+
+    assert_eq!(document.reload_changed_inputs().unwrap(), None);
+    write(7.0, 2);
+    assert!(document.reload_changed_inputs().unwrap().unwrap().contains("map.r32"));
+    document.commit(false);
+    assert!((document.world().height_at(1.0, 1.0) - 7.0).abs() < 1e-3 && !document.is_unsaved());
+}
+
+#[test]
+fn unsaved_strokes_are_rescued_with_their_world() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut document = Document::open(&WorldArgs::default(), &PictureArgs::default()).unwrap();
+    document.save(&folder.path().join("w.toml")).unwrap();
+    for x in [0.0, 50.0] {
+        let dab = farland::Dab::new(farland::Brush::Clear, [x, 0.0], 9.0);
+        document.world().clone().brush(&dab, &mut document.draft.strokes).unwrap();
+        document.commit(false);
+        document.update_rescue().unwrap();
+    }
+    assert!(Recipe::open(folder.path().join("w.unsaved.toml"), &[""; 0]).unwrap() == document.draft);
+    document.discard_changes();
+    document.update_rescue().unwrap();
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+}

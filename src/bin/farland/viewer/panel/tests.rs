@@ -2,6 +2,7 @@ mod editing;
 mod exporting;
 mod fitting;
 mod picking;
+mod sculpting;
 
 use egui::{Key, Modifiers, PointerButton, Pos2, accesskit::Role};
 use egui_kittest::{
@@ -34,7 +35,7 @@ fn open_sized(world: impl Into<PathBuf>, size: [f32; 2]) -> Harness<'static, Ben
     let frame = |ui: &mut Ui, bench: &mut Bench| {
         ui.ctx().set_missing_glyph_policy(egui::MissingGlyphPolicy::Panic);
         bench.actions.extend(bench.panel.show(ui, &mut bench.model, false));
-        bench.model.document.commit(false);
+        bench.model.document.commit(ui.input(|input| input.pointer.any_down()));
     };
     let mut harness = Harness::builder()
         .with_accessibility_check(false)
@@ -103,7 +104,7 @@ fn help_comes_first_and_any_key_puts_it_away() {
 fn looking_at_every_tab_of_every_preset_changes_nothing() {
     for (preset, _) in PRESETS {
         let mut harness = open(preset);
-        for tab in ["Layers", "Biomes", "View", "Drawing", "Speed", "Export", "World"] {
+        for tab in ["Sculpt", "Layers", "Biomes", "View", "Drawing", "Speed", "Export", "World"] {
             click(&mut harness, tab);
         }
         for section in ["City", "Water", "Blocks", "Drainage", "Terrain"] {
