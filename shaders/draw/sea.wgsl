@@ -9,6 +9,9 @@ import package::shared::sample::sample_values;
 import package::shared::terrain::{SHAPE, bed_color, column_position, cell_size, draws, item_box, overlap, terrain};
 import package::shared::water_light::{Water, drawn_water, record_water};
 
+// In metres. Deeper water has no surf.
+const SURF_DEPTH: f32 = 1.75f;
+
 @group(1) @binding(2) var<storage> samples: array<u32>;
 
 struct Sea {
@@ -44,7 +47,9 @@ fn water_of(sea: Sea) -> Water {
     let values = vec4f(sample_values(words));
     let t = fract(at);
     let line = mix(values.xy, values.zw, t.y);
-    let depth = max(frame.water_level - mix(line.x, line.y, t.x) / terrain.values_per_metre, 0.0);
+    // A survey's sea has a level bed just under its surface, which would all be surf.
+    let least_depth = select(0.0, SURF_DEPTH, all(values == values.xxxx));
+    let depth = max(frame.water_level - mix(line.x, line.y, t.x) / terrain.values_per_metre, least_depth);
     // Each corner's colour, or the bed would show its cells.
     let north = mix(bed_color(words.x), bed_color(words.y), t.x);
     let bed = mix(north, mix(bed_color(words.z), bed_color(words.w), t.x), t.y);

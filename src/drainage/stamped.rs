@@ -18,10 +18,11 @@ use crate::{
 
 /// Half the diagonal of a cell.
 const CORNER: f64 = 0.71;
-/// A stamp steepens the land on the levels where it is this many cells deep.
-const STEEPENED_CELLS: f64 = 2.0;
-/// That of the steepest ranges. A lift of five times as many model metres gets it.
-const STEEPEST: i32 = 550;
+/// A stamp sets the steepness of the nodes that lie this many cells inside it.
+const STEEPENED_CELLS: f64 = 0.5;
+/// The least and the most that it sets, and the model metres of lift that add 1.
+const STEEPNESSES: [i32; 2] = [30, 160];
+const LIFT_PER_STEEPNESS: i32 = 10;
 
 /// How far inside a stamp each node's cell reaches. Water runs only to a node that has no more.
 #[derive(Default)]
@@ -77,12 +78,12 @@ impl Drainage {
             .collect()
     }
 
-    /// Gives lifted land the steepness of a range of its height, so that valleys cut into it.
+    /// Gives lifted land enough steepness for valleys to cut into it. With that of a range, it would tower over its lift.
     pub(super) fn steepen(&self, nodes: &mut Nodes) {
         for (at, height) in self.lifts(nodes, -STEEPENED_CELLS) {
             let node = nodes.get(at);
-            let steepness = log(((height - node.height) / METRE / 5).clamp(1, STEEPEST));
-            nodes.set(at, Node { steepness: node.steepness.max(steepness), ..node });
+            let steepness = ((height - node.height) / METRE / LIFT_PER_STEEPNESS).clamp(STEEPNESSES[0], STEEPNESSES[1]);
+            nodes.set(at, Node { steepness: log(steepness), ..node });
         }
     }
 

@@ -141,7 +141,7 @@ impl Edits {
     /// None where the ground is left as it is.
     pub fn shaping(&self, grid: &Grid, sampling: Sampling) -> Option<Shaping> {
         let lattice = Lattice::new(grid, self.spacing, sampling);
-        let value = |metres: f64| (metres * self.values_per_metre).round_ties_even() as i32;
+        let value = |metres: f64| (metres * self.values_per_metre + 0.5_f64.copysign(metres)) as i32;
         let mut blends = Vec::new();
         let mut lakes = Vec::new();
         let mut add = |index: usize, blend: Blend| {

@@ -7,7 +7,7 @@ use glam::{DVec2, IVec2};
 use super::lattice::{Area, Lattice};
 use crate::recipe::{
     Strokes,
-    strokes::{COARSEST_PATCH, Channel, PATCH_CELLS, PATCH_SIDE, Patch, PatchKey, Patches, Plane},
+    strokes::{COARSEST_PATCH, Channel, Ink, PATCH_CELLS, PATCH_SIDE, Patch, PatchKey, Patches, Plane},
 };
 
 /// The three by three nodes round a point, and their weights.
@@ -94,7 +94,24 @@ pub(super) fn each_sample(
 /// The areas in which two worlds' strokes differ, in metres.
 pub(crate) fn changed_patches([before, after]: [&Strokes; 2]) -> Vec<[DVec2; 2]> {
     let [before, after] = [before, after].map(Strokes::patches);
-    let is_kept = |key, patch| before.get(key).is_some_and(|old| Arc::ptr_eq(old, patch) || old == patch);
-    let changed = after.iter().filter(|(key, patch)| !is_kept(*key, *patch)).map(|(key, _)| key);
-    changed.chain(before.keys().filter(|key| !after.contains_key(key))).map(area).collect()
+    let keys = after.keys().chain(before.keys().filter(|key| !after.contains_key(key)));
+    keys.filter_map(|key| changed_area(key, [before.get(key), after.get(key)])).collect()
+}
+
+fn changed_area(key: &PatchKey, patches: [Option<&Arc<Patch>>; 2]) -> Option<Area> {
+    static BLANK: Patch = Patch::BLANK;
+    let [old, new] = patches.map(|patch| patch.map_or(&BLANK, |patch| &**patch));
+    if std::ptr::eq(old, new) {
+        return None;
+    }
+    let added = |patch: &Patch, ink: &Ink, node: usize| {
+        patch.added.iter().find(|(own, _)| own == ink).map_or(0.0, |(_, plane)| plane[node])
+    };
+    let is_changed = |&(node, _): &(usize, DVec2)| {
+        let mut inks = old.added.iter().chain(&new.added).map(|(ink, _)| ink);
+        old.taken[node] != new.taken[node] || inks.any(|ink| added(old, ink, node) != added(new, ink, node))
+    };
+    // A node shows up to a cell and a half from where it stands.
+    let reached = |(_, point): (usize, DVec2)| [point - 1.5 * key.cell(), point + 1.5 * key.cell()];
+    nodes(key).enumerate().filter(is_changed).map(reached).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
 }

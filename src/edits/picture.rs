@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{DVec2, UVec2};
+use glam::{DVec2, UVec2, Vec4};
 
 use super::{Sampling, lattice::Lattice, stamps::area_of};
 use crate::{
@@ -32,8 +32,9 @@ pub(super) struct Picture {
     step: DVec2,
     /// Where the file's east points.
     east: DVec2,
-    /// As [`Heightmap::metres`] takes them. A mask's numbers become shares.
-    heights: Option<[f64; 2]>,
+    /// What its number 0 means, and what each step from that adds: metres, or shares of a mask.
+    at_zero: f64,
+    per_number: f64,
     /// The lowest and highest of its heights.
     pub metres: [f64; 2],
     /// The noise, and its height on a slope of 1 in 1.
@@ -71,7 +72,8 @@ impl Picture {
             anchor_sample: if is_centred { cells / 2.0 } else { DVec2::ZERO },
             step,
             east: DVec2::new(cosine, sine),
-            heights,
+            at_zero: map.metres(0.0, heights),
+            per_number: map.metres(1.0, heights) - map.metres(0.0, heights),
             metres: [a.min(b), a.max(b)],
             detail: detail.map(|noise| (noise, stamp.detail * DETAIL_HEIGHT * step.max_element())),
             map,
@@ -79,7 +81,7 @@ impl Picture {
     }
 
     fn meaning(&self, number: f64) -> f64 {
-        self.map.metres(number, self.heights)
+        self.at_zero + number * self.per_number
     }
 
     pub fn reader<'a>(&'a self, lattice: &Lattice) -> Reader<'a> {
@@ -97,6 +99,8 @@ impl Picture {
             picture: self,
             cursor: self.map.cursor(level),
             shrink: 1.0 / f64::from(1 << level),
+            row: Vec4::ZERO,
+            row_of: None,
             detail: self.detail.as_ref().filter(|_| level == 0).map(noise),
             loosening: self.loosening.as_ref().map(|noises| noises.each_ref().map(noise)),
         }
@@ -137,6 +141,9 @@ pub(super) struct Reader<'a> {
     cursor: Cursor<'a>,
     /// The samples of its level to one of the file's.
     shrink: f64,
+    /// The four numbers round the last place along its row, and that place's cell along x and its z.
+    row: Vec4,
+    row_of: Option<(i64, f64)>,
     /// The picture's noises at each sample of the lattice.
     detail: Option<Vec<f64>>,
     loosening: Option<[Vec<f64>; 3]>,
@@ -144,6 +151,7 @@ pub(super) struct Reader<'a> {
 
 impl Reader<'_> {
     /// Where a point lies among the file's own samples.
+    #[inline(always)]
     fn place(&self, point: DVec2) -> DVec2 {
         let Picture { anchor, anchor_sample, step, east, .. } = self.picture;
         let offset = point - anchor;
@@ -151,18 +159,29 @@ impl Reader<'_> {
     }
 
     /// The cell of its level that holds a place, and how far across that it lies.
+    #[inline(always)]
     fn cell(&self, place: DVec2) -> ([i64; 2], DVec2) {
         let place = if self.shrink == 1.0 { place } else { (place + 0.5) * self.shrink - 0.5 };
-        (place.floor().as_i64vec2().into(), place - place.floor())
+        // `floor` is a call to the C library on processors of the baseline.
+        let floor = |along: f64| along as i64 - i64::from(along < along as i64 as f64 && along > i64::MIN as f64);
+        let cell = [floor(place.x), floor(place.y)];
+        (cell, place - DVec2::new(cell[0] as f64, cell[1] as f64))
     }
 
+    #[inline(always)]
     fn number(&mut self, place: DVec2) -> f64 {
         let ([x, z], within) = self.cell(place);
         if within == DVec2::ZERO {
             return self.cursor.at(x, z).into();
         }
-        let rows = self.cursor.around(x, z).map(|row| between(row, within.x as f32));
-        between(rows, within.y as f32).into()
+        // Down the columns first: the samples of a row that lie in one cell share that.
+        let key = Some((x, place.y));
+        if self.row_of != key {
+            let [a, b, c, d] = self.cursor.around(x, z).map(Vec4::from);
+            self.row = between([a, b, c, d], within.y as f32);
+            self.row_of = key;
+        }
+        between(self.row.to_array().map(Vec4::splat), within.x as f32).x.into()
     }
 
     /// A mask's share at a point. Off its edge there is none.
@@ -173,10 +192,11 @@ impl Reader<'_> {
     }
 
     /// The height at the lattice's sample `index`, which lies at `point`. The file's edges run on outward.
+    #[inline(always)]
     pub fn metres(&mut self, index: usize, point: DVec2) -> f64 {
         let picture = self.picture;
-        let [east, south, up] =
-            self.loosening.as_ref().map_or([0.0; 3], |noises| noises.each_ref().map(|all| all[index]));
+        let (east, south, up) =
+            self.loosening.as_ref().map_or((0.0, 0.0, 0.0), |[x, z, y]| (x[index], z[index], y[index]));
         let place = self.place(point + DVec2::new(east, south));
         let mut metres = picture.meaning(self.number(place));
         // The highest ground varies least, so that none passes the summit.
@@ -198,16 +218,17 @@ impl Reader<'_> {
             DVec2::new((rows[z][x + 1] - rows[z][x - 1]).into(), (rows[z + 1][x] - rows[z - 1][x]).into())
         };
         let [north, south] = [1, 2].map(|z| rise(1, z) + (rise(2, z) - rise(1, z)) * within.x);
-        let metres_per_number = (self.picture.meaning(1.0) - self.picture.meaning(0.0)).abs();
-        ((north + (south - north) * within.y) / (2.0 * self.picture.step)).length() * metres_per_number
+        ((north + (south - north) * within.y) / (2.0 * self.picture.step)).length() * self.picture.per_number.abs()
     }
 }
 
-/// The cubic from `b` to `c` that never passes either, so that cliffs and coasts do not ring.
-fn between([a, b, c, d]: [f32; 4], t: f32) -> f32 {
+/// The cubic from `b` to `c` that never passes either, so that cliffs and coasts do not ring. It makes four at once.
+#[inline(always)]
+fn between([a, b, c, d]: [Vec4; 4], t: f32) -> Vec4 {
     // The mean of two rises, held to three times the lesser, and 0 at a turn.
-    let tangent = |first: f32, second: f32| {
-        let steepest = if first * second > 0.0 { 3.0 * first.abs().min(second.abs()) } else { 0.0 };
+    let tangent = |first: Vec4, second: Vec4| {
+        let steepest =
+            Vec4::select((first * second).cmpgt(Vec4::ZERO), 3.0 * first.abs().min(second.abs()), Vec4::ZERO);
         (0.5 * (first + second)).min(steepest).max(-steepest)
     };
     let rise = c - b;

@@ -15,13 +15,14 @@ use super::{
 };
 use crate::{
     error::Result,
-    recipe::{Layer, Recipe, Stamp, StampKind},
+    recipe::{Layer, Recipe, Stamp, StampKind, mix},
 };
 
-/// A lake's water reaches this share of its radius. The rest is its bank.
-const SHORE: f64 = 0.88;
-/// A bank rises by this share of its width, between these metres.
-const BANK_SLOPE: f64 = 0.15;
+/// A lake's shore wanders between these shares of its radius, and its bays are this many radii apart. The rest is its bank.
+const SHORE: [f64; 2] = [0.72, 0.95];
+const BAYS: f64 = 0.6;
+/// A bank rises by this share of the radius, between these metres.
+const BANK_RISE: f64 = 0.018;
 const BANK_HEIGHTS: [f64; 2] = [0.6, 3.0];
 /// Further than any sample lies from the origin, in metres.
 const EVERYWHERE: f64 = 1e12;
@@ -147,7 +148,7 @@ impl Placed {
         self.each_weight(lattice, |index, point, distance, weight| {
             let height = match &mut heightmap {
                 Some(heightmap) => heightmap.metres(index, point),
-                None if is_lake => self.height + self.basin(distance),
+                None if is_lake => self.height + self.basin(point, distance),
                 None => self.height,
             };
             let blend = Blend { taken: if self.adds { 0.0 } else { weight }, added: height * weight };
@@ -156,8 +157,10 @@ impl Placed {
     }
 
     /// A lake's ground over its water: a bowl, and a bank that holds the water whatever lies beyond.
-    fn basin(&self, distance: f64) -> f64 {
-        let shore = self.radius * SHORE;
+    fn basin(&self, point: DVec2, distance: f64) -> f64 {
+        // From the lake's own place, so that it keeps its shape when it is moved.
+        let bay = smooth_noise((point - self.area[0]) / (self.radius * BAYS).max(1.0), self.radius.to_bits());
+        let shore = self.radius * (SHORE[0] + (SHORE[1] - SHORE[0]) * bay);
         if distance < shore {
             let inside = 1.0 - (distance / shore) * (distance / shore);
             return -self.depth * inside;
@@ -168,7 +171,7 @@ impl Placed {
     }
 
     fn bank_height(&self) -> f64 {
-        (self.radius * (1.0 - SHORE) * BANK_SLOPE).clamp(BANK_HEIGHTS[0], BANK_HEIGHTS[1])
+        (self.radius * BANK_RISE).clamp(BANK_HEIGHTS[0], BANK_HEIGHTS[1])
     }
 
     /// The lowest and highest that ground can be afterwards, given what it can be before.
@@ -189,6 +192,19 @@ impl Placed {
     pub fn covers_the_world(&self) -> bool {
         self.segments.is_empty()
     }
+}
+
+/// From 0 to 1, with a random value at each whole point. A [`Field`](crate::field::Field) for each lake would cost more
+/// than all the rest of it.
+fn smooth_noise(point: DVec2, seed: u64) -> f64 {
+    let cell = point.floor();
+    let corner = |x: i64, z: i64| {
+        let bits = mix(mix(seed ^ (cell.x as i64 + x) as u64) ^ (cell.y as i64 + z) as u64);
+        f64::from(bits as u16) / f64::from(u16::MAX)
+    };
+    let [west, north] = (point - cell).to_array().map(|t| soft_edge(t, 0.0, 1.0));
+    let [first, second] = [0, 1].map(|z| corner(0, z) * west + corner(1, z) * (1.0 - west));
+    first * north + second * (1.0 - north)
 }
 
 fn squared_distance(point: DVec2, [start, end]: [DVec2; 2]) -> f64 {

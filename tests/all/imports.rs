@@ -140,7 +140,9 @@ fn a_world_moves_with_its_files_and_a_changed_image_is_never_resumed_over() {
     let export = "--format unity --tile 33 -o out";
     run(root.path(), &format!("export first/worlds/w.toml {export}"));
     fs::rename(&first, &second).unwrap();
-    assert!(run(root.path(), &format!("export second/worlds/w.toml {export}")).contains("4 tiles were already done"));
+    let before = contents(&root.path().join("out"));
+    run(root.path(), &format!("export second/worlds/w.toml {export}"));
+    assert!(contents(&root.path().join("out")) == before);
 
     write_png(&second.join("art/map.png"), [65, 65], |x, z| code(x, z) ^ u16::from(x == 9 && z == 9));
     assert!(refusal(root.path(), &format!("export second/worlds/w.toml {export}")).contains("--force"));

@@ -52,7 +52,8 @@ fn paint_clearing_and_planting_reach_layers_weights_and_objects() {
     let painted =
         stamped("hills", &[VILLAGE, "kind = 'paint', layer = 'Rock', at = [500, 300], radius = 20, falloff = 20"]);
     assert_eq!([0.0, 29.0, 31.0].map(|x| usize::from(painted.layer_at(500.0 + x, 300.0)) == rock), [true, true, false]);
-    assert_eq!([0.0, 30.0, 41.0].map(|x| painted.weights_at(500.0 + x, 300.0)[rock]), [255, 128, 0]);
+    // A quarter of the way out, 255 x (1 - 3/16 + 2/64).
+    assert_eq!([0.0, 25.0, 41.0].map(|x| painted.weights_at(500.0 + x, 300.0)[rock]), [255, 215, 0]);
 
     let high = VILLAGE.replace("85", "260");
     let count = |keys: &str| trees(&stamped("hills", &[&high, &format!("at = [500, 300], radius = 80, {keys}")]));
@@ -81,7 +82,7 @@ fn a_lake_holds_its_water_in_queries_exports_and_the_picture() {
         let (files, _) = exported(&format!("{} --format npy --size 129", folder.path().join("w.toml").display()));
         let water: Vec<f32> = readers::npy(&files["water.npy"], "<f4", [129; 2]);
         let wet = water.iter().filter(|&&level| level > 699.0).count() as f64;
-        assert!((wet / (std::f64::consts::PI * 35.2 * 35.2) - 1.0).abs() < 0.02, "{preset}: {wet}");
+        assert!((28.8..38.0).contains(&(wet / std::f64::consts::PI).sqrt()), "{preset}: {wet}");
 
         for style in [Style::Smooth, Style::Blocks] {
             let settings = low(&world).with_style(style).with_view_distance(600.0);

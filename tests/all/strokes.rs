@@ -147,6 +147,7 @@ fn a_damaged_missing_or_newer_file_of_strokes_is_an_error_that_names_it() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("w.toml");
     save(&brushed(&world("plain", &[]), &[dab(Brush::Paint, 9.0), dab(Brush::Raise, 9.0).with_height(1.0)]), &path);
+    let saved = open(&path).unwrap();
     let name = &stroke_files(folder.path())[0];
     let whole = fs::read(folder.path().join(name)).unwrap();
     let error_for = |bytes: &[u8]| {
@@ -158,9 +159,9 @@ fn a_damaged_missing_or_newer_file_of_strokes_is_an_error_that_names_it() {
     for _ in 0..100 {
         assert!(error_for(&whole[..random.usize(..whole.len())]).is_some());
         let mut changed = whole.clone();
-        // The gzip header has bytes that mean nothing.
-        changed[random.usize(30..whole.len() - 9)] ^= 1 << random.u32(..8);
-        assert!(error_for(&changed).is_some());
+        changed[random.usize(..whole.len())] ^= 1 << random.u32(..8);
+        // Some bits of a gzip file mean nothing.
+        assert!(error_for(&changed).is_some() || open(&path).unwrap() == saved);
     }
     fs::remove_file(folder.path().join(name)).unwrap();
     assert!(refusal(folder.path(), "map w.toml -o m.png").contains(name));

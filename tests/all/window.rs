@@ -317,9 +317,8 @@ fn sculpting_is_saved_and_reopens_as_the_same_bytes() {
     let arguments = "w.toml --size 1000x600 --camera -128,400,-128 --look 0,-90 --view-distance 900 --style smooth";
     let export = |window: &Window, name: &str| {
         window.xdotool("key ctrl+e");
-        wait_for("the export", || {
-            read("export/meta.json").contains("heights.raw") && !folder.path().join("export/.farland-lock").exists()
-        });
+        let is_done = || contents(&folder.path().join("export")).keys().all(|name| !name.starts_with('.'));
+        wait_for("the export", || folder.path().join("export/meta.json").exists() && is_done());
         let files = contents(&folder.path().join("export"));
         fs::rename(folder.path().join("export"), folder.path().join(name)).unwrap();
         files

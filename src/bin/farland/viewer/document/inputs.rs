@@ -40,10 +40,11 @@ impl Document {
         let times: HashMap<_, _> =
             paths.map(|path| (path.clone(), path.metadata().and_then(|file| file.modified()).ok())).collect();
         let before = std::mem::replace(&mut self.input_times, times);
+        // A file that could not be used may have been mended.
+        self.unreadable.take_if(|_| before != self.input_times);
         let is_changed = |(path, time): &(&_, &_)| before.get(*path).is_some_and(|before| before != *time);
         let Some((changed, _)) = self.input_times.iter().find(is_changed) else { return Ok(None) };
         let message = format!("reloaded {}", changed.display());
-        self.unreadable = None;
         let mut fresh = Recipe { files: Files::default(), ..self.draft.clone() };
         fresh.load_files(&folder)?;
         // It is no change of the user's, to be saved or undone.

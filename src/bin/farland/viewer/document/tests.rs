@@ -117,7 +117,7 @@ fn a_texture_that_was_missing_is_read_once_it_is_there() {
     document.commit(false);
     assert!(document.problem.as_ref().unwrap().contains("sand.png"));
     save_grey_texture(&folder.path().join("sand.png"));
-    document.reload_if_changed().unwrap();
+    document.reload_changed_inputs().unwrap();
     document.commit(false);
     assert_eq!((&document.problem, document.recipe()), (&None, &document.draft));
 }

@@ -17,6 +17,8 @@ use super::{
 /// A moving brush touches the ground this many radii apart, and a resting one this often, in seconds.
 const SPACING: f64 = 0.2;
 const RESTING_PERIOD: f64 = 0.06;
+/// In one slow frame.
+const MOST_RESTING_TOUCHES: f64 = 4.0;
 /// A cursor that slips over a ridge jumps a long way. It starts afresh beyond this many touches.
 const LONGEST_JUMP: f64 = 60.0;
 /// The cursor is followed once it has moved this many points.
@@ -126,10 +128,9 @@ impl Brushes {
         if let Some(cursor) = self.stroke.as_ref().map(|stroke| stroke.cursor) {
             self.drag_to(cursor, time, scene, strokes)?;
         }
-        match &self.stroke {
-            Some(stroke) if time - stroke.last_time > RESTING_PERIOD => self.touch(stroke.last, time, scene, strokes),
-            _ => Ok(()),
-        }
+        let Some(&Stroke { last, last_time, .. }) = self.stroke.as_ref() else { return Ok(()) };
+        let touches = ((time - last_time) / RESTING_PERIOD).min(MOST_RESTING_TOUCHES) as u32;
+        (0..touches).try_for_each(|_| self.touch(last, time, scene, strokes))
     }
 
     fn press_key(&mut self, key: Key) {

@@ -59,8 +59,8 @@ fn a_new_stamp_lies_in_the_middle_of_the_picture_and_follows_its_handles() {
     click(&mut harness, "Flatten stamp");
     let first = recipe(&harness).stamps[0].clone();
     assert!(first.kind == StampKind::Flatten && first.at == Some([0.0, 0.0]), "{first:?}");
-    // 800 points span twice the tangent of 30 degrees.
-    let metres_per_point = (2000.0 - first.height.unwrap()) * 2.0 * 30_f64.to_radians().tan() / 800.0;
+    // The harness leaves the picture 784 points, which span twice the tangent of 30 degrees.
+    let metres_per_point = (2000.0 - first.height.unwrap()) * 2.0 * 30_f64.to_radians().tan() / 784.0;
     let mut drag = |handle: &str, by: egui::Vec2| {
         let from = harness.get_by_label(handle).rect().center();
         stroke(&mut harness, PointerButton::Primary, &[from, from + by / 2.0, from + by]);
