@@ -11,7 +11,7 @@ use glam::{DVec2, I64Vec2, IVec2};
 use super::{City, position, smooth_over};
 use crate::{
     drainage::{Drainage, Drained},
-    edits::{Edits, point_grid},
+    edits::Edits,
     field::Field,
     recipe::Recipe,
     shaders::shared::{drainage::NO_WATER, sample::CLEARED},
@@ -98,7 +98,7 @@ impl Land {
         if let Some(edits) = &self.edits {
             let marks = if self.drainage.is_some() { CLEARED } else { 0 };
             for ((&at, value), water) in positions.iter().zip(values.chunks_mut(1)).zip(waters.chunks_mut(1)) {
-                edit(edits, &point_grid(at), marks, Drained { value, water, ..Drained::default() });
+                edit(edits, at, marks, Drained { value, water, ..Drained::default() });
             }
         }
         values.into_iter().zip(waters)

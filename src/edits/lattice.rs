@@ -10,6 +10,15 @@ use crate::space::{Grid, UNITS_PER_METRE};
 /// The north-west and the south-east corner of a rectangle, in metres.
 pub(super) type Area = [DVec2; 2];
 
+/// One of a lattice's samples.
+#[derive(Clone, Copy)]
+pub(super) struct Sample {
+    pub index: usize,
+    pub column: u32,
+    pub row: u32,
+    pub point: DVec2,
+}
+
 pub(super) struct Lattice<'a> {
     pub grid: &'a Grid,
     pub sampling: Sampling,
@@ -46,11 +55,12 @@ impl<'a> Lattice<'a> {
         })
     }
 
-    /// The index and the place of each sample among some columns and rows.
-    pub fn each_of(&self, [columns, rows]: [Range<u32>; 2], mut take: impl FnMut(usize, DVec2)) {
+    /// Each sample among some columns and rows.
+    pub fn each_of(&self, [columns, rows]: [Range<u32>; 2], mut take: impl FnMut(Sample)) {
         for row in rows {
             for column in columns.clone() {
-                take(row as usize * self.grid.size[0] as usize + column as usize, self.point([column, row]));
+                let index = row as usize * self.grid.size[0] as usize + column as usize;
+                take(Sample { index, column, row, point: self.point([column, row]) });
             }
         }
     }

@@ -10,6 +10,7 @@ mod cover;
 mod lattice;
 mod patches;
 mod picture;
+mod reader;
 mod stamps;
 
 use glam::I64Vec2;
@@ -178,8 +179,8 @@ impl Edits {
         let lattice = Lattice::new(grid, self.spacing, sampling);
         let mut covers = Vec::new();
         for placed in self.covering.on(&lattice) {
-            placed.each_weight(&lattice, |index, _, _, weight| {
-                let cover = lattice.slot(&mut covers, index, Cover::default());
+            placed.each_weight(&lattice, |sample, _, weight| {
+                let cover = lattice.slot(&mut covers, sample.index, Cover::default());
                 placed.layer.iter().for_each(|&layer| cover.paint(weight, [(layer, weight)]));
                 placed.plants().iter().for_each(|plants| cover.plant(weight, plants * weight));
             });
@@ -203,8 +204,8 @@ impl Edits {
         let margin = margin * self.spacing;
         let mut depths = Vec::new();
         for placed in self.shaping.within(&lattice, margin) {
-            placed.each_distance(&lattice, margin, |index, _, distance| {
-                let depth = lattice.slot(&mut depths, index, 0.0_f32);
+            placed.each_distance(&lattice, margin, |sample, distance| {
+                let depth = lattice.slot(&mut depths, sample.index, 0.0_f32);
                 *depth = depth.max((placed.reach() + margin - distance) as f32);
             });
         }

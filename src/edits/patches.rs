@@ -83,9 +83,9 @@ pub(super) fn each_sample(
 ) {
     let levels = (0..=COARSEST_PATCH).rev().filter(|_| !patches.is_empty());
     for (key, patch) in levels.flat_map(|level| meeting(patches, channel, level, lattice.area())) {
-        lattice.each_of(lattice.within(area(key)), |index, point| {
-            if let Some(taps) = Taps::at(key, point) {
-                take(index, patch, taps);
+        lattice.each_of(lattice.within(area(key)), |sample| {
+            if let Some(taps) = Taps::at(key, sample.point) {
+                take(sample.index, patch, taps);
             }
         });
     }

@@ -10,8 +10,9 @@ use rstar::{
 
 use super::{
     Blend,
-    lattice::{Area, Lattice},
+    lattice::{Area, Lattice, Sample},
     picture::Picture,
+    reader::Reader,
 };
 use crate::{
     error::Result,
@@ -112,47 +113,48 @@ impl Placed {
         self.radius + self.falloff
     }
 
-    /// Gives `take` the index, the place and the distance of each sample within its reach and `margin` more.
-    pub fn each_distance(&self, lattice: &Lattice, margin: f64, mut take: impl FnMut(usize, DVec2, f64)) {
+    /// Gives `take` each sample within its reach and `margin` more, and its distance.
+    pub fn each_distance(&self, lattice: &Lattice, margin: f64, mut take: impl FnMut(Sample, f64)) {
         let reach = self.reach() + margin;
         let samples = lattice.within(grown(self.area, margin));
         if self.segments.is_empty() {
-            return lattice.each_of(samples, |index, point| take(index, point, 0.0));
+            return lattice.each_of(samples, |sample| take(sample, 0.0));
         }
         let [first, last] = grown(lattice.area(), reach + 1.0);
         let is_near = |[a, b]: &&[DVec2; 2]| a.min(*b).cmple(last).all() && a.max(*b).cmpge(first).all();
         let near: Vec<&[DVec2; 2]> = self.segments.iter().filter(is_near).collect();
-        lattice.each_of(samples, |index, point| {
-            let distance = near.iter().map(|&&ends| squared_distance(point, ends)).fold(f64::MAX, f64::min).sqrt();
+        lattice.each_of(samples, |sample| {
+            let distance =
+                near.iter().map(|&&ends| squared_distance(sample.point, ends)).fold(f64::MAX, f64::min).sqrt();
             if distance <= reach {
-                take(index, point, distance);
+                take(sample, distance);
             }
         });
     }
 
     /// The same within its reach, and with the share of its effect that the sample gets.
-    pub fn each_weight(&self, lattice: &Lattice, mut take: impl FnMut(usize, DVec2, f64, f64)) {
+    pub fn each_weight(&self, lattice: &Lattice, mut take: impl FnMut(Sample, f64, f64)) {
         let mask = self.picture.as_ref().filter(|_| self.kind != StampKind::Heightmap);
-        let mut mask = mask.map(|picture| picture.reader(lattice));
-        self.each_distance(lattice, 0.0, |index, point, distance| {
-            let masked = mask.as_mut().map_or(1.0, |mask| mask.share(point));
-            take(index, point, distance, soft_edge(distance, self.radius, self.falloff) * self.strength * masked);
+        let mut mask = mask.map(|picture| Reader::new(picture, lattice));
+        self.each_distance(lattice, 0.0, |sample, distance| {
+            let masked = mask.as_mut().map_or(1.0, |mask| mask.share(sample));
+            take(sample, distance, soft_edge(distance, self.radius, self.falloff) * self.strength * masked);
         });
     }
 
     /// Gives `take` the index of each sample within its reach, what it does there, and the level of any lake.
     pub fn each_blend(&self, lattice: &Lattice, mut take: impl FnMut(usize, Blend, Option<f64>)) {
         let heightmap = self.picture.as_ref().filter(|_| self.kind == StampKind::Heightmap);
-        let mut heightmap = heightmap.map(|picture| picture.reader(lattice));
+        let mut heightmap = heightmap.map(|picture| Reader::new(picture, lattice));
         let is_lake = self.kind == StampKind::Lake;
-        self.each_weight(lattice, |index, point, distance, weight| {
+        self.each_weight(lattice, |sample, distance, weight| {
             let height = match &mut heightmap {
-                Some(heightmap) => heightmap.metres(index, point),
-                None if is_lake => self.height + self.basin(point, distance),
+                Some(heightmap) => heightmap.metres(sample),
+                None if is_lake => self.height + self.basin(sample.point, distance),
                 None => self.height,
             };
             let blend = Blend { taken: if self.adds { 0.0 } else { weight }, added: height * weight };
-            take(index, blend, (is_lake && distance <= self.radius).then_some(self.height));
+            take(sample.index, blend, (is_lake && distance <= self.radius).then_some(self.height));
         });
     }
 

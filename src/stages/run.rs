@@ -4,7 +4,7 @@ use std::{borrow::Cow, ops::Range};
 
 use glam::I64Vec2;
 
-use super::{Limits, Products, Stages, Stencil};
+use super::{Limits, Products, Stages, Stencil, edit::EditedRows};
 use crate::{
     climate::{Climate, RowMixes},
     drainage::{Drained, DrainedRows},
@@ -60,6 +60,7 @@ impl ChannelRun {
 struct GroundRows<'a> {
     base: Box<dyn BaseRows + 'a>,
     drained: Option<DrainedRows>,
+    edited: Option<EditedRows<'a>>,
 }
 
 impl GroundRows<'_> {
@@ -68,6 +69,9 @@ impl GroundRows<'_> {
         match &mut self.drained {
             Some(drained) => drained.next_row(run.of_drainage()),
             None => run.water.fill(NO_WATER),
+        }
+        if let Some(edited) = &mut self.edited {
+            edited.next_row(run.of_drainage());
         }
     }
 }
@@ -149,7 +153,7 @@ impl Stages {
         if let Some(drainage) = &self.drainage {
             drainage.drain_points(&[position], 0, Drained { value: &mut value, water, ..Drained::default() });
         }
-        self.edit(&point_grid(position), Drained { value: &mut value, water, ..Drained::default() });
+        self.edit(position, Drained { value: &mut value, water, ..Drained::default() });
         value[0]
     }
 
@@ -158,7 +162,11 @@ impl Stages {
             let level = drainage.level_of_step(grid.step);
             DrainedRows::new(drainage.cut(grid, level, &drainage.sheets(grid, level)))
         });
-        GroundRows { base: self.base().base_rows(grid, self.base().full_detail, BaseOutput::Value), drained }
+        GroundRows {
+            base: self.base().base_rows(grid, self.base().full_detail, BaseOutput::Value),
+            drained,
+            edited: self.edited_rows(grid),
+        }
     }
 
     /// Makes some columns of a band. `products` has all of them.
@@ -188,7 +196,6 @@ impl Stages {
                 rows[..=extra_rows].rotate_left(1);
                 for ((grid, maker), run) in grids.iter().zip(&mut makers).zip(&mut rows[extra_rows..]) {
                     maker.next_row(run);
-                    self.edit(&grid.row(row as u32), run.of_drainage());
                     self.modify(run, grid.row(row as u32).positions().map(&mut limiter));
                 }
                 if let Some(row) = row.checked_sub(extra_rows) {
@@ -219,7 +226,7 @@ impl Stages {
             drainage.drain_points(&around, level, run.of_drainage());
         }
         for (index, &position) in around.iter().enumerate().take_while(|_| self.edits.is_some()) {
-            self.edit(&point_grid(position), run.one_sample(index));
+            self.edit(position, run.one_sample(index));
         }
         self.modify(&mut run, around.iter().copied().map(self.limiter(0.0)));
         let places = stencil.starts(count, count).map(|first| (&run, first..first + count));
