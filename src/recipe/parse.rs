@@ -121,7 +121,8 @@ struct Reader {
 }
 
 /// Names the place of a span in the text being read.
-type Locate<'a> = &'a dyn Fn(Option<Range<usize>>) -> String;
+type Locate<'a> = &'a dyn Fn(Span) -> String;
+type Span = Option<Range<usize>>;
 
 impl Reader {
     fn of_preset(name: &str, version: u32) -> Result<Self> {
@@ -139,7 +140,7 @@ impl Reader {
         let document =
             Document::parse(text).map_err(|error| Error::Input(format!("{name}: {}", error.to_string().trim_end())))?;
         let line_ends: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
-        let locate = |span: Option<Range<usize>>| match span {
+        let locate = |span: Span| match span {
             Some(span) => format!("{name}, line {}: ", line_ends.partition_point(|&end| end < span.start) + 1),
             None => format!("{name}: "),
         };
@@ -320,7 +321,7 @@ impl Reader {
 }
 
 /// Each with its place in the text.
-fn tables_of(item: &Item) -> Option<Vec<(&dyn TableLike, Option<Range<usize>>)>> {
+fn tables_of(item: &Item) -> Option<Vec<(&dyn TableLike, Span)>> {
     match item {
         Item::ArrayOfTables(tables) => Some(tables.iter().map(|table| (table as _, table.span())).collect()),
         _ => item.as_array()?.iter().map(|value| Some((value.as_inline_table()? as _, value.span()))).collect(),

@@ -195,7 +195,9 @@ fn a_kill_during_a_save_leaves_the_old_world_or_the_new() {
         brushed(&world("plain", &[&format!("seed={metres}")]), &dabs)
     });
     if let Some(path) = std::env::var_os("FARLAND_SAVE_FOR_EVER") {
-        versions.iter().cycle().for_each(|version| save(version, path.as_ref()));
+        loop {
+            versions.iter().for_each(|version| save(version, path.as_ref()));
+        }
     }
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("w.toml");

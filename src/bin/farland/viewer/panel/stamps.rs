@@ -96,7 +96,7 @@ fn list(ui: &mut Ui, chosen: &mut Option<usize>, recipe: &Recipe) {
             let place = stamp.points().first().map_or("everywhere".into(), |[x, z]| format!("at {x:.0}, {z:.0}"));
             let text = format!("{}  {} {place}", stamp.name, stamp.kind.name());
             if ui.add(Button::selectable(*chosen == Some(index), text.trim_start()).truncate()).clicked() {
-                *chosen = Some(index).filter(|_| *chosen != Some(index));
+                *chosen = (*chosen != Some(index)).then_some(index);
             }
         }
     });
