@@ -1,17 +1,26 @@
 //! How low and how high edits can take the ground. It goes by their settings, and measures nothing.
 
+use rustc_hash::FxHashMap;
+
 use super::stamps::StampIndex;
 use crate::{
     error::{Error, Result},
-    field::{MAX_HEIGHT, MAX_VALUE},
-    recipe::{Strokes, strokes::Channel},
+    field::MAX_HEIGHT,
+    recipe::{MAX_VALUE, Strokes, strokes::Channel},
 };
 
 /// The bounds in metres, given those `before` any edit. Ground that would pass what a sample holds is refused.
 pub(super) fn after_edits(stamps: &StampIndex, strokes: &Strokes, before: [f64; 2], height: f64) -> Result<[f64; 2]> {
     let mut bounds = before;
+    let mut of_stamps = FxHashMap::default();
     for placed in &stamps.all {
-        let own = stamps.under(placed).iter().fold(before, |heights, under| under.heights_after(heights));
+        // Two bounds hold. The first is tight for a stack of stamps, and the second for one stamp over many that lie apart.
+        let under = stamps.under(placed);
+        let stacked = under.iter().fold(before, |heights, under| under.heights_after(heights));
+        let apart = under.iter().filter_map(|under| of_stamps.get(&under.index).copied()).fold(before, joined);
+        let apart = placed.heights_after(apart);
+        let own = [stacked[0].max(apart[0]), stacked[1].min(apart[1])];
+        of_stamps.insert(placed.index, own);
         check(own, height, || format!("stamps.{}", placed.index))?;
         bounds = if placed.covers_the_world() { placed.heights_after(bounds) } else { joined(bounds, own) };
     }

@@ -99,7 +99,7 @@ impl Dab {
         let mut ink = Ink::default();
         if self.brush == Brush::Paint {
             let layer = layers.get(self.layer).ok_or_else(|| Error::setting("layer", "the world has no such layer"))?;
-            ink = Ink { name: layer.name.clone(), index: self.layer as u8 };
+            ink = Ink { name: layer.name.clone(), index: self.layer as u8, count: layers.len() as u8 };
         }
         let channel = match self.brush {
             Brush::Paint => Channel::Paint,

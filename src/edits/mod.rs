@@ -30,6 +30,9 @@ use crate::{
     space::{COLUMN, Grid},
 };
 
+/// How far under a later stamp's ground a lake's level ends, in metres.
+const DRIED_DEPTH: f64 = 0.5;
+
 /// What is done to one sample's value.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Shift {
@@ -144,7 +147,7 @@ impl Edits {
         let lattice = Lattice::new(grid, self.spacing, sampling);
         let value = |metres: f64| (metres * self.values_per_metre + 0.5_f64.copysign(metres)) as i32;
         let mut blends = Vec::new();
-        let mut lakes = Vec::new();
+        let mut lakes: Vec<Option<f64>> = Vec::new();
         let mut add = |index: usize, blend: Blend| {
             let sum: &mut Blend = lattice.slot(&mut blends, index, Blend::default());
             *sum = sum.then(blend);
@@ -153,7 +156,10 @@ impl Edits {
             placed.each_blend(&lattice, |index, blend, lake| {
                 add(index, blend);
                 if let Some(level) = lake {
-                    *lattice.slot(&mut lakes, index, NO_WATER) = value(level);
+                    *lattice.slot(&mut lakes, index, None) = Some(level);
+                } else if let Some(Some(level)) = lakes.get_mut(index) {
+                    // An earlier lake sinks with its banks, and dries where the ground is replaced.
+                    *level = level.min(blend.apply(*level) - DRIED_DEPTH * blend.taken);
                 }
             });
         }
@@ -165,6 +171,7 @@ impl Edits {
             taken: (blend.taken * f64::from(1 << TAKEN_BITS) + 0.5) as i32,
             added: value(blend.added),
         };
+        let lakes = lakes.into_iter().map(|level| level.map_or(NO_WATER, value)).collect();
         (!blends.is_empty()).then(|| Shaping { shifts: blends.iter().map(shift).collect(), lakes })
     }
 

@@ -30,7 +30,7 @@ pub(crate) use self::{
 };
 use crate::{
     error::{Error, Result},
-    recipe::{Fold, Noise, Normalize, Recipe, Seed, Slope, Terrain, mix},
+    recipe::{Fold, MAX_VALUE, Noise, Normalize, Recipe, Seed, Slope, Terrain, mix},
     shaders::shared::{
         field::{FieldConstants, Island, ValueLine},
         fixed::{VALUE_BITS, VALUE_ONE},
@@ -42,8 +42,6 @@ use crate::{
     workers::Workers,
 };
 
-/// The furthest from 0 that a value fits in a sample.
-pub(crate) const MAX_VALUE: f64 = 60.0;
 /// The furthest from 0 that a height fits in a drawn face.
 pub(crate) const MAX_HEIGHT: f64 = 30_000.0;
 /// What rays allow for in edited land, in metres per column.

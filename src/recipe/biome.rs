@@ -118,6 +118,23 @@ impl Recipe {
         if self.has_biomes() { self.biomes.iter().map(of_biome).collect() } else { vec![self.layers.clone()] }
     }
 
+    /// Makes one change to every layer, and to what each biome makes of it.
+    pub(super) fn change_layers(&mut self, change: impl Fn(&mut Layer)) {
+        let changed = |mut layer: Layer| {
+            change(&mut layer);
+            layer
+        };
+        for biome in &mut self.biomes {
+            for layer in &self.layers {
+                let own = biome.layers.apply(layer);
+                if changed(own.clone()) != own || changed(layer.clone()) != *layer {
+                    biome.layers.set(&changed(layer.clone()), &changed(own));
+                }
+            }
+        }
+        self.layers.iter_mut().for_each(change);
+    }
+
     pub(crate) fn has_biomes(&self) -> bool {
         !self.biomes.is_empty() && self.has_terrain()
     }

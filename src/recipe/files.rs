@@ -191,25 +191,14 @@ impl Recipe {
                 *path = relative_path(&from.join(path.replace('\\', "/")), to);
             }
         };
-        let rebased = |layer: &Layer| {
-            let mut layer = layer.clone();
+        self.change_layers(|layer| {
             layer.texture.iter_mut().for_each(rebase);
             for species in [&mut layer.species, &mut layer.shrub_species] {
                 if let Species::Model(path) = species {
                     rebase(path);
                 }
             }
-            layer
-        };
-        for biome in &mut self.biomes {
-            for layer in &self.layers {
-                let changed = biome.layers.apply(layer);
-                if rebased(&changed) != changed {
-                    biome.layers.set(&rebased(layer), &rebased(&changed));
-                }
-            }
-        }
-        self.layers = self.layers.iter().map(rebased).collect();
+        });
         if self.stamps.iter().any(|stamp| stamp.file.is_some()) {
             self.stamps.iter_mut().flat_map(|stamp| &mut stamp.file).for_each(rebase);
         }

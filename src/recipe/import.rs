@@ -5,7 +5,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{FORMAT_VERSION, Follow, Layer, Material, Recipe, Rows, Stamp, StampKind, Terrain, relative_path};
+use super::{
+    FORMAT_VERSION, Follow, Layer, MAX_VALUE, Material, Recipe, Rows, Stamp, StampKind, Terrain, relative_path,
+};
 use crate::{
     error::{Error, Result},
     heights::{Heightmap, Numbers},
@@ -24,6 +26,9 @@ const SURVEYED_SEA: f64 = 0.5;
 const FEATURE_SHARE: f64 = 0.25;
 /// A file of codes may be a sketch.
 const SKETCH_LOOSENESS: f64 = 0.6;
+/// In metres: the `terrain.height` of a map with no relief, and how far blocks reach below a map's lowest point.
+const LEVEL_MAP_HEIGHT: f64 = 100.0;
+const ROOM_TO_DIG: f64 = 50.0;
 /// Of a stamp's reach.
 const SOFT_EDGE: f64 = 0.35;
 
@@ -96,13 +101,7 @@ impl Import {
     /// A world whose ground is the file, with layers that suit real land. Its paths count from `folder`.
     pub fn new_world(&self, folder: &Path) -> Result<(Recipe, Imported)> {
         let mut recipe = Recipe::parse(&Self::template())?;
-        let height = recipe.terrain.height;
         let imported = self.replace_ground(&mut recipe, folder)?;
-        let in_same_metres = |share: f64| in_digits(share * height / recipe.terrain.height, 3);
-        for layer in &mut recipe.layers {
-            layer.up_to = layer.up_to.map(|share| in_same_metres(share).min(60.0));
-            layer.conifer_line = if layer.trees > 0.0 { in_same_metres(layer.conifer_line).min(180.0) } else { 1.0 };
-        }
         // A survey's sea has no depth to give it its colour, and a ragged shore would reach all over it.
         if self.sea.is_none() && recipe.water.level == Some(in_digits(SURVEYED_SEA / recipe.terrain.height, 9)) {
             recipe.terrain.blend = in_digits(SURVEYED_SEA / 20.0 / recipe.terrain.height, 3);
@@ -121,9 +120,10 @@ impl Import {
         format!("version = {FORMAT_VERSION}\n{TEMPLATE}")
     }
 
-    /// Makes the file the ground of a finite map, with its north-west sample at the origin. The recipe keeps its layers,
-    /// its biomes and its drainage, which the file then guides.
+    /// Makes the file the ground of a finite map, with its north-west sample at the origin. The recipe loses its edits.
+    /// It keeps its layers and biomes, at the same metres, and its drainage, which the file then guides.
     pub fn replace_ground(&self, recipe: &mut Recipe, folder: &Path) -> Result<Imported> {
+        *recipe = recipe.unedited();
         let (stamp, imported, sea) = self.read(recipe, folder, None)?;
         let [low, high] = imported.range;
         let extent = [0, 1].map(|axis| f64::from(imported.size[axis] - 1) * imported.step[axis]);
@@ -134,9 +134,12 @@ impl Import {
                 "{file} would be {width} m wide, and a map is under {WIDEST_MAP}; use a smaller --step"
             )));
         }
-        // Biomes' layers are written for their own world's height.
-        let least_height = if recipe.biomes.is_empty() { 0.01 } else { recipe.terrain.height };
-        let height = ((high.max(-low) * 100.0).ceil() / 100.0).max(least_height);
+        let height = if high == low { high.abs().max(LEVEL_MAP_HEIGHT) } else { high.max(-low) };
+        let height = ((height * 100.0).ceil() / 100.0).max(0.01);
+        if let Some(sea) = sea.filter(|sea| sea.abs() > MAX_VALUE * height) {
+            return Err(Error::Input(format!("--sea {sea} is far from the file's heights, {low:.1} to {high:.1} m")));
+        }
+        rescale_layers(recipe, recipe.terrain.height / height);
         recipe.terrain = Terrain {
             size: Some(extent.map(|metres| (metres.ceil() as u32).saturating_add(1))),
             scale: in_digits(1.0 / (width * FEATURE_SHARE).max(1.0), 3),
@@ -147,17 +150,25 @@ impl Import {
         recipe.drainage.follow = Follow::Heights;
         recipe.water.level = sea.map(|metres| in_digits(metres / height, 9));
         recipe.blocks = Default::default();
-        recipe.blocks.depth = (low - (high - low) / 50.0 - 1.0).floor().max(-30_000.0) as i32;
+        recipe.blocks.depth = (low - (high - low) / 50.0 - ROOM_TO_DIG).floor().max(-30_000.0) as i32;
         recipe.city.enabled = false;
         recipe.view.distance = recipe.view.distance.max(2.0 * width.ceil()).min(262_144.0);
         let looseness = if stamp.heights.is_some() { SKETCH_LOOSENESS } else { 0.0 };
-        recipe.stamps.insert(0, Stamp { before_drainage: true, looseness, ..stamp });
+        recipe.stamps.push(Stamp { before_drainage: true, looseness, ..stamp });
         Ok(imported)
     }
 
     /// Adds the file to a recipe as a stamp with a soft edge, its middle at `at`. A file that holds metres replaces the
     /// ground, and any other is added to it. `radius` sets the step, unless that is given.
     pub fn add_stamp(&self, recipe: &mut Recipe, folder: &Path, at: [f64; 2], radius: Option<f64>) -> Result<Imported> {
+        if !recipe.has_terrain() {
+            return Err(Error::Input(
+                "a flat city has no ground to stamp; use a world with terrain, such as hill-city".into(),
+            ));
+        }
+        if let Some(radius) = radius.filter(|radius| !radius.is_finite() || *radius <= 0.0) {
+            return Err(Error::Input(format!("--radius must be a number above 0, not {radius}")));
+        }
         let (stamp, imported, _) = self.read(recipe, folder, radius)?;
         let reach =
             (0..2).map(|axis| f64::from(imported.size[axis] - 1) * imported.step[axis] / 2.0).fold(f64::MAX, f64::min);
@@ -231,6 +242,17 @@ impl Recipe {
         let size = self.files.heightmap(stamp)?.size;
         Some((step[0].min(step[1]), [0, 1].map(|axis| f64::from(size[axis] - 1) * step[axis])))
     }
+}
+
+/// Multiplies the limits that layers state as shares of `terrain.height`, so that they keep their metres when it changes.
+fn rescale_layers(recipe: &mut Recipe, factor: f64) {
+    let rescaled = |share: f64| in_digits(share * factor, 3);
+    recipe.change_layers(|layer| {
+        layer.up_to = layer.up_to.map(|share| rescaled(share).clamp(-MAX_VALUE, MAX_VALUE));
+        if layer.trees > 0.0 {
+            layer.conifer_line = rescaled(layer.conifer_line).min(3.0 * MAX_VALUE);
+        }
+    });
 }
 
 /// Rounded to some significant digits, so that the world file is easy to read.

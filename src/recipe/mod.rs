@@ -43,6 +43,8 @@ pub const FORMAT_VERSION: u32 = 2;
 
 /// The most layers that a world can have.
 pub const MAX_LAYERS: usize = crate::shaders::shared::sample::MAX_LAYERS as usize;
+/// The furthest from 0 that a value fits in a sample.
+pub(crate) const MAX_VALUE: f64 = 60.0;
 
 /// The most biomes that a world can have.
 pub const MAX_BIOMES: usize = crate::shaders::shared::climate::MAX_BIOMES as usize;

@@ -47,6 +47,10 @@ impl Recipe {
             shape = Self { stamps: guides, strokes: Default::default(), ..shape };
             shape.forget_unnamed_heightmaps();
         }
+        if !shape.stamps.is_empty() || !shape.strokes.is_empty() {
+            // Edits are placed in metres.
+            shape.blocks.spacing = self.blocks.spacing;
+        }
         shape
     }
 

@@ -15,10 +15,14 @@ impl Recipe {
     /// that the old world file named are then removed, unless another world file in the folder names them too.
     pub fn save(&self, path: &Path, text: &str) -> Result<()> {
         if let Some(name) = self.strokes.file_name().filter(|_| self.strokes.unread.is_none()) {
-            // Never through a link: the name is not of the user's choosing.
-            let pending = Pending::new(&path.with_file_name(name))?;
-            pending.fill(|file| file.write_all(&self.strokes.to_bytes()?))?;
-            pending.commit()?;
+            // A world file that is a link can be opened by either name, and its strokes are looked for beside that name.
+            let target = fs::canonicalize(path).ok().filter(|_| path.is_symlink());
+            for world in target.as_deref().into_iter().chain([path]) {
+                // Never through a link: the name is not of the user's choosing.
+                let pending = Pending::new(&world.with_file_name(&name))?;
+                pending.fill(|file| file.write_all(&self.strokes.to_bytes()?))?;
+                pending.commit()?;
+            }
         }
         let replaced = strokes_named_by(path);
         write_whole(path, |file| file.write_all(text.as_bytes()))?;

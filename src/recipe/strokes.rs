@@ -62,15 +62,21 @@ impl PatchKey {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Ink {
     pub name: String,
+    /// Its place, and how many layers there were.
     pub index: u8,
+    pub count: u8,
 }
 
 impl Ink {
-    /// The layer of its name, wherever that has moved, or else the one that has its place.
+    /// The layer of its name, wherever that has moved, or else the one that has its place: it may have been renamed.
+    /// None if it has been removed.
     pub fn layer_among(&self, layers: &[Layer]) -> Option<usize> {
         let in_place = Some(usize::from(self.index)).filter(|&index| index < layers.len());
         let is_named = |index: &usize| layers[*index].is_named(&self.name);
-        in_place.filter(is_named).or_else(|| (0..layers.len()).find(is_named)).or(in_place)
+        in_place
+            .filter(is_named)
+            .or_else(|| (0..layers.len()).find(is_named))
+            .or(in_place.filter(|_| layers.len() >= self.count.into()))
     }
 }
 
@@ -151,7 +157,7 @@ impl Strokes {
             put([key.x, key.z, patch.added.len() as i32].map(i32::to_le_bytes).as_flattened());
             put(patch.taken.map(f32::to_le_bytes).as_flattened());
             for (ink, plane) in &patch.added {
-                put(&[ink.index]);
+                put(&[ink.index, ink.count]);
                 put(&(ink.name.len() as u32).to_le_bytes());
                 put(ink.name.as_bytes());
                 put(plane.map(f32::to_le_bytes).as_flattened());
@@ -197,10 +203,10 @@ fn take_patch(rest: &mut &[u8]) -> Option<(PatchKey, Patch)> {
     let [x, z, inks] = [take(rest)?, take(rest)?, take(rest)?].map(i32::from_le_bytes);
     let taken = take_plane(rest, [0.0, 1.0])?;
     let take_added = |_| {
-        let [index] = take(rest).filter(|&[index]| usize::from(index) < MAX_LAYERS)?;
+        let [index, count] = take(rest).filter(|&[index, _]| usize::from(index) < MAX_LAYERS)?;
         let length = u32::from_le_bytes(take(rest)?) as usize;
         let name = str::from_utf8(rest.split_off(..length)?).ok()?.into();
-        Some((Ink { name, index }, take_plane(rest, [-MOST_ADDED, MOST_ADDED])?))
+        Some((Ink { name, index, count }, take_plane(rest, [-MOST_ADDED, MOST_ADDED])?))
     };
     let added = (0..inks).map(take_added).collect::<Option<_>>()?;
     Some((PatchKey { channel, level: std::cmp::Reverse(level), z, x }, Patch { taken, added }))

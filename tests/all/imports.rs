@@ -178,3 +178,35 @@ fn a_wrong_file_gets_an_error_that_names_it_and_the_cure() {
     }
     assert!(contents(folder.path()) == before);
 }
+
+#[test]
+fn like_takes_a_worlds_layers_at_their_metres_and_none_of_its_ground() {
+    let folder = tempfile::tempdir().unwrap();
+    write_png(&folder.path().join("old.png"), [9, 9], |_, _| 60_000);
+    write_png(&folder.path().join("new.png"), [65, 65], |x, _| x as u16 * 1000);
+    run(folder.path(), "import old.png --step 8 --heights 0,500 -o old.toml");
+    run(folder.path(), "import new.png --step 8 --heights 0,65.535 --like old.toml -o new.toml");
+    assert!((open(folder.path(), "new.toml").height_at(32.0, 32.0) - 4.0).abs() < 0.001);
+
+    run(folder.path(), "import new.png --step 64 --heights 0,65.535 --like wilds -o wild.toml");
+    let [wilds, low] = [world("wilds", &[]), open(folder.path(), "wild.toml")];
+    assert!(sample(&low, [0.0; 2], [32; 2], 128.0).heights().iter().all(|&height| height < 90.0));
+    let forest_line = |world: &World, biome: usize| {
+        let layers = &world.recipe().layers_by_biome()[biome];
+        layers.iter().find(|layer| layer.name == "forest").unwrap().up_to.unwrap() * world.recipe().terrain.height
+    };
+    for biome in 0..wilds.recipe().biomes.len() {
+        assert!((forest_line(&low, biome) / forest_line(&wilds, biome) - 1.0).abs() < 0.01);
+    }
+}
+
+#[test]
+fn flags_that_cannot_apply_are_refused_by_name() {
+    let folder = tempfile::tempdir().unwrap();
+    write_png(&folder.path().join("map.png"), [9, 9], code);
+    for (flags, cause) in
+        [("--onto city", "flat city"), ("--onto hills --radius 0", "--radius"), ("--sea 9e4", "--sea")]
+    {
+        assert!(refusal(folder.path(), &format!("import map.png {flags} -o w.toml")).contains(cause), "{flags}");
+    }
+}

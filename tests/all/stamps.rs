@@ -60,8 +60,8 @@ fn paint_clearing_and_planting_reach_layers_weights_and_objects() {
     let [wild, cleared, planted] = ["kind = 'clear', strength = 0", "kind = 'clear'", "kind = 'plant'"].map(count);
     // Half of the 625 sites.
     assert!(wild > 10 && cleared == 0 && (280..400).contains(&planted), "{wild} {cleared} {planted}");
-    let sown = stamped("plain", &["kind = 'plant', at = [500, 300], radius = 80"]);
-    assert!(trees(&world("plain", &[])) == 0 && trees(&sown) > 250);
+    let sown = stamped("plain", &[&high, "kind = 'plant', at = [500, 300], radius = 80"]);
+    assert!(trees(&stamped("plain", &[&high])) == 0 && trees(&sown) > 250);
 }
 
 #[test]
@@ -291,4 +291,22 @@ fn stamps_survive_saving_with_their_comments_and_by_the_thousand() {
     for text in [recipe.to_toml(), recipe.update_toml(&updated).unwrap()] {
         assert!(Recipe::parse(&text).unwrap() == recipe);
     }
+}
+
+#[test]
+fn a_lake_sinks_with_later_stamps_and_dries_under_them() {
+    let lake = "kind = 'lake', at = [0, 0], radius = 40, falloff = 20, height = 700, depth = 6";
+    let sunk = stamped("hills", &[lake, "kind = 'raise', at = [0, 0], radius = 100, height = -200"]);
+    assert!((sunk.water_at(0.0, 0.0).unwrap() - 500.0).abs() < 0.01);
+    let filled = stamped("hills", &[lake, "kind = 'flatten', at = [0, 0], radius = 100, height = 300"]);
+    assert_eq!(filled.water_at(0.0, 0.0), None);
+}
+
+#[test]
+fn mounds_that_lie_apart_do_not_add_up_under_a_wide_stamp() {
+    let mound = |x: u32| format!("kind = 'raise', at = [{}, 0], radius = 5, falloff = 5, height = 100", x * 50);
+    let mut stamps: Vec<String> = (0..400).map(mound).collect();
+    stamps.push("kind = 'raise', at = [0, 0], radius = 30000, height = 7".into());
+    let raised = stamped("hills", &stamps.iter().map(String::as_str).collect::<Vec<_>>());
+    assert!((raised.height_at(50.0, 0.0) - world("hills", &[]).height_at(50.0, 0.0) - 107.0).abs() < 0.01);
 }

@@ -94,6 +94,9 @@ pub fn import(args: &ImportArgs, console: &Console) -> Result<()> {
 fn write(recipe: &Recipe, text: &str, output: &Output, force: bool, console: &Console, report: Value) -> Result<()> {
     match output {
         Output::Stdout => {
+            if let Some(name) = recipe.strokes.file_name() {
+                console::note(&format!("the world needs its brush strokes, {name}, beside it; -o writes both"));
+            }
             return console.result(text.trim_end(), console::merged(json!({ "world_file": text }), report));
         }
         Output::File(path) if !force && holds_something_else(path, text) => {

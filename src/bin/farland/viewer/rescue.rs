@@ -8,6 +8,7 @@ use std::{
 use farland::{Recipe, Result};
 
 use super::document::unused_path;
+use crate::world_files::folder_of;
 
 #[derive(Default)]
 pub struct Rescue {
@@ -24,11 +25,16 @@ impl Rescue {
 
     /// Writes `text`, and the recipe's strokes beside it. The file is at first a new one beside `world`, or failing that a temporary one.
     pub fn keep(&mut self, recipe: &Recipe, text: String, world: &Path) -> Result<()> {
-        let write = |path: PathBuf| recipe.save(&path, &text).map(|()| path);
+        let write = |path: PathBuf| -> Result<_> {
+            let mut moved = recipe.clone();
+            moved.rebase_files(folder_of(Some(world)), folder_of(Some(&path)));
+            let text = if moved == *recipe { text.clone() } else { moved.update_toml(&text)? };
+            moved.save(&path, &text).map(|()| (path, text))
+        };
         let beside = || unused_path(&world.with_extension("unsaved.toml"));
-        let path = write(self.own_file().cloned().unwrap_or_else(beside))
+        let written = write(self.own_file().cloned().unwrap_or_else(beside))
             .or_else(|_| write(unused_path(&std::env::temp_dir().join("farland.unsaved.toml"))))?;
-        self.written = Some((path, text));
+        self.written = Some(written);
         Ok(())
     }
 
