@@ -12,6 +12,7 @@
 //! | fill a buffer on your own device | [`Generator`] |
 //! | draw into your own render pass | [`Renderer`] |
 //! | write files for an engine | [`Export`] |
+//! | stream meshes into an engine | the [`scene`] module |
 //! | plan a route or drive | [`World::city`] and the [`city`] module |
 //! | take a picture or a map | [`Photographer`], [`Sampler::map`] |
 //!
@@ -40,6 +41,7 @@ mod formats;
 mod generate;
 mod gpu;
 mod heights;
+mod meshes;
 mod offline;
 pub mod recipe;
 mod renderer;
@@ -63,7 +65,8 @@ pub use generate::{Generator, SampleBuffer};
 pub use glam;
 pub use gpu::{Gpu, Timer};
 pub use offline::{
-    Canvas, Export, Exported, Face, Format, Framing, HeightRange, Image, Mesher, Photographer, Sampler, Samples,
+    Canvas, Export, Exported, Face, Format, Framing, HeightRange, Image, Mesher, Part, Parts, Photographer, Sampler,
+    Samples, scene,
 };
 pub use recipe::{Recipe, Style};
 pub use renderer::{Renderer, Shot, Stats};

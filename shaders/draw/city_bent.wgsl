@@ -19,6 +19,24 @@ const STREET_LAMPS: u32 = 8u;
 const INDOORS: u32 = 16u;
 // Metres between street lamps.
 const LAMP_SPACING: f32 = 20.0f;
+// The markings, which `city/materials.rs` paints for files too: the middle of each in metres from the road's middle or
+// its end, and half its width.
+const CENTRE_LINE: f32 = 0.16f;
+const DASHED_LINE: f32 = 3.0f;
+const EDGE_LINE: f32 = 5.6f;
+const LINE_HALF: f32 = 0.07f;
+const BUS_LANE: f32 = 4.3f;
+const BUS_LANE_HALF: f32 = 1.2f;
+const CROSSING: f32 = 2.3f;
+const CROSSING_HALF: f32 = 1.6f;
+const STOP_LINE: f32 = 5.2f;
+const STOP_LINE_HALF: f32 = 0.2f;
+// The lines end this far before a crossing's end of the road.
+const LINES_END: f32 = 5.5f;
+// Metres between dashes. Half of a dash, and of a zebra's stripe, as shares of what lies between them.
+const DASH_PITCH: f32 = 6.0f;
+const DASH_HALF: f32 = 0.22f;
+const ZEBRA_HALF: f32 = 0.27f;
 const_assert ROAD_HALF > ASPHALT_HALF && ASPHALT > LANES;
 
 struct Bent {
@@ -82,14 +100,17 @@ fn solid_of(road: Road) -> Solid {
 
     let to_end = road.color.w - abs(along);
     let crossed = (marks & select(CROSSWALK_BEFORE, CROSSWALK_AFTER, along > 0.0)) != 0u;
-    let clear = select(1.0, saturate((to_end - 5.5) / blur.y), crossed);
-    let crossing = stripe_cover(to_end - 2.3, 1.6, blur.y);
-    let zebra = crossing * stripes_cover(across, 0.27, blur.x) * f32(across < ASPHALT_HALF);
-    let stop = stripe_cover(to_end - 5.2, 0.2, blur.y) * f32(road.pattern.x * along < 0.0 && across < ASPHALT_HALF);
-    let dashes = stripe_cover(across - 3.0, 0.07, blur.x) * stripes_cover(along / 6.0, 0.22, blur.y / 6.0);
-    let white = select(0.0, zebra + stop, crossed) + (dashes + stripe_cover(across - 5.6, 0.07, blur.x)) * clear;
-    let yellow = stripe_cover(across - 0.16, 0.07, blur.x) * clear;
-    let bus = stripe_cover(across - 4.3, 1.2, blur.x) * clear * f32((marks & BUS_LANES) != 0u);
+    let clear = select(1.0, saturate((to_end - LINES_END) / blur.y), crossed);
+    let crossing = stripe_cover(to_end - CROSSING, CROSSING_HALF, blur.y);
+    let zebra = crossing * stripes_cover(across, ZEBRA_HALF, blur.x) * f32(across < ASPHALT_HALF);
+    let is_inbound = road.pattern.x * along < 0.0 && across < ASPHALT_HALF;
+    let stop = stripe_cover(to_end - STOP_LINE, STOP_LINE_HALF, blur.y) * f32(is_inbound);
+    let dashes = stripe_cover(across - DASHED_LINE, LINE_HALF, blur.x)
+        * stripes_cover(along / DASH_PITCH, DASH_HALF, blur.y / DASH_PITCH);
+    let edge = stripe_cover(across - EDGE_LINE, LINE_HALF, blur.x);
+    let white = select(0.0, zebra + stop, crossed) + (dashes + edge) * clear;
+    let yellow = stripe_cover(across - CENTRE_LINE, LINE_HALF, blur.x) * clear;
+    let bus = stripe_cover(across - BUS_LANE, BUS_LANE_HALF, blur.x) * clear * f32((marks & BUS_LANES) != 0u);
     var lanes = mix(road.color.rgb, vec3(0.2, 0.06, 0.045), bus);
     lanes = mix(mix(lanes, vec3(0.72), saturate(white)), vec3(0.75, 0.5, 0.06), yellow);
     // A distant street is one flat strip, with its pavements painted on.

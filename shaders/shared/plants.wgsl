@@ -47,24 +47,31 @@ struct Plant {
     remoteness: f32,
 }
 
+// A prop's random byte times this picks its model, apart from its size.
+const SHAPE_STRIDE: u32 = 157u;
+// A rock's scale is this times the square of a plant's.
+const ROCK_GROWTH: f32 = 1.3f;
+// A tree is this much wider each time that three in four are left out.
+const THINNED_SPREAD: f32 = 0.42f;
+
 // A prop of a chunk with this `origin` and `level`.
 fn planted(prop: Prop, origin: vec2f, level: u32) -> Plant {
     let entry = flora.kinds[prop.kind / 2u];
     let kind = select(entry.xy, entry.zw, (prop.kind & 1u) != 0u);
-    let model = (kind.x & 255u) + ((((prop.looks * 157u) & 255u) * (kind.x >> 8u)) >> 8u);
+    let model = (kind.x & 255u) + ((((prop.looks * SHAPE_STRIDE) & 255u) * (kind.x >> 8u)) >> 8u);
     let shape = flora.models[model];
     let place = column_position(origin, 0u, vec2f(prop.column));
     let foot = vec3(place.x, f32(prop.y) / 16.0 - terrain.eye.y, place.y);
     let size = 0.7 + f32(prop.looks & 15u) * 0.04;
     // Blocks are never scaled.
-    var scale = vec2(select(1.0, mix(size * size * 1.3, size, shape.leafiness), SHAPE == SHAPE_PATCHES));
+    var scale = vec2(select(1.0, mix(size * size * ROCK_GROWTH, size, shape.leafiness), SHAPE == SHAPE_PATCHES));
 
     // A coarser chunk keeps a quarter of the sites. The others shrink away before it takes over, and those that stay
     // spread to keep the wood closed.
     let morph = select(0.0, morph_at(foot, level), level >= SITE_BITS);
     let stays = level < MAX_PROP_LEVEL && (((prop.column.x | prop.column.y) >> (level & 31u)) & 1u) == 0u;
     let thinnings = f32(max(level, SITE_BITS) - SITE_BITS) + morph;
-    scale *= vec2(1.0 + 0.42 * thinnings * shape.leafiness, 1.0 + 0.06 * thinnings)
+    scale *= vec2(1.0 + THINNED_SPREAD * thinnings * shape.leafiness, 1.0 + 0.06 * thinnings)
         * select(1.0 - morph * morph, 1.0, stays);
     let reach = mesh_reach(terrain.detail_distance) * clamp(shape.height / 12.0, 0.5, 1.0);
     return Plant(foot, model, shape, scale, kind.y, length(foot) / reach);

@@ -16,6 +16,7 @@ mod deck;
 pub(crate) mod draw;
 mod earthworks;
 mod land;
+mod materials;
 mod mesh;
 mod paint;
 mod plan;
@@ -58,6 +59,7 @@ pub struct City {
     /// The part of the recipe that its plans depend on.
     ground_shape: Recipe,
     tiles: Arc<TileStore>,
+    lanes: materials::Lanes,
 }
 
 /// What a hash is for, so that no two choices at one place go together.
@@ -84,6 +86,7 @@ impl City {
             land,
             ground_shape: recipe.ground_shape(),
             tiles: stages.tiles.clone(),
+            lanes: Default::default(),
         }
     }
 

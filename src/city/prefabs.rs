@@ -7,7 +7,7 @@ use super::{
     mesh::{ALL_FACES, Finish, Mesh, WALLS, WALLS_AND_TOP},
     roads::{self, CONCRETE, GRASS, PLAZA},
 };
-use crate::shaders::shared::city::{FACADE, GLASS, LAMP, LEAVES, MAX_BAYS, PLAIN, TINTED};
+use crate::shaders::shared::city::{BAY, FACADE, GLASS, LAMP, LEAVES, MAX_BAYS, PLAIN, TINTED};
 
 /// How far the deepest part of a window frame stands out, in metres.
 pub(super) const FRAME_DEPTH: f32 = 0.2;
@@ -25,12 +25,17 @@ pub(crate) enum Glazing {
 }
 
 impl Glazing {
-    const ALL: [Self; 3] = [Self::Punched, Self::Ribbon, Self::Curtain];
+    pub const ALL: [Self; 3] = [Self::Punched, Self::Ribbon, Self::Curtain];
 
     /// The share of a bay that a window fills, across and up, in 255ths.
     pub fn shares(self) -> [u8; 2] {
         [[118, 132], [232, 118], [236, 208]][self as usize]
     }
+}
+
+/// The windows along a storey of a wall, from half its width, as `city_rigid.wgsl` counts them.
+pub(super) fn bays_of(half_width: f32) -> u8 {
+    (half_width * 2.0 / BAY + 0.5).floor().clamp(1.0, MAX_BAYS as f32) as u8
 }
 
 /// Declares the prefabs, and lists those that are drawn, so that a new one cannot be left out.
@@ -41,8 +46,6 @@ macro_rules! prefabs {
             $($(#[$doc])* $name,)+
             /// The frames of one storey's windows on a wall that faces +z, over this many bays.
             Frames(Glazing, u8),
-            /// Their glass, for exports, which have no shader to paint it.
-            Panes(Glazing, u8),
         }
 
         impl Prefab {
@@ -131,8 +134,6 @@ impl Prefab {
             }
             Self::Mast => mesh.lathe(Vec3::ZERO, &[[0.5, 0.0], [0.05, 15.0]], 4, CONCRETE),
             Self::Frames(glazing, bays) => frames(mesh, glazing, bays),
-            Self::Panes(glazing, bays) => windows(glazing, bays)
-                .for_each(|(low, high)| mesh.block([low[0], low[1], 0.0], [high[0], high[1], 0.04], &[Vec3::Z], PANE)),
             Self::Tree => {
                 mesh.lathe(Vec3::ZERO, &[[0.24, -1.5], [0.15, 3.0]], 5, Finish(0x55422e, PLAIN));
                 mesh.lathe(

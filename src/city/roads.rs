@@ -10,9 +10,9 @@ use super::{
 };
 use crate::shaders::shared::city::{ASPHALT, ASPHALT_HALF, LAMP, LANES, LAWN, PAVING, PLAIN, ROAD_HALF};
 
-const ROADWAY: Finish = Finish(0x47484c, LANES);
+pub(super) const ROADWAY: Finish = Finish(0x47484c, LANES);
 const JUNCTION: Finish = Finish(ROADWAY.0, ASPHALT);
-const PAVEMENT: Finish = Finish(0xa8a49b, PAVING);
+pub(super) const PAVEMENT: Finish = Finish(0xa8a49b, PAVING);
 pub(super) const GRASS: Finish = Finish(0x66913f, LAWN);
 pub(super) const PLAZA: Finish = Finish(0x9c9890, PAVING);
 pub(super) const CONCRETE: Finish = Finish(0xb3b0a8, PLAIN);

@@ -1,13 +1,11 @@
 //! The city as what stands on a world's ground.
 
-use std::io;
-
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 use serde_json::{Map, Value, json};
 
 use super::{Car, CellKind, City, Side, earthworks::Surveyor, paint::LotPainter};
 use crate::{
-    formats::glb::{Material, Piece},
+    meshes::Scene,
     recipe::CityStreaming,
     space::{Camera, Region},
     stages::{Clearance, MeshArea, Painter, Structures},
@@ -24,8 +22,8 @@ impl Structures for City {
         self.find_clearances(region, workers)
     }
 
-    fn mesh(&self, area: &MeshArea, take: &mut dyn FnMut(&Material, Piece) -> io::Result<()>) -> io::Result<()> {
-        self.bake(area, take)
+    fn scene(&self, area: &MeshArea) -> Scene {
+        self.bake(area)
     }
 
     fn cell_size(&self) -> f64 {

@@ -7,7 +7,7 @@ use super::{
     Quality, Settings,
     clouds::{self, CLOUD_MAP_SIDE},
     daylight::Daylight,
-    frame::{light_of, pack_light},
+    frame::pack_light,
 };
 use crate::{
     gpu::{self, Recorder},
@@ -111,7 +111,7 @@ impl Ambience {
         let (_, light) = self.daylight.get_or_insert_with(|| {
             let mut light = Daylight::at(wanted.0);
             if let Some(water) = wanted.1 {
-                light = light.submerged(light_of(water));
+                light = light.submerged(water.light());
             }
             let texels: Vec<u32> = light.sky.iter().map(|&color: &Vec3| pack_light(color)).collect();
             recorder.write_texture(self.sky_map.texture(), 0, 0, bytemuck::cast_slice(&texels));

@@ -106,7 +106,7 @@ impl Vantage {
         let daylight = light.sun_color * light.sun.y.max(0.0) + light.sky_light;
         let is_all_sea = recipe.terrain.island.is_some() && world.water_level().is_some();
         let far_land = if is_all_sea {
-            light.horizon * 0.45 + light_of(recipe.water.color) * daylight * 0.4
+            light.horizon * 0.45 + recipe.water.color.light() * daylight * 0.4
         } else {
             daylight * if world.has_terrain() { FAR_LAND } else { FAR_PAVING }
         };
@@ -168,10 +168,6 @@ impl Vantage {
 }
 
 /// A colour as the shaders reckon with it.
-pub(super) fn light_of(color: Color) -> Vec3 {
-    Vec3::from(color.0.map(|part| (f32::from(part) / 255.0).powi(2)))
-}
-
 pub(super) fn pack_color(Color([red, green, blue]): Color) -> u32 {
     u32::from_le_bytes([red, green, blue, 0])
 }

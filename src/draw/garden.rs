@@ -1,20 +1,17 @@
 //! A world's models of plants and rocks on the GPU, as `shaders/shared/plants.wgsl` reads them.
 
 use bytemuck::Zeroable;
-use glam::{UVec2, UVec4, Vec3};
+use glam::{UVec2, UVec4};
 use image::RgbaImage;
 use wgpu::BufferUsages;
 
-use super::{
-    frame::{light_of, pack_albedo},
-    looks::look_alike,
-};
+use super::{frame::pack_albedo, looks::look_alike};
 use crate::{
-    assets::{Asset, Model, Quad, Skin},
+    assets::{Model, Quad, Skin},
     field::{Choice, ObjectKind},
     flora::{self, mip_chain, portraits, shared_skins},
     gpu::{self, Recorder},
-    recipe::{Layer, MAX_LAYERS, Material, Recipe},
+    recipe::{Layer, MAX_LAYERS, Recipe},
     shaders::{
         draw::plant_meshes::{PLACE_STEPS, UV_STEPS},
         shared::plants::{CLUSTER_QUADS, Flora, ModelShape},
@@ -92,17 +89,10 @@ impl Garden {
 impl Stock {
     fn new(recorder: &mut Recorder, world: &World, wanted: &[ObjectKind], is_smooth: bool) -> Self {
         let recipe = world.recipe();
-        let paths = recipe.models();
         let mut kinds = Vec::new();
         let mut models: Vec<(Model, ObjectKind)> = Vec::new();
         for &kind in wanted {
-            let own = match kind {
-                ObjectKind::Model(index) => match recipe.files.get(&paths[usize::from(index)]) {
-                    Some(Asset::Model(model)) => vec![model.clone()],
-                    _ => unreachable!("a world has checked its files"),
-                },
-                _ => flora::models(kind, is_smooth),
-            };
+            let own = flora::models(recipe, kind, is_smooth);
             kinds.push((kind, (models.len() | own.len() << 8) as u32));
             models.extend(own.into_iter().map(|model| (model, kind)));
         }
@@ -147,10 +137,6 @@ impl Stock {
         flora.models[..self.shapes.len()].copy_from_slice(&self.shapes);
         let entries: &mut [[UVec2; Choice::ALL.len()]] = bytemuck::cast_slice_mut(&mut flora.kinds);
         for (layers, entries) in by_biome.iter().zip(entries.chunks_mut(MAX_LAYERS)) {
-            let is_stone = |layer: &&Layer| matches!(layer.material, Material::Rock | Material::Scree);
-            // Boulders on soft ground have broken off the last rock in the list, which is that of the cliffs.
-            let bedrock =
-                layers.iter().rfind(|layer| layer.material == Material::Rock).or(layers.iter().rfind(is_stone));
             for (layer, entries) in layers.iter().zip(entries) {
                 for (choice, entry) in Choice::ALL.into_iter().zip(entries) {
                     let Some(&(kind, models)) =
@@ -158,14 +144,7 @@ impl Stock {
                     else {
                         continue;
                     };
-                    let color = match kind {
-                        ObjectKind::Rock => {
-                            Some(layer).filter(is_stone).or(bedrock).map(|rock| recipe.mean_color(rock))
-                        }
-                        ObjectKind::Model(_) => None,
-                        _ => layer.leaf_color,
-                    };
-                    let tint = color.map_or(Vec3::ONE, |color| light_of(color) / flora::own_color(kind));
+                    let tint = flora::tint(recipe, layers, layer, kind);
                     *entry = UVec2::new(models, pack_albedo(tint / 4.0));
                 }
             }

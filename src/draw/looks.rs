@@ -2,13 +2,10 @@
 
 use glam::{UVec4, Vec3};
 
-use super::frame::{light_of, pack_albedo, pack_color};
+use super::frame::{pack_albedo, pack_color};
 use crate::{
     assets::Asset,
-    field::{
-        Choice,
-        weather::{CHART, Chart},
-    },
+    field::weather::{CHART, Chart},
     flora::{self, mip_chain},
     gpu::{self, Recorder},
     recipe::{Layer, MAX_LAYERS, Material, Recipe},
@@ -17,10 +14,6 @@ use crate::{
 
 /// The side of the smooth surface's paints in a world with biomes.
 const PAINTS_SIDE: u32 = 128;
-/// A wood from afar, with the shade between its trees, has this share of its leaves' colour.
-const CANOPY_SHADE: f32 = 0.58;
-/// Trees hide all the ground once they stand this thickly.
-const CLOSED_WOOD: f64 = 0.3;
 
 const _: () = assert!(
     Material::Grass as u32 == MATERIAL_GRASS
@@ -57,19 +50,12 @@ impl Paint {
         let color = recipe.mean_color(layer);
         let texture =
             textures.iter().position(|path| Some(path) == layer.texture.as_ref()).map_or(0, |index| index + 1);
-        let trees: Vec<Vec3> = [Choice::Tree, Choice::Conifer]
-            .iter()
-            .filter_map(|choice| choice.kind(layer, models, false))
-            .map(flora::own_color)
-            .collect();
-        let leaves = layer.leaf_color.map_or(trees.iter().sum::<Vec3>() / trees.len().max(1) as f32, light_of);
-        // The user's own models may have any colour, so the layer's stands for them.
-        let is_known = !trees.is_empty() && layer.species.path().is_none();
+        let (canopy, cover) = flora::canopy(recipe, layer, models);
         Self {
-            color: light_of(color),
-            side_color: light_of(layer.side_color.unwrap_or(color)),
-            canopy: if is_known { leaves * CANOPY_SHADE } else { light_of(color) },
-            cover: (layer.trees / CLOSED_WOOD).min(1.0).powf(0.8) as f32,
+            color: color.light(),
+            side_color: layer.side_color.unwrap_or(color).light(),
+            canopy,
+            cover,
             flowers: layer.flowers as f32,
             surface: layer.material as u32 | (texture as u32) << 3,
             texture_scale: (1.0 / layer.texture_size) as f32,

@@ -49,7 +49,7 @@ pub enum ObjectKind {
 }
 
 /// Which of a layer's objects one is.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Choice {
     Tree = CHOICE_TREE as isize,
     /// Among mixed trees.
@@ -100,6 +100,10 @@ pub struct Object {
     pub scale: f32,
     /// Its turn in degrees, clockwise from above. Block trees are square, and are drawn unturned.
     pub yaw: f32,
+    /// Its biome's index x [`MAX_LAYERS`] + its layer's, which of that layer's objects it is, and a random byte.
+    pub(crate) ground: u8,
+    pub(crate) choice: Choice,
+    pub(crate) looks: u8,
 }
 
 /// A site's random choices.
@@ -287,6 +291,9 @@ impl Field {
             height: self.height(value),
             scale: (70 + (site.looks & 15) * 4) as f32 / 100.0,
             yaw: (site.looks * YAW_STRIDE % 360) as f32,
+            ground: index as u8,
+            choice,
+            looks: site.looks as u8,
         })
     }
 }

@@ -16,12 +16,24 @@ pub(crate) use self::{
     portrait::portraits,
     skins::{SharedSkin, shared_skins},
 };
-use crate::{assets::Model, field::ObjectKind, recipe::mix};
+use crate::{
+    assets::{Asset, Model},
+    field::{Choice, ObjectKind},
+    recipe::{Color, Layer, Material, Recipe, mix},
+};
 
-/// The models of a species or of rocks, which differ in shape. The user's own kinds have none here.
-pub(crate) fn models(kind: ObjectKind, is_smooth: bool) -> Vec<Model> {
+/// A wood from afar, with the shade between its trees, has this share of its leaves' colour.
+const CANOPY_SHADE: f32 = 0.58;
+/// Trees hide all the ground once they stand this thickly.
+const CLOSED_WOOD: f64 = 0.3;
+
+/// The models of a kind, which differ in shape.
+pub(crate) fn models(recipe: &Recipe, kind: ObjectKind, is_smooth: bool) -> Vec<Model> {
     let variants = match kind {
-        ObjectKind::Model(_) => 0,
+        ObjectKind::Model(index) => match recipe.files.get(&recipe.models()[usize::from(index)]) {
+            Some(Asset::Model(model)) => return vec![model.clone()],
+            _ => unreachable!("a world has checked its files"),
+        },
         ObjectKind::Conifer | ObjectKind::Broadleaf | ObjectKind::Rock => 3,
         _ => 2,
     };
@@ -29,8 +41,32 @@ pub(crate) fn models(kind: ObjectKind, is_smooth: bool) -> Vec<Model> {
     (0..variants).map(|variant| make(kind, variant)).collect()
 }
 
+/// What the tinted parts of a kind are multiplied by on a layer, which is one of a biome's `layers`.
+pub(crate) fn tint(recipe: &Recipe, layers: &[Layer], layer: &Layer, kind: ObjectKind) -> Vec3 {
+    let is_stone = |layer: &&Layer| matches!(layer.material, Material::Rock | Material::Scree);
+    // Boulders on soft ground have broken off the last rock in the list, which is that of the cliffs.
+    let bedrock = layers.iter().rfind(|layer| layer.material == Material::Rock).or(layers.iter().rfind(is_stone));
+    let color = match kind {
+        ObjectKind::Rock => Some(layer).filter(is_stone).or(bedrock).map(|rock| recipe.mean_color(rock)),
+        ObjectKind::Model(_) => None,
+        _ => layer.leaf_color,
+    };
+    color.map_or(Vec3::ONE, |color| color.light() / own_color(kind))
+}
+
+/// The light of a layer's trees from afar, and the share of the ground that they hide. `models` are the recipe's.
+pub(crate) fn canopy(recipe: &Recipe, layer: &Layer, models: &[String]) -> (Vec3, f32) {
+    let kinds = [Choice::Tree, Choice::Conifer].into_iter().filter_map(|choice| choice.kind(layer, models, false));
+    let trees: Vec<Vec3> = kinds.map(own_color).collect();
+    let leaves = layer.leaf_color.map_or(trees.iter().sum::<Vec3>() / trees.len().max(1) as f32, Color::light);
+    // The user's own models may have any colour, so the layer's stands for them.
+    let is_known = !trees.is_empty() && layer.species.path().is_none();
+    let light = if is_known { leaves * CANOPY_SHADE } else { recipe.mean_color(layer).light() };
+    (light, (layer.trees / CLOSED_WOOD).min(1.0).powf(0.8) as f32)
+}
+
 /// The colour of a kind's leaves, or of its stone, in light.
-pub(crate) fn own_color(kind: ObjectKind) -> Vec3 {
+fn own_color(kind: ObjectKind) -> Vec3 {
     match kind {
         ObjectKind::Conifer => Vec3::new(0.1, 0.18, 0.06),
         ObjectKind::Broadleaf => Vec3::new(0.155, 0.27, 0.055),

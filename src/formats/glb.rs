@@ -1,259 +1,299 @@
-//! Binary glTF: one node, with a primitive for each material. Pieces go to disk as they come, so memory stays flat.
+//! Binary glTF. Meshes and nodes are spooled as they come, so memory stays flat.
 
 use std::{
     io::{self, Write},
-    ops::Range,
     path::Path,
+    sync::{Arc, LazyLock},
 };
 
-use glam::{DVec3, Vec3};
+use glam::Vec3;
+use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::Spool;
-use crate::recipe::Color;
+use super::{Spool, png};
+use crate::meshes::{Material, Mesh, Picture, Surface, Vertex};
 
 /// The file's length is a `u32`, and the JSON needs room too.
-const MAX_BINARY_BYTES: u64 = 0xf000_0000;
+const MAX_BINARY_BYTES: u64 = 0xe000_0000;
 
-// OpenGL's numbers for component types, buffer targets and a wrapping mode.
+// OpenGL's numbers for component types, buffer targets, filters and wrapping modes.
 const FLOAT: u32 = 5126;
 const UNSIGNED: u32 = 5125;
+const UNSIGNED_SHORT: u32 = 5123;
 const VERTICES: u32 = 34962;
 const INDICES: u32 = 34963;
+const LINEAR: u32 = 9729;
+const MIPMAPPED: u32 = 9987;
+const REPEAT: u32 = 10497;
 const CLAMP: u32 = 33071;
+/// The file's samplers.
+const WRAPPINGS: [u32; 2] = [REPEAT, CLAMP];
 
-#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-pub(crate) struct Vertex {
-    pub position: Vec3,
-    pub normal: Vec3,
+/// Under a half, because an importer's smaller copies of a picture of leaves are fainter than it is.
+const ALPHA_CUTOFF: f32 = 0.3;
+
+/// What is None or empty is left out of the file.
+#[derive(Default, Serialize)]
+pub(crate) struct Node<'a> {
+    pub name: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mesh: Option<u32>,
+    #[serde(skip_serializing_if = "<[u32]>::is_empty")]
+    pub children: &'a [u32],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub translation: Option<[f64; 3]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rotation: Option<[f32; 4]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scale: Option<[f32; 3]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub camera: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub extensions: Option<Value>,
 }
 
-#[derive(Clone, PartialEq)]
-pub(crate) struct Material {
-    pub name: String,
-    pub color: Color,
-    pub roughness: f32,
+#[derive(Clone, Copy, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct View {
+    buffer: u32,
+    byte_offset: u64,
+    byte_length: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    byte_stride: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    target: Option<u32>,
 }
 
-impl Material {
-    pub fn matte(name: String, color: Color) -> Self {
-        Self { name, color, roughness: 0.95 }
-    }
+#[derive(Clone, Copy, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Accessor {
+    buffer_view: u32,
+    byte_offset: usize,
+    component_type: u32,
+    normalized: bool,
+    r#type: &'static str,
+    count: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    min: Option<[f32; 3]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    max: Option<[f32; 3]>,
 }
 
-/// Some triangles of one material.
-#[derive(Default)]
-pub(crate) struct Piece {
-    pub vertices: Vec<Vertex>,
-    /// Each vertex's place in the texture, or none.
-    pub places: Vec<[f32; 2]>,
-    pub indices: Vec<u32>,
+/// The items of one of the JSON's arrays, with commas between.
+struct List {
+    text: Spool,
+    count: u32,
 }
 
-impl Piece {
-    /// Shares the vertices that are the same, of an untextured piece.
-    pub fn welded(mut self) -> Self {
-        if self.indices.is_empty() {
-            return self;
+impl List {
+    fn push(&mut self, item: &impl Serialize) -> io::Result<u32> {
+        if self.count > 0 {
+            self.text.write_all(b",")?;
         }
-        let (count, remap) = meshopt::generate_vertex_remap(&self.vertices, Some(&self.indices));
-        self.indices = meshopt::remap_index_buffer(Some(&self.indices), count, &remap);
-        self.vertices = meshopt::remap_vertex_buffer(&self.vertices, count, &remap);
-        self
+        serde_json::to_writer(&mut self.text, item)?;
+        self.count += 1;
+        Ok(self.count - 1)
     }
 }
 
-/// The parts of the spool that make up one array.
-type Extents = Vec<Range<u64>>;
-
-fn byte_length(extents: &Extents) -> u64 {
-    extents.iter().map(|extent| extent.end - extent.start).sum()
-}
-
-struct Primitive {
-    material: Material,
-    vertex_count: u32,
-    min: Vec3,
-    max: Vec3,
-    vertices: Extents,
-    places: Extents,
-    indices: Extents,
-}
-
-/// A mesh on its way into a file.
+/// A scene on its way into a file.
 pub(crate) struct Glb {
-    spool: Spool,
-    primitives: Vec<Primitive>,
-    /// A PNG that takes the colour's place in the primitive whose vertices have places.
-    pub texture: Option<Spool>,
+    binary: Spool,
+    nodes: List,
+    meshes: List,
+    accessors: List,
+    views: List,
+    images: List,
+    textures: List,
+    materials: Vec<(Arc<Material>, Value)>,
+    /// The names of the pictures that it holds, each with its texture.
+    pictures: Vec<(String, u32)>,
 }
 
 impl Glb {
-    pub fn new(folder: &Path) -> io::Result<Self> {
-        Ok(Self { spool: Spool::new(folder)?, primitives: Vec::new(), texture: None })
+    pub fn new(folder: &Path) -> Self {
+        let [nodes, meshes, accessors, views, images, textures] =
+            [(); 6].map(|()| List { text: Spool::new(folder), count: 0 });
+        let binary = Spool::new(folder);
+        Self { binary, nodes, meshes, accessors, views, images, textures, materials: Vec::new(), pictures: Vec::new() }
     }
 
-    /// Adds a piece whose indices count its own vertices.
-    pub fn add(&mut self, material: &Material, mut piece: Piece) -> io::Result<()> {
-        let earlier = self.primitives.iter().find(|primitive| primitive.material == *material);
-        let first = earlier.map_or(0, |primitive| primitive.vertex_count);
-        piece.indices.iter_mut().for_each(|index| *index += first);
-        self.extend(material, &piece)
+    /// Returns its index.
+    pub fn node(&mut self, node: &Node) -> io::Result<u32> {
+        self.nodes.push(node)
     }
 
-    /// Adds a piece whose indices count all of the material's vertices, so that it can share earlier ones.
-    pub fn extend(&mut self, material: &Material, piece: &Piece) -> io::Result<()> {
-        if piece.indices.is_empty() {
-            return Ok(());
-        }
-        let primitive = match self.primitives.iter().position(|primitive| primitive.material == *material) {
-            Some(known) => &mut self.primitives[known],
-            None => self.primitives.push_mut(Primitive {
-                material: material.clone(),
-                vertex_count: 0,
-                min: Vec3::MAX,
-                max: Vec3::MIN,
-                vertices: Vec::new(),
-                places: Vec::new(),
-                indices: Vec::new(),
-            }),
-        };
-        for vertex in &piece.vertices {
-            primitive.min = primitive.min.min(vertex.position);
-            primitive.max = primitive.max.max(vertex.position);
-        }
-        primitive.vertex_count += piece.vertices.len() as u32;
-        primitive.vertices.push(self.spool.append(&piece.vertices)?);
-        primitive.places.push(self.spool.append(&piece.places)?);
-        primitive.indices.push(self.spool.append(&piece.indices)?);
-        if self.spool.length() > MAX_BINARY_BYTES {
-            return Err(io::Error::other("a glb file holds less than 4 GiB; use tiles"));
+    /// Returns its index. It must have triangles.
+    pub fn mesh(&mut self, name: &str, mesh: &Mesh) -> io::Result<u32> {
+        let primitives = mesh.surfaces.iter().map(|(material, surface)| self.primitive(material, surface));
+        let primitives = primitives.collect::<io::Result<Vec<_>>>()?;
+        self.meshes.push(&json!({ "name": name, "primitives": primitives }))
+    }
+
+    /// Gives a material, if it is in use, a picture and a roughness map, which are PNGs and do not repeat.
+    pub fn paint(&mut self, material: &Material, pictures: [Spool; 2]) -> io::Result<()> {
+        let Some(index) = self.known(material) else { return Ok(()) };
+        for (picture, (key, name)) in
+            pictures.into_iter().zip([("baseColorTexture", "paint"), ("metallicRoughnessTexture", "roughness")])
+        {
+            let texture = self.texture(name, CLAMP, |binary| picture.copy_to(binary))?;
+            self.materials[index].1["pbrMetallicRoughness"][key] = json!({ "index": texture });
         }
         Ok(())
     }
 
-    /// Writes the file. The vertices are relative to `translation`, which keeps them exact far out.
-    pub fn write(mut self, file: &mut impl Write, translation: DVec3) -> io::Result<()> {
-        let texture_bytes = self.texture.as_ref().map_or(0, Spool::length);
-        let mut json = serde_json::to_vec(&self.describe(translation, texture_bytes))?;
-        json.resize(json.len().next_multiple_of(4), b' ');
-        let unpadded = self.spool.length() + texture_bytes;
-        let binary_bytes = unpadded.next_multiple_of(4);
-        let word = |number: u64| (number as u32).to_le_bytes();
-
-        let binary_chunk = if binary_bytes > 0 { 8 + binary_bytes } else { 0 };
-        let total = 20 + json.len() as u64 + binary_chunk;
-        file.write_all([*b"glTF", word(2), word(total), word(json.len() as u64), *b"JSON"].as_flattened())?;
-        file.write_all(&json)?;
-        if binary_bytes == 0 {
-            return Ok(());
+    /// Writes the file. `root` has any further members of the JSON.
+    pub fn write(self, file: &mut impl Write, root_nodes: &[u32], mut root: Value) -> io::Result<()> {
+        root["asset"] = json!({ "version": "2.0", "generator": "farland" });
+        root["scene"] = 0.into();
+        // glTF allows no empty array.
+        root["scenes"] = if root_nodes.is_empty() { json!([{}]) } else { json!([{ "nodes": root_nodes }]) };
+        if self.meshes.count > 0 {
+            root["materials"] = self.materials.into_iter().map(|(_, described)| described).collect();
+            root["buffers"] = json!([{ "byteLength": self.binary.length() }]);
         }
-        file.write_all([word(binary_bytes), *b"BIN\0"].as_flattened())?;
-        for primitive in self.primitives {
-            for extent in [primitive.vertices, primitive.places, primitive.indices].into_iter().flatten() {
-                self.spool.copy_to(extent, file)?;
+        if self.textures.count > 0 {
+            let sampler = |wrap| json!({ "magFilter": LINEAR, "minFilter": MIPMAPPED, "wrapS": wrap, "wrapT": wrap });
+            root["samplers"] = WRAPPINGS.map(sampler).into();
+        }
+        let lists = [
+            ("nodes", self.nodes),
+            ("meshes", self.meshes),
+            ("accessors", self.accessors),
+            ("bufferViews", self.views),
+            ("images", self.images),
+            ("textures", self.textures),
+        ];
+        let lists = lists.into_iter().filter(|(_, list)| list.count > 0);
+        let lists: Vec<(String, Spool)> = lists.map(|(key, list)| (format!("\"{key}\":["), list.text)).collect();
+
+        // The lists go between the object's opening brace and its other members.
+        let root = root.to_string();
+        let (opening, members) = root.split_at(1);
+        let of_lists: u64 = lists.iter().map(|(key, text)| (key.len() + "],".len()) as u64 + text.length()).sum();
+        let unpadded = root.len() as u64 + of_lists;
+        let json_bytes = unpadded.next_multiple_of(4);
+        let binary_bytes = self.binary.length();
+        let total = 20 + json_bytes + if binary_bytes > 0 { 8 + binary_bytes } else { 0 };
+        let word = |number: u64| (number as u32).to_le_bytes();
+        file.write_all([*b"glTF", word(2), word(total), word(json_bytes), *b"JSON"].as_flattened())?;
+        file.write_all(opening.as_bytes())?;
+        for (key, text) in lists {
+            file.write_all(key.as_bytes())?;
+            text.copy_to(file)?;
+            file.write_all(b"],")?;
+        }
+        write!(file, "{members}{}", " ".repeat((json_bytes - unpadded) as usize))?;
+        if binary_bytes > 0 {
+            file.write_all([word(binary_bytes), *b"BIN\0"].as_flattened())?;
+        }
+        self.binary.copy_to(file)
+    }
+
+    fn primitive(&mut self, material: &Arc<Material>, surface: &Surface) -> io::Result<Value> {
+        let Surface { vertices, uvs, colors, indices } = surface;
+        let floats = Accessor { component_type: FLOAT, r#type: "VEC3", count: vertices.len(), ..Accessor::default() };
+        let positions = vertices.iter().map(|vertex| vertex.position);
+        let [min, max] = positions.fold([Vec3::MAX, Vec3::MIN], |[min, max], at| [min.min(at), max.max(at)]);
+        let both = Accessor { buffer_view: self.array(vertices, VERTICES)?, ..floats };
+        let mut attributes = json!({
+            "POSITION": self.accessors.push(&Accessor { min: Some(min.into()), max: Some(max.into()), ..both })?,
+            "NORMAL": self.accessors.push(&Accessor { byte_offset: std::mem::offset_of!(Vertex, normal), ..both })?,
+        });
+        if !uvs.is_empty() {
+            let accessor = Accessor { buffer_view: self.array(uvs, VERTICES)?, r#type: "VEC2", ..floats };
+            attributes["TEXCOORD_0"] = self.accessors.push(&accessor)?.into();
+        }
+        if !colors.is_empty() {
+            let shorts = &*LINEAR_SHORTS;
+            let colors: Vec<[u16; 4]> =
+                colors.iter().map(|color| color.map(|byte| shorts[usize::from(byte)])).collect();
+            let buffer_view = self.array(&colors, VERTICES)?;
+            let accessor =
+                Accessor { buffer_view, component_type: UNSIGNED_SHORT, normalized: true, r#type: "VEC4", ..floats };
+            attributes["COLOR_0"] = self.accessors.push(&accessor)?.into();
+        }
+        let (buffer_view, component_type) = if vertices.len() < u16::MAX.into() {
+            (self.array(&indices.iter().map(|&index| index as u16).collect::<Vec<_>>(), INDICES)?, UNSIGNED_SHORT)
+        } else {
+            (self.array(indices, INDICES)?, UNSIGNED)
+        };
+        let accessor = Accessor { buffer_view, component_type, r#type: "SCALAR", count: indices.len(), ..floats };
+        let indices = self.accessors.push(&accessor)?;
+        Ok(json!({ "attributes": attributes, "indices": indices, "material": self.material(material)? }))
+    }
+
+    fn array<T: bytemuck::Pod>(&mut self, items: &[T], target: u32) -> io::Result<u32> {
+        let byte_stride = (target == VERTICES).then_some(size_of::<T>());
+        let view = View { byte_stride, target: Some(target), ..View::default() };
+        self.view(view, |binary| binary.write_all(bytemuck::cast_slice(items)))
+    }
+
+    /// Adds a view of what `write` writes, and returns its index.
+    fn view(&mut self, view: View, write: impl FnOnce(&mut Spool) -> io::Result<()>) -> io::Result<u32> {
+        let start = self.binary.length();
+        write(&mut self.binary)?;
+        let end = self.binary.length();
+        if end > MAX_BINARY_BYTES {
+            return Err(io::Error::other("a glb file holds less than 4 GiB; use tiles"));
+        }
+        self.binary.write_all(&[0; 3][..(end.next_multiple_of(4) - end) as usize])?;
+        self.views.push(&View { byte_offset: start, byte_length: end - start, ..view })
+    }
+
+    fn known(&self, material: &Material) -> Option<usize> {
+        self.materials.iter().position(|(known, _)| known.identity() == material.identity())
+    }
+
+    fn material(&mut self, material: &Arc<Material>) -> io::Result<usize> {
+        if let Some(index) = self.known(material) {
+            return Ok(index);
+        }
+        let [red, green, blue] = material.color.0.map(linear);
+        let mut surface = json!({
+            "baseColorFactor": [red, green, blue, material.opacity],
+            "metallicFactor": 0.0,
+            "roughnessFactor": material.roughness,
+        });
+        for (key, picture) in
+            [("baseColorTexture", &material.picture), ("metallicRoughnessTexture", &material.roughness_map)]
+        {
+            if let Some(picture) = picture {
+                surface[key] = json!({ "index": self.picture(picture)? });
             }
         }
-        if let Some(texture) = &mut self.texture {
-            texture.copy_to(0..texture_bytes, file)?;
+        let mut described =
+            json!({ "name": material.name, "pbrMetallicRoughness": surface, "doubleSided": material.is_two_sided });
+        if material.opacity < 1.0 {
+            described["alphaMode"] = "BLEND".into();
+        } else if material.picture.as_ref().is_some_and(|picture| picture.has_holes) {
+            described["alphaMode"] = "MASK".into();
+            described["alphaCutoff"] = ALPHA_CUTOFF.into();
         }
-        file.write_all(&[0; 3][..(binary_bytes - unpadded) as usize])
+        self.materials.push((material.clone(), described));
+        Ok(self.materials.len() - 1)
     }
 
-    fn describe(&self, translation: DVec3, texture_bytes: u64) -> Value {
-        let mut root = json!({
-            "asset": { "version": "2.0", "generator": "farland" },
-            "scene": 0,
-            "scenes": [{ "nodes": [0] }],
-            "nodes": [{ "name": "world", "translation": translation.to_array() }],
-        });
-        // glTF allows no empty array.
-        if self.primitives.is_empty() {
-            return root;
+    /// Returns the index of its texture.
+    fn picture(&mut self, picture: &Picture) -> io::Result<u32> {
+        if let Some(&(_, texture)) = self.pictures.iter().find(|(name, _)| *name == picture.name) {
+            return Ok(texture);
         }
-        let mut buffer = Buffer::default();
-        let primitives: Vec<Value> = self
-            .primitives
-            .iter()
-            .enumerate()
-            .map(|(index, primitive)| primitive.describe(index, &mut buffer))
-            .collect();
-        root["nodes"][0]["mesh"] = 0.into();
-        root["meshes"] = json!([{ "name": "world", "primitives": primitives }]);
-        root["materials"] = self.primitives.iter().map(Primitive::describe_material).collect();
-        if texture_bytes > 0 {
-            root["images"] = json!([{ "bufferView": buffer.view(texture_bytes, json!({})), "mimeType": "image/png" }]);
-            root["textures"] = json!([{ "source": 0, "sampler": 0 }]);
-            root["samplers"] = json!([{ "wrapS": CLAMP, "wrapT": CLAMP }]);
-        }
-        root["accessors"] = buffer.accessors.into();
-        root["bufferViews"] = buffer.views.into();
-        root["buffers"] = json!([{ "byteLength": buffer.length }]);
-        root
+        let write = |binary: &mut Spool| png::write(binary, picture.size, png::Pixel::Rgba, &picture.levels[..1]);
+        let texture = self.texture(&picture.name, REPEAT, write)?;
+        self.pictures.push((picture.name.clone(), texture));
+        Ok(texture)
+    }
+
+    fn texture(&mut self, name: &str, wrap: u32, png: impl FnOnce(&mut Spool) -> io::Result<()>) -> io::Result<u32> {
+        let view = self.view(View::default(), png)?;
+        let image = self.images.push(&json!({ "name": name, "bufferView": view, "mimeType": "image/png" }))?;
+        self.textures.push(&json!({ "source": image, "sampler": WRAPPINGS.iter().position(|&other| other == wrap) }))
     }
 }
 
-impl Primitive {
-    fn is_textured(&self) -> bool {
-        byte_length(&self.places) > 0
-    }
-
-    fn describe(&self, material: usize, buffer: &mut Buffer) -> Value {
-        let view =
-            buffer.view(byte_length(&self.vertices), json!({ "target": VERTICES, "byteStride": size_of::<Vertex>() }));
-        let floats = |view: usize, kind: &str| json!({ "bufferView": view, "componentType": FLOAT, "type": kind, "count": self.vertex_count });
-        let mut positions = floats(view, "VEC3");
-        positions["min"] = json!(self.min.to_array());
-        positions["max"] = json!(self.max.to_array());
-        let mut normals = floats(view, "VEC3");
-        normals["byteOffset"] = std::mem::offset_of!(Vertex, normal).into();
-        let mut attributes = json!({ "POSITION": buffer.accessor(positions), "NORMAL": buffer.accessor(normals) });
-        if self.is_textured() {
-            let view = buffer.view(byte_length(&self.places), json!({ "target": VERTICES }));
-            attributes["TEXCOORD_0"] = buffer.accessor(floats(view, "VEC2")).into();
-        }
-        let bytes = byte_length(&self.indices);
-        let view = buffer.view(bytes, json!({ "target": INDICES }));
-        let indices = json!({ "bufferView": view, "componentType": UNSIGNED, "type": "SCALAR", "count": bytes / 4 });
-        json!({ "attributes": attributes, "indices": buffer.accessor(indices), "material": material })
-    }
-
-    fn describe_material(&self) -> Value {
-        let Material { name, color, roughness } = &self.material;
-        let [r, g, b] = color.0.map(linear);
-        let mut surface =
-            json!({ "baseColorFactor": [r, g, b, 1.0], "metallicFactor": 0.0, "roughnessFactor": roughness });
-        if self.is_textured() {
-            surface["baseColorTexture"] = json!({ "index": 0 });
-        }
-        json!({ "name": name, "pbrMetallicRoughness": surface })
-    }
-}
-
-/// The description of the binary chunk, whose arrays follow one another.
-#[derive(Default)]
-struct Buffer {
-    length: u64,
-    views: Vec<Value>,
-    accessors: Vec<Value>,
-}
-
-impl Buffer {
-    fn view(&mut self, bytes: u64, mut view: Value) -> usize {
-        view["buffer"] = 0.into();
-        view["byteOffset"] = self.length.into();
-        view["byteLength"] = bytes.into();
-        self.length += bytes;
-        self.views.push(view);
-        self.views.len() - 1
-    }
-
-    fn accessor(&mut self, accessor: Value) -> usize {
-        self.accessors.push(accessor);
-        self.accessors.len() - 1
-    }
-}
+static LINEAR_SHORTS: LazyLock<[u16; 256]> =
+    LazyLock::new(|| std::array::from_fn(|byte| (linear(byte as u8) * 65535.0).round() as u16));
 
 /// Rounded, because `powf` differs between platforms in its last bits.
 fn linear(byte: u8) -> f64 {

@@ -1,39 +1,39 @@
-//! Bytes that wait on disk until a file's header, which must count them, has been written.
+//! Bytes that wait until a file's header, which must count them, has been written.
 
 use std::{
-    fs::File,
-    io::{self, BufWriter, Read, Seek, SeekFrom, Write},
-    ops::Range,
+    io::{self, BufWriter, Seek, Write},
     path::Path,
 };
 
-/// A nameless file, which the system removes however the process ends.
+use tempfile::SpooledTempFile;
+
+const MOST_IN_MEMORY: usize = 1 << 22;
+
+/// Memory, and beyond that a nameless file, which the system removes however the process ends.
 pub(crate) struct Spool {
-    file: BufWriter<File>,
+    file: BufWriter<SpooledTempFile>,
     length: u64,
 }
 
 impl Spool {
     /// In the output's own folder, since the temporary one is often held in memory.
-    pub fn new(folder: &Path) -> io::Result<Self> {
-        Ok(Self { file: BufWriter::with_capacity(1 << 16, tempfile::tempfile_in(folder)?), length: 0 })
+    pub fn new(folder: &Path) -> Self {
+        let file = tempfile::spooled_tempfile_in(MOST_IN_MEMORY, folder);
+        Self { file: BufWriter::with_capacity(1 << 16, file), length: 0 }
     }
 
     pub fn length(&self) -> u64 {
         self.length
     }
 
-    /// Returns where the items went.
-    pub fn append<T: bytemuck::Pod>(&mut self, items: &[T]) -> io::Result<Range<u64>> {
-        let start = self.length;
-        self.write_all(bytemuck::cast_slice(items))?;
-        Ok(start..self.length)
-    }
-
-    /// Copies some of the bytes out. Nothing more may be appended afterwards.
-    pub fn copy_to(&mut self, bytes: Range<u64>, output: &mut impl Write) -> io::Result<()> {
-        self.file.seek(SeekFrom::Start(bytes.start))?;
-        io::copy(&mut self.file.get_ref().take(bytes.end - bytes.start), output).map(drop)
+    pub fn copy_to(self, output: &mut impl Write) -> io::Result<()> {
+        match self.file.into_inner()?.into_inner() {
+            tempfile::SpooledData::InMemory(bytes) => output.write_all(bytes.get_ref()),
+            tempfile::SpooledData::OnDisk(mut file) => {
+                file.rewind()?;
+                io::copy(&mut file, output).map(drop)
+            }
+        }
     }
 }
 

@@ -1,5 +1,6 @@
-//! Work that submits and waits: still pictures, maps, arrays and exports.
+//! Work that submits and waits: still pictures, maps, arrays, scenes and exports.
 
+mod band;
 mod canvas;
 mod export;
 mod framing;
@@ -11,9 +12,10 @@ mod palette;
 mod photographer;
 mod sampler;
 mod samples;
+pub mod scene;
 
 pub use canvas::Canvas;
-pub use export::{Export, Exported, Format, HeightRange};
+pub use export::{Export, Exported, Format, HeightRange, Part, Parts};
 pub use framing::Framing;
 pub use image::Image;
 pub use mesher::{Face, Mesher};

@@ -2,15 +2,19 @@
 
 use crate::{
     field::weather::Mix,
-    recipe::{MAX_LAYERS, Recipe},
+    recipe::{Color, Layer, MAX_LAYERS, Recipe},
 };
 
 pub(super) struct Palette(Vec<Vec<[u8; 3]>>);
 
 impl Palette {
     pub fn new(recipe: &Recipe) -> Self {
+        Self::with(recipe, |layer| recipe.mean_color(layer))
+    }
+
+    pub fn with(recipe: &Recipe, color_of: impl Fn(&Layer) -> Color) -> Self {
         let by_biome = recipe.layers_by_biome();
-        Self(by_biome.iter().map(|layers| layers.iter().map(|layer| recipe.mean_color(layer).0).collect()).collect())
+        Self(by_biome.iter().map(|layers| layers.iter().map(|layer| color_of(layer).0).collect()).collect())
     }
 
     pub fn color(&self, mix: Mix, layer: u8) -> [u8; 3] {

@@ -5,7 +5,6 @@ use crate::{
     error::{Error, Result},
     gpu::Gpu,
     space::Region,
-    stages::Products,
     world::World,
 };
 
@@ -78,13 +77,7 @@ impl Sampler {
                 }
                 take(samples)
             }),
-            None => regions.try_for_each(|region| {
-                let mut samples = blank(region);
-                let Samples { values, layers, weights, waters, channels, mixes, .. } = &mut samples;
-                let products = Products { values, layers, weights, waters, channels, mixes, heights: &mut [] };
-                self.world.stages().fill(&region.grid(), products);
-                take(samples)
-            }),
+            None => regions.try_for_each(|region| take(blank(region).filled())),
         }
     }
 }

@@ -7,6 +7,7 @@ use crate::{
     recipe::{Blocks, MAX_LAYERS, mix},
     shaders::shared::drainage::NO_WATER,
     space::Region,
+    stages::Products,
     world::World,
 };
 
@@ -45,6 +46,14 @@ impl Samples {
             channels,
             mixes,
         }
+    }
+
+    /// With every sample made, on the CPU.
+    pub(super) fn filled(mut self) -> Self {
+        let Self { world, region, values, layers, weights, waters, channels, mixes } = &mut self;
+        let products = Products { values, layers, weights, waters, channels, mixes, heights: &mut [] };
+        world.stages().fill(&region.grid(), products);
+        self
     }
 
     /// The value and layer at a position in the generator's units, if that is one of the samples.

@@ -2,11 +2,29 @@
 
 use std::{fmt, str::FromStr};
 
+use glam::Vec3;
+
 /// An sRGB colour, written `#rrggbb`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Color(pub [u8; 3]);
 
 impl Color {
+    pub(crate) const WHITE: Self = Self([255; 3]);
+
+    /// The light that the shaders take it for: its square.
+    pub(crate) fn light(self) -> Vec3 {
+        Vec3::from(self.0.map(|part| (f32::from(part) / 255.0).powi(2)))
+    }
+
+    pub(crate) fn of_light(light: Vec3) -> Self {
+        Self(light.to_array().map(|part| (part.sqrt() * 255.0 + 0.5) as u8))
+    }
+
+    pub(crate) fn opaque(self) -> [u8; 4] {
+        let [red, green, blue] = self.0;
+        [red, green, blue, 255]
+    }
+
     /// The colour `0xrrggbb`.
     pub const fn hex(rgb: u32) -> Self {
         Self([(rgb >> 16) as u8, (rgb >> 8) as u8, rgb as u8])

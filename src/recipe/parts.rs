@@ -54,6 +54,11 @@ impl Recipe {
         shape
     }
 
+    /// Without its roads and buildings.
+    pub(crate) fn unbuilt(&self) -> Self {
+        Self { city: City { enabled: false, ..self.city }, ..self.clone() }
+    }
+
     /// Without its stamps and strokes.
     pub(crate) fn unedited(&self) -> Self {
         let mut recipe = Self { stamps: Default::default(), strokes: Default::default(), ..self.clone() };

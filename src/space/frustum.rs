@@ -46,6 +46,11 @@ impl Frustum {
         Self { eye, planes: [w + x, w - x, w + y, w - y].map(|plane| plane / plane.truncate().length()) }
     }
 
+    /// A view in every direction.
+    pub fn all_round(eye: DVec3) -> Self {
+        Self { eye, planes: [DVec4::W; 4] }
+    }
+
     /// Whether a perspective view truly meets the box: no axis that could separate the two does.
     pub fn meets(&self, bounds: &Bounds) -> bool {
         let [left, right, bottom, top] = self.planes.map(DVec4::truncate);

@@ -28,7 +28,7 @@ pub(crate) use edit::edit;
 pub(crate) use modifier::{GridLimits, Limits, Modifier};
 pub(crate) use products::Products;
 pub(crate) use stencil::Stencil;
-pub(crate) use structures::{Clearance, Hold, MeshArea, Painter, Structures};
+pub(crate) use structures::{Clearance, Detail, Hold, MeshArea, Painter, Structures};
 
 use crate::{
     climate::Climate,

@@ -1,11 +1,9 @@
 //! What stands on the finished ground, as maps, exports and the first camera see it.
 
-use std::io;
-
-use glam::{DVec2, DVec3, IVec2};
+use glam::{DVec2, IVec2};
 
 use crate::{
-    formats::glb::{Material, Piece},
+    meshes::Scene,
     recipe::Color,
     space::{Camera, Region},
     workers::Workers,
@@ -21,8 +19,8 @@ pub(crate) trait Structures: Sync {
     /// What they ask of each sample of ground that is joined up into a surface, row after row.
     fn clearances(&self, region: &Region, workers: &Workers) -> Vec<Clearance>;
 
-    /// Hands `take` their triangles, piece by piece.
-    fn mesh(&self, area: &MeshArea, take: &mut dyn FnMut(&Material, Piece) -> io::Result<()>) -> io::Result<()>;
+    /// Their triangles.
+    fn scene(&self, area: &MeshArea) -> Scene;
 
     /// The side of a cell of their plan, in metres.
     fn cell_size(&self) -> f64;
@@ -33,14 +31,24 @@ pub(crate) trait Structures: Sync {
     fn start_camera(&self, fov: f64) -> Camera;
 }
 
-/// The part of the map that one file's mesh is for. Corners are north-west, then south-east.
+/// The part of the map that a scene is for. Corners are north-west, then south-east.
+#[derive(Clone, Copy)]
 pub(crate) struct MeshArea {
-    /// Whatever touches this is exported, whole.
+    /// Nothing reaches beyond this: roads are cut off at its edge, and what would stand across it is left out.
     pub whole: [DVec2; 2],
-    /// The file has those whose middle is in this, or is nearest to it.
-    pub tile: [DVec2; 2],
+    /// The scene has the lots whose middle is in this, or is nearest to it.
+    pub part: [DVec2; 2],
     /// What its coordinates count from.
-    pub origin: DVec3,
+    pub origin: DVec2,
+    pub detail: Detail,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Detail {
+    Near,
+    Far,
+    /// Only what a body would run into. Buildings too are cut off at the edge.
+    Solid,
 }
 
 /// What holds one sample's height, in metres.

@@ -24,6 +24,7 @@ const ORDER: &[&str] = &[
     "drainage",
     "climate",
     "flora",
+    "meshes",
     "formats",
     "stages",
     "stream",

@@ -7,7 +7,8 @@ use clap::{
     builder::{PossibleValuesParser, TypedValueParser},
 };
 use farland::{
-    Camera, DebugView, Format, Framing, HeightRange, Quality, Recipe, Region, Settings, Style, World, recipe::Rows,
+    Camera, DebugView, Format, Framing, HeightRange, Part, Quality, Recipe, Region, Settings, Style, World,
+    recipe::Rows,
 };
 
 const EXAMPLES: &str = "\
@@ -263,6 +264,12 @@ pub struct ExportArgs {
     /// Keep one tree or rock in N x N
     #[arg(long, value_name = "N", default_value_t = 1, allow_hyphen_values = true)]
     pub thin: u32,
+    /// Leave these out of the meshes
+    #[arg(long, value_name = "PART,..", value_parser = one_of::<Part>(Part::NAMES), value_delimiter = ',', ignore_case = true)]
+    pub without: Vec<Part>,
+    /// For glb: name the ground, roads and buildings so that Godot makes them solid
+    #[arg(long)]
+    pub collision: bool,
     /// Replace a different export in the folder, or files of this one that have been changed
     #[arg(long)]
     pub force: bool,

@@ -26,6 +26,8 @@ pub fn run(args: &ExportArgs, console: &Console) -> Result<()> {
         .with_local(args.local)
         .with_range(args.range)
         .with_thin(args.thin)
+        .with_parts_left_out(args.without.iter().copied().collect())
+        .with_collision(args.collision)
         .with_force(args.force);
     let export = export.framed(&world, args.region.framing());
     Output::check_folder(&args.output)?;

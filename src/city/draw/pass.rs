@@ -36,7 +36,7 @@ struct Run {
 }
 
 impl CityChunk {
-    pub fn upload(device: &wgpu::Device, Instances { rigid, bent, facades }: Instances) -> Self {
+    pub fn upload(device: &wgpu::Device, Instances { rigid, bent, facades, .. }: Instances) -> Self {
         Self([Batches::upload(device, rigid, &facades), Batches::upload(device, bent, &[])])
     }
 

@@ -1,10 +1,12 @@
 //! Prefabs in their places, as the GPU draws them and as files hold them.
 
+use std::ops::Range;
+
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 
 use super::{Facade, with_y};
 use crate::{
-    city::{Car, Prefab, parabola},
+    city::{Building, Car, Prefab, parabola},
     recipe::Color,
     shaders::draw::city_bent::Bent,
     shaders::draw::city_rigid::Rigid,
@@ -16,6 +18,8 @@ pub(crate) struct Instances {
     pub bent: Vec<(Prefab, Bent)>,
     /// The walls that the window frames among `rigid` belong to, in the same order.
     pub facades: Vec<Facade>,
+    /// Each with its parts among `rigid`.
+    pub buildings: Vec<(Building, Range<usize>)>,
 }
 
 impl Instances {

@@ -31,8 +31,6 @@ pub(crate) enum Refinement {
     Far,
     /// Kerbs, lamps, trees and roofs.
     Middle,
-    /// Glass as geometry, for files.
-    Exported,
     /// Window frames.
     Near,
 }

@@ -7,11 +7,11 @@ use crate::{
     city::{
         Building, Cell, Dice, Prefab, Salt,
         cell::{Deck, Town},
-        prefabs::Glazing,
+        prefabs::{Glazing, bays_of},
         roads::turned,
     },
     recipe::Color,
-    shaders::shared::city::{BAY, MAX_BAYS, STOREY},
+    shaders::shared::city::STOREY,
 };
 
 const ROOF_TILES: &[u32] = &[0xa2513a, 0x8a4634, 0x5b5f66, 0x6d5446, 0xb46a48];
@@ -28,7 +28,11 @@ impl Builder<'_> {
             );
         }
         let plots = self.city.plots(cell, &mut self.surveyor);
-        plots.buildings.iter().for_each(|building| self.building(building));
+        for building in plots.buildings {
+            let first = self.out.rigid.len();
+            self.building(&building);
+            self.out.buildings.push((building, first..self.out.rigid.len()));
+        }
         let is_far = self.refinement == Refinement::Far;
         let mut dice = self.city.dice(Salt::Palette, cell.place);
         for (i, grid) in plots.trees.into_iter().enumerate() {
@@ -117,17 +121,15 @@ impl Builder<'_> {
     }
 
     fn windows(&mut self, building: &Building, half: DVec2, floor: f64, storeys: u32, glazing: Glazing) {
-        let prefab = match self.refinement {
-            Refinement::Near => Prefab::Frames,
-            Refinement::Exported => Prefab::Panes,
-            _ => return,
-        };
+        if self.refinement != Refinement::Near {
+            return;
+        }
         for turns in 0..4 {
             let axis = building.axis.rotate(turned(Vec2::X, turns).as_dvec2());
             let width = half[turns % 2] as f32;
             let depth = half[(turns + 1) % 2];
-            let bays = (width * 2.0 / BAY + 0.5).floor().clamp(1.0, MAX_BAYS as f32) as u8;
-            let prefab = prefab(glazing, bays);
+            let bays = bays_of(width);
+            let prefab = Prefab::Frames(glazing, bays);
             let foot = with_y(building.centre + axis.perp() * depth, floor);
             for storey in 0..storeys {
                 let at = foot.with_y(floor + f64::from(storey as f32 * STOREY));

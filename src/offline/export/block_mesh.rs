@@ -1,41 +1,52 @@
 //! The faces of blocks as a mesh. They are not merged, and walls are cut wherever a neighbour's corner touches them,
 //! because an edge that ends in the middle of another sparkles in renderers that do not overlap faces as ours does.
 
-use std::io;
+use std::{io, sync::Arc};
 
 use glam::{IVec2, Vec2, Vec3};
 
-use super::{CheckedExport, ExportTile, Writer, band::Band};
+use super::{CheckedExport, ExportTile, Part, Writer, scene_file::SceneFile};
 use crate::{
     error::Error,
-    formats::glb::{Glb, Material, Piece, Vertex},
+    meshes::{Material, Mesh, Scene, Surface, Vertex},
+    offline::{band::Band, scene::water_material},
 };
 
-/// The columns along the side of one task's square: few enough that welding their vertices stays in the cache.
-const TASK_SIDE: u32 = 96;
+/// The columns along the side of a chunk: few enough that welding their vertices stays in the cache.
+const CHUNK_SIDE: u32 = 96;
 
 impl CheckedExport<'_> {
-    pub(super) fn add_blocks(&self, glb: &mut Glb, tile: &ExportTile, writer: &mut Writer) -> io::Result<()> {
+    pub(super) fn add_blocks(&self, file: &mut SceneFile, tile: &ExportTile, writer: &mut Writer) -> io::Result<()> {
         let layers = self.block_layers();
-        let tops = layers.iter().map(|(name, [top, _])| Material::matte(name.clone(), *top));
+        let tops = layers.iter().map(|(name, [top, _])| Material::matte(name, *top));
         let sides = layers.iter().map(|(name, [_, side])| Material::matte(format!("{name} side"), *side));
-        let materials: Vec<Material> = tops.chain(sides).collect();
+        let materials: Vec<Arc<Material>> = tops.chain(sides).map(Arc::new).collect();
+        let water = water_material(self.world, false);
+        let has_plants = file.wants(Part::Plants);
         let width = tile.region.size[0];
-        let firsts: Vec<u32> = (0..width).step_by(TASK_SIDE as usize).collect();
+        let columns: Vec<u32> = (0..width.div_ceil(CHUNK_SIDE)).collect();
         let Writer { sampler, folder, advance, .. } = writer;
-        let streamed = self.stream_rows(sampler, &tile.region, TASK_SIDE, 0, |band| {
-            for batch in firsts.chunks(self.world.workers().count() * 2) {
-                let square = |&first: &u32| {
-                    let end = IVec2::new(width.min(first + TASK_SIDE) as i32, (band.first_row + band.rows()) as i32);
-                    self.block_faces(&band, tile, layers.len(), IVec2::new(first as i32, band.first_row as i32), end)
-                };
-                let squares: Vec<Vec<Piece>> = self.world.workers().map(batch, square);
-                for (material, piece) in squares.into_iter().flat_map(|pieces| materials.iter().zip(pieces)) {
-                    glb.add(material, piece).map_err(Error::writing(&folder.path))?;
+        let streamed = self.stream_rows(sampler, &tile.region, CHUNK_SIDE, 0, |band| {
+            let chunk = |&column: &u32| {
+                let first = IVec2::new((column * CHUNK_SIDE) as i32, band.first_row as i32);
+                let end = first + IVec2::new(CHUNK_SIDE.min(width - first.x as u32) as i32, band.rows() as i32);
+                Scene {
+                    ground: Mesh::of(materials.iter().cloned().zip(self.block_faces(
+                        &band,
+                        tile,
+                        layers.len(),
+                        first,
+                        end,
+                    ))),
+                    water: Mesh::of([(water.clone(), band.block_water(first, end))]),
+                    plants: if has_plants { self.plants(&band, &tile.region, [first, end]) } else { Vec::new() },
+                    ..Scene::default()
                 }
-            }
-            if self.world.has_inland_water() {
-                glb.add(&self.water_material(), self.block_water(&band)).map_err(Error::writing(&folder.path))?;
+            };
+            for batch in columns.chunks(self.world.workers().count() * 2) {
+                for (&column, scene) in batch.iter().zip(self.world.workers().map(batch, chunk)) {
+                    file.add([column, band.first_row / CHUNK_SIDE], &scene).map_err(Error::writing(&folder.path))?;
+                }
             }
             advance(u64::from(band.rows() * width))
         });
@@ -43,9 +54,16 @@ impl CheckedExport<'_> {
     }
 
     /// Each layer's tops, then each layer's sides, for the columns from `first` up to `end`.
-    fn block_faces(&self, band: &Band, tile: &ExportTile, layer_count: usize, first: IVec2, end: IVec2) -> Vec<Piece> {
+    fn block_faces(
+        &self,
+        band: &Band,
+        tile: &ExportTile,
+        layer_count: usize,
+        first: IVec2,
+        end: IVec2,
+    ) -> Vec<Surface> {
         let blocks = &self.world.recipe().blocks;
-        let mut pieces: Vec<Piece> = (0..2 * layer_count).map(|_| Piece::default()).collect();
+        let mut surfaces: Vec<Surface> = (0..2 * layer_count).map(|_| Surface::default()).collect();
         let depth = blocks.depth as f32;
         let step = tile.region.step as f32;
         let is_flush = blocks.fill && blocks.spacing == 1.0;
@@ -80,12 +98,12 @@ impl CheckedExport<'_> {
             let [north_west, south_west, south_east, north_east] =
                 [(-1, -1), (-1, 1), (1, 1), (1, -1)].map(|toward| corner(toward.into()));
             strip(
-                &mut pieces[layer],
+                &mut surfaces[layer],
                 Vec3::Y,
                 &[at(south_west, top), at(north_west, top)],
                 &[at(south_east, top), at(north_east, top)],
             );
-            let sides = &mut pieces[layer_count + layer];
+            let sides = &mut surfaces[layer_count + layer];
             strip(
                 sides,
                 Vec3::NEG_Y,
@@ -114,7 +132,7 @@ impl CheckedExport<'_> {
                 }
             }
         }
-        pieces.into_iter().map(Piece::welded).collect()
+        surfaces.into_iter().map(Surface::welded).collect()
     }
 }
 
@@ -123,11 +141,11 @@ fn at(point: Vec2, y: f32) -> Vec3 {
 }
 
 /// Fills a rectangle between its left and right edges, as seen from the front, each a run of points upward.
-fn strip(piece: &mut Piece, normal: Vec3, left: &[Vec3], right: &[Vec3]) {
-    let first = piece.vertices.len() as u32;
+fn strip(surface: &mut Surface, normal: Vec3, left: &[Vec3], right: &[Vec3]) {
+    let first = surface.vertices.len() as u32;
     let left_top = first + left.len() as u32 - 1;
     let right_top = first + (left.len() + right.len()) as u32 - 1;
-    piece.vertices.extend(left.iter().chain(right).map(|&position| Vertex { position, normal }));
-    piece.indices.extend((left_top + 1..right_top).flat_map(|low| [first, low, low + 1]));
-    piece.indices.extend((first..left_top).flat_map(|low| [low, right_top, low + 1]));
+    surface.vertices.extend(left.iter().chain(right).map(|&position| Vertex { position, normal }));
+    surface.indices.extend((left_top + 1..right_top).flat_map(|low| [first, low, low + 1]));
+    surface.indices.extend((first..left_top).flat_map(|low| [low, right_top, low + 1]));
 }

@@ -3,6 +3,7 @@
 use super::{
     CheckedExport, Format,
     layouts::Landscape,
+    limits::WIDEST_BUILT_MESH,
     rasters::{Raster, Surface},
 };
 
@@ -50,14 +51,12 @@ impl CheckedExport<'_> {
                 ),
             }
         }));
-        // The mesh of a world with lakes or rivers has its own sea.
-        if let Some(level) =
-            self.world.water_level().filter(|_| self.export.format != Format::Glb || !self.world.has_inland_water())
-        {
+        if self.export.format.has_objects() && self.world.structures().is_some() && !self.has_room_for_structures() {
+            steps.push(format!("Roads and buildings are left out: they come in tiles of up to {WIDEST_BUILT_MESH} m"));
+        }
+        if let Some(level) = self.world.water_level() {
             match self.export.format {
-                Format::Unity | Format::Godot | Format::Glb => {
-                    steps.push(format!("Water: a plane at Y = {}", typed(level)))
-                }
+                Format::Unity | Format::Godot => steps.push(format!("Water: a plane at Y = {}", typed(level))),
                 Format::Unreal => steps.push(format!("Water: a plane at Z = {}", typed(level * 100.0))),
                 _ => {}
             }
@@ -90,7 +89,12 @@ impl CheckedExport<'_> {
         let side = self.tiles[0].region.size[0];
         let span = typed(f64::from(side - 1) * self.spacing());
         let mut steps = vec![
-            format!("Unity: Terrain Settings > Import Raw, {}", self.first_name(Raster::RawHeights(Surface::Ground))),
+            "Unity 6: put the folder in Assets, add the package com.unity.cloud.gltfast, and choose Tools > Farland"
+                .into(),
+            format!(
+                "Or by hand: Terrain Settings > Import Raw, {}",
+                self.first_name(Raster::RawHeights(Surface::Ground))
+            ),
             format!("  Depth: 16 bit; Resolution: {side}; Byte Order: Windows; Flip Vertically: off"),
             format!("  Terrain Size: X {span}, Y {}, Z {span}", typed(high - low)),
             if self.export.tile.is_some() {
@@ -120,8 +124,13 @@ impl CheckedExport<'_> {
         let centimetres = typed(self.spacing() * 100.0);
         let [x, y] = landscape.location(size).map(|samples| typed(samples * centimetres));
         let mut steps = vec![
+            if self.has_ground_mesh() {
+                "Unreal 5.6: Tools > Execute Python Script, farland_terrain.py. It makes the ground a mesh".into()
+            } else {
+                "Unreal 5.6: select the Landscape, then Tools > Execute Python Script, farland_terrain.py".into()
+            },
             format!(
-                "Unreal 5: Landscape mode > Import from File, {}{}",
+                "For a Landscape: Landscape mode > Import from File, {}{}",
                 self.first_name(Raster::PngHeights(Surface::Ground)),
                 if self.export.tile.is_some() { ", as a tiled image" } else { "" }
             ),
@@ -152,8 +161,9 @@ impl CheckedExport<'_> {
         let [heights, control, color] =
             [Raster::ExrHeights(Surface::Ground), Raster::Control, Raster::Color].map(|raster| self.first_name(raster));
         let mut steps = vec![
+            "Godot 4: put the folder in a project, and open terrain.tscn".into(),
             // The position is in metres in some releases and in samples in others. At a spacing of 1 they agree.
-            format!("Godot 4, Terrain3D: importer.tscn, with Region Size {side} and Vertex Spacing 1"),
+            format!("Or for Terrain3D: importer.tscn, with Region Size {side} and Vertex Spacing 1"),
             format!("  Height File: {heights}; Control File: {control}; Color File: {color}"),
             match self.export.tile {
                 None => format!("  Import Position: {corner}, {corner}"),
@@ -182,11 +192,14 @@ impl CheckedExport<'_> {
                 typed(origin.y)
             )
         });
-        let mut step = format!("Blender: File > Import > glTF 2.0. Metres, {frame}");
+        let mut step = format!(
+            "Godot: put it in a project. Blender: File > Import > glTF 2.0, with Unitless lighting. Metres, {frame}"
+        );
         if self.export.is_smooth() && self.world.has_terrain() {
             step += &format!("; within {} m of every sample", self.export.max_error);
         }
-        vec![step]
+        let thinned = format!("Plants and rocks: one in {0} x {0}; smaller tiles hold more", self.export.thin);
+        [step].into_iter().chain((self.export.thin > 1).then_some(thinned)).collect()
     }
 
     fn vox_steps(&self) -> Vec<String> {

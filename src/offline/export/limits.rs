@@ -18,7 +18,7 @@ const UNITY_WIDEST: f64 = 100_000.0;
 pub(super) const UNITY_HIGHEST: f64 = 10_000.0;
 pub(super) const GODOT_SPACINGS: RangeInclusive<f64> = 0.25..=100.0;
 /// Of a mesh with roads and buildings.
-const WIDEST_BUILT_MESH: f64 = 4100.0;
+pub(super) const WIDEST_BUILT_MESH: f64 = 4100.0;
 /// The longest side of an image in Godot, and of a texture on most GPUs.
 const LONGEST_IMAGE: u32 = 16_384;
 /// MagicaVoxel's world, in voxels.

@@ -33,6 +33,11 @@ impl CheckedExport<'_> {
             meta["style"] = if export.is_smooth() { "smooth" } else { "blocks" }.into();
             meta["max_error_m"] = if export.is_smooth() { export.max_error } else { 0.0 }.into();
             meta["local"] = self.local_origin().is_some().into();
+            meta["collision"] = export.collision.into();
+        }
+        if export.format == Format::Glb || export.format.has_objects() {
+            meta["thin"] = export.thin.into();
+            meta["without"] = export.without.names().into();
         }
         if export.format.has_height_codes() {
             meta["metres_per_code"] = self.metres_per_code().into();
@@ -44,14 +49,19 @@ impl CheckedExport<'_> {
                 .zip(recipe.models())
                 .map(|(kind, path)| (kind, Value::from(path)))
                 .collect();
-            meta["thin"] = export.thin.into();
+            meta["kinds"] = self.kinds().into();
+            meta["layer_colors"] = recipe.layers.iter().map(|layer| recipe.mean_color(layer).to_string()).collect();
+            meta["water_color"] = recipe.water.color.to_string().into();
             meta["first_sample_m"] = json!([self.corner(), self.corner()]);
+        }
+        if self.has_ground_mesh() {
+            meta["max_error_m"] = export.max_error.into();
         }
         if export.format == Format::Vox {
             meta["floor_m"] = self.vox_floor_metres().into();
         }
         meta["import"] = self.instructions().into();
-        meta["files"] = self.tiles.iter().flat_map(|tile| self.file_names(tile)).collect();
+        meta["files"] = self.tiles.iter().flat_map(|tile| self.file_names(tile)).chain(self.shared_names()).collect();
         meta["inputs"] = recipe.files.digests().collect();
         meta["world"] = recipe.to_json();
         meta["world_file"] = recipe.to_toml().into();

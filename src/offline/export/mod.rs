@@ -1,33 +1,38 @@
 //! Exports: a region of a world as files for an engine or another tool.
 
-mod band;
+mod bands;
 mod block_mesh;
 mod cells;
 mod folder;
+mod glb;
 mod instructions;
 mod layouts;
 mod limits;
 mod lock;
-mod mesh;
 mod meta;
 mod normal_map;
 mod objects;
+mod parts;
+mod props;
 mod rasters;
+mod rivers;
+mod scene_file;
+mod simplify;
 mod sizes;
 mod smooth_mesh;
 mod streaming;
 mod survey;
 mod voxels;
-mod water;
 
 use std::path::Path;
 
 use folder::{Claim, Folder};
 use glam::{DVec2, DVec3};
 use layouts::Regions;
+pub use parts::{Part, Parts};
 pub use survey::HeightRange;
 
-use super::{Framing, Sampler};
+use super::{Framing, Sampler, scene::Nursery};
 use crate::{
     error::{Error, Result, check_range},
     gpu::Gpu,
@@ -46,9 +51,9 @@ choice! {
         Unity = "unity",
         /// An Unreal landscape.
         Unreal = "unreal",
-        /// Godot's Terrain3D.
+        /// A Godot scene, and Terrain3D's maps.
         Godot = "godot",
-        /// A binary glTF mesh, for Blender and most engines.
+        /// A binary glTF scene, for Blender and most engines.
         Glb = "glb",
         /// MagicaVoxel.
         Vox = "vox",
@@ -89,8 +94,13 @@ pub struct Export {
     pub local: bool,
     /// For `unity` and `unreal`: the heights that the codes span.
     pub range: HeightRange,
-    /// Keep the trees and rocks of one site in every this many each way: 1 keeps all, and 2 a quarter.
+    /// Keep the trees and rocks of one site in every this many each way: 1 keeps all, and 2 a quarter. A `glb` that
+    /// would have too many keeps fewer.
     pub thin: u32,
+    /// What its meshes leave out.
+    pub without: Parts,
+    /// For `glb`: end the names of the ground, the roads and the buildings in `-col`, so that Godot makes them solid.
+    pub collision: bool,
     /// Replace a different export in the folder, or files of this one that have been changed.
     pub force: bool,
 }
@@ -129,6 +139,7 @@ struct CheckedExport<'a> {
     height_range: [f64; 2],
     /// The level of a voxel scene's floor, where that is not `blocks.depth`.
     vox_floor: Option<i32>,
+    nursery: Nursery,
 }
 
 /// Told of samples as they are done; an error stops the export.
@@ -155,6 +166,8 @@ impl Export {
             local: false,
             range: HeightRange::World,
             thin: 1,
+            without: Parts::default(),
+            collision: false,
             force: false,
         };
         export.framed(world, Framing::default())
@@ -169,6 +182,8 @@ impl Export {
         with_local => local: bool,
         with_range => range: HeightRange,
         with_thin => thin: u32,
+        with_parts_left_out => without: Parts,
+        with_collision => collision: bool,
         with_force => force: bool,
     }
 
@@ -216,12 +231,13 @@ impl Export {
 
         let has_rasters = !checked.rasters().is_empty();
         // A mesh or a scene goes over its samples once more for the masks beside it.
-        let passes = 1 + u64::from(has_rasters && matches!(self.format, Format::Glb | Format::Vox));
+        let has_model = matches!(self.format, Format::Glb | Format::Vox) || checked.has_ground_mesh();
+        let passes = 1 + u64::from(has_rasters && has_model);
         let total = passes * due.iter().map(|tile| tile.region.count()).sum::<u64>();
         let mut done = 0;
         let mut advance = |samples: u64| {
             done += samples;
-            report(done as f64 / total as f64)
+            report((done as f64 / total as f64).min(1.0))
         };
         let writer = &mut Writer { sampler, folder, advance: &mut advance, clipped: 0 };
         for tile in due {
@@ -230,14 +246,17 @@ impl Export {
                 Format::Glb => checked.write_glb(tile, writer),
                 Format::Vox => checked.write_vox(tile, writer),
                 Format::Cells => checked.write_cells(tile, writer),
+                _ if checked.has_ground_mesh() => checked.write_ground_mesh(tile, writer),
                 _ => Ok(()),
             }?;
             if has_rasters {
                 checked.write_rasters(tile, writer)?;
             }
         }
+        checked.write_shared(&meta, writer)?;
         writer.folder.finish()?;
-        let files = chosen.iter().flat_map(|tile| checked.file_names(tile)).chain([folder::META.into()]).collect();
+        let files = chosen.iter().flat_map(|tile| checked.file_names(tile)).chain(checked.shared_names());
+        let files = files.chain([folder::META.into()]).collect();
         Ok(Exported {
             files,
             tiles_kept: chosen.len() - due.len(),
@@ -270,6 +289,7 @@ impl Export {
             tiles,
             height_range: self.range.known(world, self.format)?,
             vox_floor: None,
+            nursery: Nursery::new(world.recipe()),
         };
         if self.range != HeightRange::Fit {
             checked.check_height_range()?;
@@ -293,7 +313,7 @@ impl CheckedExport<'_> {
             Format::Glb => Some(self.name(tile, "world", "glb")),
             Format::Vox => Some(self.name(tile, "world", "vox")),
             Format::Cells => Some(self.name(tile, "cells", "json")),
-            _ => None,
+            _ => self.has_ground_mesh().then(|| self.name(tile, "ground", "glb")),
         };
         whole.into_iter().chain(self.rasters().into_iter().map(|raster| self.raster_name(tile, raster))).collect()
     }

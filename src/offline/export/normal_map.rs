@@ -1,9 +1,7 @@
 //! The pixels of `normals.png`: red to the east, green to the north or the south, and blue up.
 
-use super::{
-    CheckedExport, Format,
-    band::{Band, normal},
-};
+use super::{CheckedExport, Format};
+use crate::offline::band::{Band, normal};
 
 /// How far the ground falls to the east and to the south across each sample of a row.
 struct Falls {

@@ -3,22 +3,27 @@
 use std::{
     fmt::Write as _,
     io::{self, Write},
-    path::Path,
     sync::Arc,
 };
 
 use glam::{DVec2, I64Vec2};
 
-use super::{CheckedExport, ExportTile, Format, band::Band, rasters::file_safe};
+use super::{CheckedExport, ExportTile, Format};
 use crate::{
     error::{Error, Remedy, Result},
     field::{Field, Object, ObjectKind},
+    offline::{
+        band::{Band, on_triangles},
+        scene::kind_name,
+    },
     space::UNITS_PER_METRE,
 };
 
 /// The most objects in one file, and the most sites that are searched for them: 65 km a side.
 const MAX_OBJECTS: f64 = 5e6;
 const MAX_SITES: f64 = (1 << 28) as f64;
+/// The most in a scene.
+const MAX_NODES: f64 = 200_000.0;
 /// The sites along a side of the export that are tried, to count its objects to within a few percent.
 const PROBES_ACROSS: f64 = 64.0;
 /// The parts that a band's ground is searched in, side by side.
@@ -28,22 +33,32 @@ const STRIPS: i64 = 32;
 pub(super) const GODOT_KEEP: &str = "[remap]\n\nimporter=\"keep\"\n";
 
 impl CheckedExport<'_> {
-    /// Refuses an export whose files would each hold too many objects.
-    pub(super) fn check_objects(&self) -> Result<()> {
+    /// About how many objects each file has, and the least thinning that leaves no more than `most`.
+    fn objects_and_least_thin(&self, most: f64) -> (f64, u32) {
         let whole = &self.export.region;
         let span = DVec2::from(whole.size.map(|side| f64::from(side - 1))) * whole.step;
         let sites = (span / Field::SITE as f64).element_product();
         let sites_per_file = sites / self.tiles.len() as f64;
-        if self.world.field().scatter.is_none() || sites_per_file <= MAX_OBJECTS {
-            return Ok(());
+        if self.world.field().scatter.is_none() || sites_per_file <= most {
+            return (0.0, 1);
         }
         let thin = (sites.sqrt() / PROBES_ACROSS) as u32;
         let stages = self.world.stages();
         let level = stages.level_of_step((f64::from(thin) * UNITS_PER_METRE).min(u32::MAX.into()) as u32);
         let probed = stages.objects([whole.position([0, 0]), self.objects_end()], thin, level, |_| None).count();
         let objects = probed as f64 * f64::from(thin).powi(2) / self.tiles.len() as f64;
-        let least_thin = (objects / MAX_OBJECTS).max(sites_per_file / MAX_SITES).sqrt().ceil();
-        if f64::from(self.export.thin) >= least_thin {
+        (objects, (objects / most).max(sites_per_file / MAX_SITES).sqrt().ceil() as u32)
+    }
+
+    /// Thins a scene's plants until an importer can take them, each as a node.
+    pub(super) fn thin_for_a_scene(&mut self) {
+        self.export.thin = self.export.thin.max(self.objects_and_least_thin(MAX_NODES).1);
+    }
+
+    /// Refuses an export whose tables would each hold too many objects.
+    pub(super) fn check_objects(&self) -> Result<()> {
+        let (objects, least_thin) = self.objects_and_least_thin(MAX_OBJECTS);
+        if self.export.thin >= least_thin {
             return Ok(());
         }
         let problem = if objects > MAX_OBJECTS {
@@ -58,7 +73,7 @@ impl CheckedExport<'_> {
                 MAX_SITES.sqrt() * Field::SITE as f64 / 1000.0 - 0.5
             )
         };
-        Err(Error::refused(problem, &[Remedy::Thin(least_thin as u32), Remedy::SmallerTiles]))
+        Err(Error::refused(problem, &[Remedy::Thin(least_thin), Remedy::SmallerTiles]))
     }
 
     /// Just past the last sample: no object lies beyond the exported surface.
@@ -69,12 +84,8 @@ impl CheckedExport<'_> {
 
     /// What the table calls each of the user's models.
     pub(super) fn model_kinds(&self) -> Vec<String> {
-        let kind = |(index, path): (usize, &String)| {
-            let path = path.replace('\\', "/");
-            let stem = Path::new(&path).file_stem().unwrap_or_default();
-            format!("model_{index}_{}", file_safe(&stem.to_string_lossy()))
-        };
-        self.world.recipe().models().iter().enumerate().map(kind).collect()
+        let recipe = self.world.recipe();
+        (0..recipe.models().len()).map(|index| kind_name(recipe, ObjectKind::Model(index as u8))).collect()
     }
 
     pub(super) fn write_objects(
@@ -84,7 +95,8 @@ impl CheckedExport<'_> {
         bands: impl Iterator<Item = Arc<Band>>,
     ) -> io::Result<()> {
         writeln!(file, "kind,x,y,z,yaw,scale")?;
-        let models = self.model_kinds();
+        let names: Vec<(ObjectKind, String)> =
+            self.nursery.kinds().map(|variety| variety.kind).zip(self.kinds()).collect();
         // A tile has the objects from its first sample up to the next tile's.
         let pitch = tile.region.size.map(|side| i64::from(side - self.export.overlap()));
         let is_last = [0, 1].map(|axis| self.is_last(tile, axis));
@@ -103,7 +115,7 @@ impl CheckedExport<'_> {
                 for object in
                     self.world.stages().objects([from, to], self.export.thin, self.level(), |at| band.samples.at(at))
                 {
-                    self.describe_object(&object, &band, &models, &mut text);
+                    self.describe_object(&object, &band, &names, &mut text);
                 }
                 text
             };
@@ -113,7 +125,7 @@ impl CheckedExport<'_> {
         Ok(())
     }
 
-    fn describe_object(&self, object: &Object, band: &Band, models: &[String], text: &mut String) {
+    fn describe_object(&self, object: &Object, band: &Band, names: &[(ObjectKind, String)], text: &mut String) {
         let column = I64Vec2::from(object.column).as_dvec2();
         let spacing = self.world.recipe().blocks.spacing;
         let (corners, within) = band.cell_at(column);
@@ -123,18 +135,7 @@ impl CheckedExport<'_> {
         let place = self.place(column, self.surface_height(band, corners, within));
         // Unity and Unreal are left-handed, so their yaw is clockwise from above, as ours is.
         let yaw = if self.export.format == Format::Godot { (360.0 - object.yaw) % 360.0 } else { object.yaw };
-        let kind = match object.kind {
-            ObjectKind::Conifer => "conifer",
-            ObjectKind::Broadleaf => "broadleaf",
-            ObjectKind::Rock => "rock",
-            ObjectKind::Birch => "birch",
-            ObjectKind::Palm => "palm",
-            ObjectKind::Acacia => "acacia",
-            ObjectKind::Cactus => "cactus",
-            ObjectKind::Shrub => "shrub",
-            ObjectKind::Reeds => "reeds",
-            ObjectKind::Model(index) => &models[usize::from(index)],
-        };
+        let (_, kind) = names.iter().find(|(kind, _)| *kind == object.kind).expect("a layer has it");
         let [x, y, z] = place.to_array().map(|length| (length * 1000.0).round() / 1000.0 + 0.0);
         writeln!(text, "{kind},{x},{y},{z},{yaw},{}", object.scale).expect("a string takes any text");
     }
@@ -150,14 +151,6 @@ impl CheckedExport<'_> {
         let [low, high] = self.height_range;
         let [north_west, north_east, south_west, south_east] =
             corners.map(|at| f64::from(band.heights[at]).clamp(low, high));
-        // On a cell split along the diagonal from `start` to `end`, whose other corners lie at u = 1 and at v = 1.
-        let on_triangles = |[start, along_u, along_v, end]: [f64; 4], u: f64, v: f64| {
-            if u > v {
-                start + (along_u - start) * u + (end - along_u) * v
-            } else {
-                start + (along_v - start) * v + (end - along_v) * u
-            }
-        };
         let DVec2 { x: east, y: south } = within;
         if self.export.format == Format::Unreal {
             on_triangles([north_west, north_east, south_west, south_east], east, south)

@@ -3,16 +3,17 @@
 use std::{
     fs::File,
     io::{self, BufWriter, Seek, SeekFrom, Write},
+    path::Path,
     sync::Arc,
 };
 
 use npyz::WriterBuilder;
 
-use super::{CheckedExport, ExportTile, Format, band::Band, objects::GODOT_KEEP};
+use super::{CheckedExport, ExportTile, Format, objects::GODOT_KEEP};
 use crate::{
     field::Runoff,
-    formats::{exr, png, png::Pixel},
-    offline::palette::Palette,
+    formats::{exr, file_safe, png, png::Pixel},
+    offline::{band::Band, palette::Palette},
     recipe::{Blocks, MAX_LAYERS},
 };
 
@@ -51,6 +52,8 @@ pub(super) enum Raster {
     Objects,
     /// Tells Godot what to do with the objects' table.
     ObjectsImport,
+    /// The water, the roads and the buildings, as meshes.
+    Scenery,
 }
 
 /// What a heightmap is of.
@@ -72,7 +75,8 @@ impl Surface {
 
 impl CheckedExport<'_> {
     pub(super) fn rasters(&self) -> Vec<Raster> {
-        [self.ground_rasters(), self.water_rasters(), self.biome_rasters()].concat()
+        let scenery = Vec::from_iter(self.has_scenery().then_some(Raster::Scenery));
+        [self.ground_rasters(), self.water_rasters(), self.biome_rasters(), scenery].concat()
     }
 
     pub(super) fn biome_rasters(&self) -> Vec<Raster> {
@@ -152,6 +156,7 @@ impl CheckedExport<'_> {
             Raster::Roads => ("roads".into(), "png"),
             Raster::Objects => ("objects".into(), "csv"),
             Raster::ObjectsImport => ("objects".into(), "csv.import"),
+            Raster::Scenery => ("scenery".into(), "glb"),
         };
         self.name(tile, &stem, extension)
     }
@@ -160,6 +165,7 @@ impl CheckedExport<'_> {
         &self,
         raster: Raster,
         tile: &ExportTile,
+        folder: &Path,
         file: &mut BufWriter<File>,
         bands: impl Iterator<Item = Arc<Band>>,
     ) -> io::Result<()> {
@@ -263,6 +269,7 @@ impl CheckedExport<'_> {
                 Pixel::Grey,
                 bands.map(|band| self.mask(&band, painted, |at| band.clearance(at).paved)),
             ),
+            Raster::Scenery => self.write_scenery(tile, folder, file, bands),
             Raster::Objects => self.write_objects(tile, file, bands),
             Raster::ObjectsImport => {
                 bands.for_each(drop);
@@ -317,16 +324,4 @@ fn control_word(weights: [u8; MAX_LAYERS], is_hole: bool) -> u32 {
         (overlay, u32::from(weights[overlay]) * 255 / u32::from(weights[base] + weights[overlay]))
     });
     (base as u32) << 27 | (overlay as u32) << 22 | blend << 14 | u32::from(is_hole) << 2
-}
-
-/// Letters and digits of any script stay. Unreal would take `x2` or `v2` for a tile index, so those are parted.
-pub(super) fn file_safe(name: &str) -> String {
-    let mut safe = String::new();
-    for letter in name.chars().take(40) {
-        if letter.is_ascii_digit() && safe.ends_with(['u', 'v', 'x', 'y', 'U', 'V', 'X', 'Y']) {
-            safe.push('_');
-        }
-        safe.push(if letter.is_alphanumeric() { letter } else { '_' });
-    }
-    safe
 }

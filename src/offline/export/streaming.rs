@@ -15,14 +15,16 @@ impl CheckedExport<'_> {
         let rasters = self.rasters();
         let files =
             rasters.iter().map(|&raster| folder.begin(&self.raster_name(tile, raster))).collect::<Result<Vec<_>>>()?;
+        let path = &folder.path;
         thread::scope(|scope| {
             let mut senders = Vec::new();
             let mut encoders = Vec::new();
             for (&raster, file) in rasters.iter().zip(&files) {
                 let (sender, bands) = mpsc::sync_channel(1);
                 senders.push(sender);
-                encoders
-                    .push(scope.spawn(move || file.fill(|file| self.encode(raster, tile, file, bands.into_iter()))));
+                encoders.push(
+                    scope.spawn(move || file.fill(|file| self.encode(raster, tile, path, file, bands.into_iter()))),
+                );
             }
             let mut has_failed = false;
             let made = self.stream(sampler, &tile.region, |band| {

@@ -2,10 +2,11 @@
 
 use std::str::FromStr;
 
-use super::{Advance, CheckedExport, ExportTile, Format, band::Band, limits::UNITY_HIGHEST};
+use super::{Advance, CheckedExport, ExportTile, Format, Part, limits::UNITY_HIGHEST};
 use crate::{
     error::{Error, Remedy, Result, check_range},
     offline::Sampler,
+    offline::band::Band,
     recipe::Blocks,
     world::World,
 };
@@ -89,6 +90,9 @@ impl CheckedExport<'_> {
 
     /// Measures the region, where the files depend on all of it, and refuses one that would come out empty.
     pub(super) fn survey(&mut self, sampler: &mut Sampler, advance: Advance) -> Result<()> {
+        if self.export.format == Format::Glb && !self.export.without.contains(Part::Plants) {
+            self.thin_for_a_scene();
+        }
         let is_blocks =
             self.export.format == Format::Vox || self.export.format == Format::Glb && !self.export.is_smooth();
         if self.export.format.has_height_codes() && self.export.range == HeightRange::Fit {

@@ -1,7 +1,7 @@
 //! Choosing a region and exporting it.
 
 use egui::{DragValue, Response, Ui};
-use farland::{Export, Format, Framing, HeightRange, Region, WORLD_EDGE, glam::DVec2};
+use farland::{Export, Format, Framing, HeightRange, Part, Parts, Region, WORLD_EDGE, glam::DVec2, recipe::Choice};
 
 use super::{
     Action, Model, TROUBLE, dialog,
@@ -17,6 +17,8 @@ pub struct ExportForm {
     tile: Option<u32>,
     range: HeightRange,
     thin: u32,
+    without: Parts,
+    collision: bool,
     local: bool,
     force: bool,
     folder: String,
@@ -32,6 +34,8 @@ impl Default for ExportForm {
             tile: None,
             range: HeightRange::World,
             thin: 1,
+            without: Parts::default(),
+            collision: false,
             local: false,
             force: false,
             folder: "export".into(),
@@ -48,6 +52,8 @@ impl ExportForm {
         export.tile = self.tile;
         export.range = self.range;
         export.thin = self.thin;
+        export.without = self.without;
+        export.collision = self.collision;
         export.local = self.local;
         export.force = self.force;
         export.framed(world, self.framing)
@@ -120,6 +126,19 @@ impl ExportForm {
         }
     }
 
+    fn parts(&mut self, ui: &mut Ui) {
+        let is_offered = |part: &Part| match part {
+            Part::Sun | Part::Camera => self.format == Format::Glb,
+            Part::Ground => matches!(self.format, Format::Glb | Format::Unreal),
+            _ => true,
+        };
+        for part in Part::ALL.into_iter().filter(is_offered).collect::<Vec<_>>() {
+            let mut is_kept = !self.without.contains(part);
+            ui.checkbox(&mut is_kept, part.name());
+            self.without.set(part, !is_kept);
+        }
+    }
+
     fn rows(&mut self, ui: &mut Ui, Region { origin, size, step }: &mut Region) {
         row(ui, "origin", "The x and z of the north-west sample.", |ui| {
             pair(ui, origin, |at| DragValue::new(at).range(-WORLD_EDGE..=WORLD_EDGE).speed(4.0).suffix(" m"))
@@ -148,12 +167,17 @@ impl ExportForm {
                 });
             }
         }
-        if self.format.has_objects() {
+        let has_meshes = self.format.has_objects() || self.format == Format::Glb;
+        if has_meshes {
             row(ui, "thin", "Keep one tree or rock in this many each way.", |ui| {
                 ui.add(DragValue::new(&mut self.thin).range(1..=Region::MAX_SIDE).speed(0.05))
             });
         }
+        if has_meshes {
+            row(ui, "meshes", "What they hold.", |ui| ui.horizontal_wrapped(|ui| self.parts(ui)).response);
+        }
         if self.format == Format::Glb {
+            row(ui, "collision", "Name the nodes so that Godot makes them solid.", |ui| flag(ui, &mut self.collision));
             row(ui, "local", "Count coordinates from the region's corner.", |ui| flag(ui, &mut self.local));
         }
         row(ui, "folder", "Where the files go.", |ui| dialog::folder_field(ui, &mut self.folder));

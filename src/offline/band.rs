@@ -1,25 +1,16 @@
-//! Rows of samples on their way into files.
+//! Rows of samples on their way into files and meshes.
 
 use glam::{DVec2, Vec3, Vec4};
 
-use super::{CheckedExport, Format};
-use crate::{
-    error::Result,
-    offline::{Sampler, Samples, palette::Palette, sampler::BAND_SAMPLES},
-    recipe::{Color, MAX_LAYERS},
-    space::Region,
-    stages::Clearance,
-};
-
-/// The most ground in one band, in square metres. Its objects take about a second.
-const BAND_AREA: f64 = 64e6;
+use super::{Samples, palette::Palette};
+use crate::{recipe::MAX_LAYERS, stages::Clearance};
 
 /// Whole rows of a tile, with one more sample on every side.
 pub(super) struct Band {
     pub samples: Samples,
     /// In metres, and kept clear of the roads.
     pub heights: Vec<f32>,
-    /// The water's surface, or NaN. Empty where the export has no water.
+    /// The water's surface, or NaN. Empty where no water was asked for.
     pub waters: Vec<f32>,
     /// Empty where no roads are to be kept clear.
     clearances: Vec<Clearance>,
@@ -27,65 +18,25 @@ pub(super) struct Band {
     pub first_row: u32,
 }
 
-impl CheckedExport<'_> {
-    /// Every biome's layers, one after another: each one's name, and the colours of its top and of its sides.
-    pub(super) fn block_layers(&self) -> Vec<(String, [Color; 2])> {
-        let recipe = self.world.recipe();
-        let mut all = Vec::new();
-        for (index, layers) in recipe.layers_by_biome().into_iter().enumerate() {
-            let biome = recipe.biomes.get(index).map_or(String::new(), |biome| format!("{} ", biome.name));
-            for layer in layers {
-                let top = recipe.mean_color(&layer);
-                all.push((format!("{biome}{}", layer.name), [top, layer.side_color.unwrap_or(top)]));
-            }
-        }
-        all
-    }
-
-    /// Hands all of `region` to `take`, in bands of a size to stream.
-    pub(super) fn stream(
-        &self,
-        sampler: &mut Sampler,
-        region: &Region,
-        take: impl FnMut(Band) -> Result<()>,
-    ) -> Result<()> {
-        let samples = (BAND_SAMPLES as f64).min(BAND_AREA / (region.step * region.step));
-        let rows = (samples as u32 / region.size[0]).max(4);
-        self.stream_rows(sampler, region, rows, 0, take)
-    }
-
-    /// The same in bands that start `pitch` rows apart, and share `shared` rows with the next.
-    pub(super) fn stream_rows(
-        &self,
-        sampler: &mut Sampler,
-        region: &Region,
-        pitch: u32,
-        shared: u32,
-        mut take: impl FnMut(Band) -> Result<()>,
-    ) -> Result<()> {
-        let [width, depth] = region.size;
-        let band =
-            |first: u32| region.part([-1, i64::from(first) - 1], [width + 2, (pitch + shared).min(depth - first) + 2]);
-        // Arrays and voxels are point samples; the others are joined up into a surface.
-        let structures = self.world.structures().filter(|_| !matches!(self.export.format, Format::Npy | Format::Vox));
-        let mut first_row = 0;
-        sampler.stream((0..depth - shared).step_by(pitch as usize).map(band), |samples| {
-            let clearances =
-                structures.map_or(Vec::new(), |roads| roads.clearances(&samples.region, self.world.workers()));
-            let mut heights = samples.heights();
-            let has_water = self.world.has_inland_water() || self.export.format == Format::Npy;
-            let waters = if has_water { samples.water_over(&heights) } else { Vec::new() };
-            for (height, clearance) in heights.iter_mut().zip(&clearances) {
-                *height = clearance.hold.apply(*height);
-            }
-            take(Band { heights, waters, clearances, samples, first_row })?;
-            first_row += pitch;
-            Ok(())
-        })
-    }
-}
-
 impl Band {
+    /// Ground that `is_joined` up into a surface keeps clear of the roads. Point samples do not.
+    pub fn new(samples: Samples, first_row: u32, is_joined: bool, has_water: bool) -> Self {
+        let world = &samples.world;
+        let structures = world.structures().filter(|_| is_joined);
+        let clearances = structures.map_or(Vec::new(), |roads| roads.clearances(&samples.region, world.workers()));
+        let mut heights = samples.heights();
+        let waters = if has_water { samples.water_over(&heights) } else { Vec::new() };
+        for (height, clearance) in heights.iter_mut().zip(&clearances) {
+            *height = clearance.hold.apply(*height);
+        }
+        Self { heights, waters, clearances, samples, first_row }
+    }
+
+    /// Metres between samples.
+    pub fn spacing(&self) -> f64 {
+        self.samples.region.step * self.samples.world.recipe().blocks.spacing
+    }
+
     pub fn stride(&self) -> usize {
         self.samples.region.size[0] as usize
     }
@@ -190,7 +141,7 @@ impl Band {
         palette.weighed_color(self.samples.mix(at), self.weights(at))
     }
 
-    /// Which of [`CheckedExport::block_layers`] a block has.
+    /// A block's layer among those of every biome, one biome after another.
     pub fn block_layer(&self, at: usize) -> usize {
         self.samples.block_biome(at) * self.samples.world.recipe().layers.len() + usize::from(self.layer(at))
     }
@@ -212,4 +163,14 @@ pub(super) fn normal(fall_east: f32, fall_south: f32, spacing: f32) -> [f32; 3] 
     let run = 2.0 * spacing;
     let scale = 1.0 / (fall_east * fall_east + fall_south * fall_south + run * run).sqrt();
     [fall_east * scale, run * scale, fall_south * scale]
+}
+
+/// The height within a cell that is split along the diagonal from `start` to `end`, whose other corners lie at u = 1
+/// and at v = 1.
+pub(super) fn on_triangles([start, along_u, along_v, end]: [f64; 4], u: f64, v: f64) -> f64 {
+    if u > v {
+        start + (along_u - start) * u + (end - along_u) * v
+    } else {
+        start + (along_v - start) * v + (end - along_v) * u
+    }
 }
