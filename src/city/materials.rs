@@ -4,6 +4,7 @@ use std::sync::{Arc, LazyLock, OnceLock};
 
 use glam::{Vec2, Vec3};
 use image::{Rgba, RgbaImage};
+use rustc_hash::FxHashMap;
 
 use super::{
     prefabs::Glazing,
@@ -20,7 +21,7 @@ use crate::{
 
 /// The texels across a road and along it, and along a side of one bay of one storey.
 const LANES_SIZE: [u32; 2] = [512, 256];
-const BAY_SIDE: u32 = 64;
+const BAY_SIDE: u32 = 128;
 const MARKINGS: u32 = CROSSWALK_BEFORE | CROSSWALK_AFTER | BUS_LANES;
 /// Lighter than a pane's own colour: it stands for the sky in it, and the wall's colour will darken it.
 const WINDOW: Color = Color::hex(0x62788f);
@@ -72,7 +73,7 @@ fn new_wall(glazing: Glazing) -> Arc<Material> {
             Rgba(
                 if beyond < 0.0 {
                     window
-                } else if beyond < 1.5 {
+                } else if beyond < 2.5 {
                     frame
                 } else {
                     wall
@@ -121,8 +122,10 @@ fn markings(half_length: f32, marks: u32) -> RgbaImage {
     let [asphalt, pavement] = [ROADWAY, PAVEMENT].map(|finish| Vec3::from(Color::hex(finish.0).0.map(f32::from)));
     let [red, white, yellow] =
         [0x723e36, 0xd8d8d8, 0xddb43e].map(|paint| Vec3::from(Color::hex(paint).0.map(f32::from)));
-    let mut picture = RgbaImage::new(width, length);
-    for (y, row) in picture.rows_mut().enumerate() {
+    // Most rows are like some other.
+    let mut rows: FxHashMap<[u32; 4], Vec<u8>> = FxHashMap::default();
+    let mut texels = Vec::new();
+    for y in 0..length {
         let along = (y as f32 + 0.5) * blur.y - half_length;
         let to_end = half_length - along.abs();
         let is_crossed = marks & if along > 0.0 { CROSSWALK_AFTER } else { CROSSWALK_BEFORE } != 0;
@@ -130,7 +133,7 @@ fn markings(half_length: f32, marks: u32) -> RgbaImage {
         let [crossing, stop] = [(CROSSING, CROSSING_HALF), (STOP_LINE, STOP_LINE_HALF)]
             .map(|(middle, half)| stripe(to_end - middle, half, blur.y) * f32::from(is_crossed));
         let dash = stripe((along / DASH_PITCH).rem_euclid(1.0) - 0.5, DASH_HALF, blur.y / DASH_PITCH);
-        for (x, texel) in row.enumerate() {
+        let texel = |x: u32| {
             let rightward = (x as f32 + 0.5) * blur.x - ROAD_HALF;
             let across = rightward.abs();
             let line = |middle: f32| stripe(across - middle, LINE_HALF, blur.x) * clear;
@@ -141,8 +144,10 @@ fn markings(half_length: f32, marks: u32) -> RgbaImage {
             let road = road.lerp(white, lines.min(1.0)).lerp(yellow, line(CENTRE_LINE));
             // A distant street is one flat strip, with its pavements painted on.
             let color = if across > ASPHALT_HALF + blur.x { pavement } else { road };
-            *texel = Rgba(color.extend(255.0).as_u8vec4().into());
-        }
+            color.extend(255.0).as_u8vec4().to_array()
+        };
+        let kind = [clear, crossing, stop.copysign(along), dash].map(f32::to_bits);
+        texels.extend(&*rows.entry(kind).or_insert_with(|| (0..width).flat_map(texel).collect()));
     }
-    picture
+    RgbaImage::from_raw(width, length, texels).expect("every row is there")
 }

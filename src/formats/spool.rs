@@ -44,6 +44,12 @@ impl Write for Spool {
         Ok(written)
     }
 
+    /// JSON comes a few bytes at a time, and the buffer has a quick way for those.
+    fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.length += bytes.len() as u64;
+        self.file.write_all(bytes)
+    }
+
     fn flush(&mut self) -> io::Result<()> {
         self.file.flush()
     }

@@ -18,10 +18,16 @@ impl Palette {
     }
 
     pub fn color(&self, mix: Mix, layer: u8) -> [u8; 3] {
+        if let [only] = &self.0[..] {
+            return only[usize::from(layer)];
+        }
         [0, 1, 2].map(|part| mix.blended(|biome| self.0[biome][usize::from(layer)][part].into()) as u8)
     }
 
     pub fn weighed_color(&self, mix: Mix, weights: [u8; MAX_LAYERS]) -> [u8; 3] {
+        if let Some(layer) = weights.iter().position(|&weight| weight == 255) {
+            return self.color(mix, layer as u8);
+        }
         let mut sums = [127; 3];
         for (layer, weight) in (0..).zip(weights).filter(|&(_, weight)| weight > 0) {
             for (sum, part) in sums.iter_mut().zip(self.color(mix, layer)) {

@@ -99,12 +99,14 @@ func drive() -> void:
 	var car: VehicleBody3D = demo.car
 	var travelled: float = 0.0
 	Input.action_press("ahead")
-	for step: int in 1800:
+	for step: int in 1200:
 		await physics_frame
 		travelled += car.linear_velocity.length() / Engine.physics_ticks_per_second
-		# Towards the lane ahead, at a town's pace.
-		var lane: Vector3 = terrain.road_near(car.position + car.basis.z * 8).origin
-		var turn: float = clampf(car.to_local(lane).x * 0.3, -1, 1)
+		# Along the street ahead, at a town's pace.
+		var lane: Transform3D = terrain.road_near(car.position + car.basis.z * 20)
+		var along: float = lane.basis.z.dot(car.basis.z)
+		var aim: Vector3 = lane.origin + lane.basis.z * (lane.basis.z.dot(car.position - lane.origin) + 15 * signf(along))
+		var turn: float = clampf(car.to_local(aim).x * 0.15, -1, 1) if absf(along) > 0.8 else 0.0
 		Input.action_press("left", maxf(turn, 0))
 		Input.action_press("right", maxf(-turn, 0))
 		Input.action_press("ahead", 1.0 if car.linear_velocity.length() < 12 else 0.0)

@@ -34,10 +34,10 @@ func _physics_process(_delta: float) -> void:
 func _process(_delta: float) -> void:
 	var at: Vector3 = player.position
 	var biome: int = terrain.biome_at(at.x, at.z)
-	help.text = "W A S D, Space, Shift, mouse. Tab: %s\n%.0f m up, on %s%s" % [
+	help.text = "W A S D, Space, Shift, mouse. Tab: %s\n%.0f m up; the land is %s%s" % [
 		"drive" if player == walker else "walk",
 		at.y,
-		terrain.get_layer_names()[terrain.layer_at(at.x, at.z)],
+		_layer_at(at),
 		", " + terrain.get_biome_names()[biome] if biome >= 0 else "",
 	]
 
@@ -45,7 +45,14 @@ func _process(_delta: float) -> void:
 func walk() -> void:
 	_play(walker, "wilds")
 	var view: Transform3D = terrain.get_start_view()
-	walker.position = Vector3(view.origin.x, terrain.height_at(view.origin.x, view.origin.z) + 0.5, view.origin.z)
+	var ahead: Vector3 = -view.basis.z.slide(Vector3.UP).normalized()
+	var at: Vector3 = view.origin
+	# The first open, dry and level ground in the window's own first view.
+	for _try: int in 400:
+		if _layer_at(at) == "meadow" and is_nan(terrain.water_at(at.x, at.z)) and terrain.normal_at(at.x, at.z).y > 0.98:
+			break
+		at += ahead * 10
+	walker.position = Vector3(at.x, terrain.height_at(at.x, at.z) + 0.5, at.z)
 	walker.rotation.y = view.basis.get_euler().y
 	walker.velocity = Vector3.ZERO
 
@@ -56,6 +63,10 @@ func drive() -> void:
 	car.transform = terrain.road_near(Vector3.ZERO).rotated_local(Vector3.UP, PI).translated(Vector3.UP * 0.2)
 	car.linear_velocity = Vector3.ZERO
 	car.angular_velocity = Vector3.ZERO
+
+
+func _layer_at(at: Vector3) -> String:
+	return terrain.get_layer_names()[terrain.layer_at(at.x, at.z)]
 
 
 func _play(body: PhysicsBody3D, preset: String) -> void:

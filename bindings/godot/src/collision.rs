@@ -111,8 +111,8 @@ fn shapes(solid: &Solid, side: f32) -> Vec<(Gd<Shape3D>, Transform3D)> {
         // A height map's samples are 1 apart, round its middle, and it can only be scaled evenly.
         let spacing = side / Scenery::SOLID_CELLS as f32;
         let mut ground = HeightMapShape3D::new_gd();
-        ground.set_map_width(Scenery::SOLID_CELLS as i32 + 1);
-        ground.set_map_depth(Scenery::SOLID_CELLS as i32 + 1);
+        ground.set_map_width(Scenery::SOLID_SAMPLES as i32);
+        ground.set_map_depth(Scenery::SOLID_SAMPLES as i32);
         ground.set_map_data(&solid.heights.iter().map(|height| height / spacing).collect());
         let middle = Vector3::new(side / 2.0, 0.0, side / 2.0);
         shapes.push((ground.upcast(), Transform3D::new(Basis::from_scale(Vector3::splat(spacing)), middle)));

@@ -3,6 +3,7 @@
 mod bands;
 mod block_mesh;
 mod cells;
+mod delaunay;
 mod folder;
 mod glb;
 mod instructions;

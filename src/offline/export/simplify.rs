@@ -1,11 +1,11 @@
 //! The triangles of the samples that matter.
 //!
-//! It is a Delaunay triangulation: each round adds the worst-fitting sample of every triangle, until none is off by
-//! more than the stated error. A square's border is simplified first, from its own samples alone, so squares meet exactly.
+//! The worst-fitting sample of one triangle after another is added to a Delaunay triangulation, until none is off by more
+//! than the stated error. A square's border is simplified first, from its own samples alone, so squares meet exactly.
 
-use glam::{IVec2, IVec3, Vec3};
-use spade::{DelaunayTriangulation, Point2, Triangulation};
+use glam::{IVec2, IVec3, Vec2};
 
+use super::delaunay::Delaunay;
 use crate::{offline::band::Band, stages::Hold};
 
 /// The most that the mesh is off under a road or over a tunnel, in metres: less than the room that they leave.
@@ -13,6 +13,8 @@ const ROAD_ERROR: f32 = 0.25;
 /// The share of the stated error that the inside, and a border, may use. The rest is for the rounding of whoever checks.
 const INSIDE_SHARE: f32 = 0.999;
 const BORDER_SHARE: f32 = 0.99;
+/// A large triangle is first searched along about this many of its rows, where most turn out not to fit.
+const ROWS_TRIED: i32 = 5;
 
 /// A square of a band's samples.
 pub(super) struct MeshPart<'a> {
@@ -70,67 +72,77 @@ impl MeshPart<'_> {
     pub fn simplified(&self, max_error: f32) -> Vec<IVec2> {
         let last = self.size - 1;
         let [north_east, south_west] = [last.with_y(0), last.with_x(0)];
-        let mut missing = vec![IVec2::ZERO, north_east, south_west, last];
+        if last.min_element() == 0 {
+            return Vec::new();
+        }
+        let mut missing = Vec::new();
         for border in [[IVec2::ZERO, north_east], [IVec2::ZERO, south_west], [north_east, last], [south_west, last]] {
             self.add_border(border, max_error, &mut missing);
         }
         if self.band.samples.world.structures().is_some() {
             missing.extend(square(IVec2::ONE, last - 1).filter(|&at| self.is_fixed(at)));
         }
-        let mut mesh = DelaunayTriangulation::<Point2<f64>>::new();
-        let mut triangles = Vec::new();
-        while !missing.is_empty() {
-            for at in missing.drain(..) {
-                mesh.insert(Point2::new(at.x.into(), at.y.into())).expect("samples are small whole numbers");
+        let mut mesh = Delaunay::new(last);
+        missing.into_iter().for_each(|at| mesh.insert(at, mesh.holding(at)));
+        while let Some(triangle) = mesh.next_changed() {
+            if let Some(at) = self.misfit(mesh.triangles()[triangle], max_error) {
+                mesh.insert(at, triangle);
             }
-            triangles.resize(mesh.num_inner_faces(), [IVec2::ZERO; 3]);
-            for (face, checked) in mesh.inner_faces().zip(&mut triangles) {
-                let corners = face.positions().map(|point| IVec2::new(point.x as i32, point.y as i32));
-                // A triangle that was off has been split, so one that is unchanged fits.
-                if std::mem::replace(checked, corners) != corners {
-                    missing.extend(self.worst_sample(corners, max_error));
-                }
-            }
-            // Each insertion starts its search from the last.
-            missing.sort_unstable_by_key(|at| (at.y / 8, at.x, at.y));
         }
         // All four corners of a hole are vertices, so it is two triangles of its own.
         let is_in_hole = |&[a, b, c]: &[IVec2; 3]| {
             let first = a.min(b).min(c);
             a.max(b).max(c) - first == IVec2::ONE && self.band.clearance(self.index(first)).cell_is_hole
         };
-        let whole = triangles.into_iter().filter(|corners| !is_in_hole(corners));
+        let whole = mesh.triangles().iter().copied().filter(|corners| !is_in_hole(corners));
         // Anticlockwise in x and z is clockwise from above.
         whole.flat_map(|[a, b, c]| [a, c, b]).collect()
     }
 
-    /// The sample under a triangle that is furthest from it, if that is too far.
-    fn worst_sample(&self, [a, b, c]: [IVec2; 3], max_error: f32) -> Option<IVec2> {
-        let heights = Vec3::from([a, b, c].map(|at| self.height(at)));
-        let area = (b - a).perp_dot(c - a) as f32;
-        let is_by_road = [a, b, c].iter().all(|&at| self.band.clearance(self.index(at)).hold != Hold::Free);
-        let max_error = if is_by_road { max_error.min(ROAD_ERROR) } else { max_error };
-        let mut worst = (max_error * INSIDE_SHARE * area, None);
+    /// A sample under a triangle that is among the furthest from it, if any is too far.
+    fn misfit(&self, corners @ [a, b, c]: [IVec2; 3], max_error: f32) -> Option<IVec2> {
+        // Half a cell has no sample but its corners.
+        if (b - a).perp_dot(c - a) == 1 {
+            return None;
+        }
+        let is_by_road = corners.iter().all(|&at| self.band.clearance(self.index(at)).hold != Hold::Free);
+        let max_error = if is_by_road { max_error.min(ROAD_ERROR) } else { max_error } * INSIDE_SHARE;
+        let stride = (a.max(b).max(c).y - a.min(b).min(c).y) / ROWS_TRIED;
+        let found_quickly = (stride > 1).then(|| self.worst_sample(corners, stride, max_error)).flatten();
+        found_quickly.or_else(|| self.worst_sample(corners, 1, max_error))
+    }
+
+    /// Among rows that are `stride` apart.
+    fn worst_sample(&self, corners @ [a, b, c]: [IVec2; 3], stride: i32, max_error: f32) -> Option<IVec2> {
+        let [base, of_b, of_c] = corners.map(|at| self.height(at));
+        let rise = (b - a).perp().as_vec2() * (of_c - base) - (c - a).perp().as_vec2() * (of_b - base);
+        let slope: Vec2 = rise / (b - a).perp_dot(c - a) as f32;
         let low = a.min(b).min(c);
         let high = a.max(b).max(c);
+        // A sample is inside where none of its three shares is negative.
         let rightward = IVec3::new(b.y - c.y, c.y - a.y, a.y - b.y);
-        for start in (low.y..=high.y).map(|z| low.with_y(z)) {
-            let mut shares = IVec3::new(
-                (b - start).perp_dot(c - start),
-                (c - start).perp_dot(a - start),
-                (a - start).perp_dot(b - start),
-            );
-            let row = &self.band.heights[self.index(start)..=self.index(start.with_x(high.x))];
-            for (x, &height) in (low.x..).zip(row) {
-                if shares.min_element() >= 0
-                    && let error = shares.as_vec3().dot(heights - height).abs()
-                    && error > worst.0
-                    && !self.is_on_border(start.with_x(x))
+        let downward = IVec3::new(c.x - b.x, a.x - c.x, b.x - a.x);
+        let at_low = IVec3::new((b - low).perp_dot(c - low), (c - low).perp_dot(a - low), (a - low).perp_dot(b - low));
+        let mut worst = (max_error, None);
+        let mut z = low.y + stride / 2;
+        while z <= high.y {
+            let start = low.with_y(z);
+            let mut shares = at_low + downward * (z - low.y);
+            let at_start = slope.dot((start - a).as_vec2());
+            let row = &self.band.heights[self.index(start)..][..=(high.x - low.x) as usize];
+            for (step, &height) in row.iter().enumerate() {
+                let is_inside = shares.x | shares.y | shares.z >= 0;
+                let error = (height - base - at_start - slope.x * step as f32).abs() * f32::from(is_inside);
+                if error > worst.0
+                    && let at = start + IVec2::X * step as i32
+                    && !self.is_on_border(at)
+                    && !corners.contains(&at)
                 {
-                    worst = (error, Some(start.with_x(x)));
+                    worst = (error, Some(at));
                 }
                 shares += rightward;
             }
+            z += stride;
         }
         worst.1
     }

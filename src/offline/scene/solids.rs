@@ -18,8 +18,9 @@ const KNEE: f32 = 0.5;
 pub struct Solid {
     /// Its north-west corner at y = 0, which all its coordinates count from.
     pub origin: DVec3,
-    /// At the cells' corners, row by row from the north-west. Each cell is split from the south-west to the north-east.
-    /// A NaN is a hole: a tunnel's mouth, or beyond a finite map. A flat city has none.
+    /// [`Scenery::SOLID_SAMPLES`] a side, row by row from the north-west. They reach one cell beyond it all round, since a
+    /// ray can slip between shapes that only touch. Each cell is split from the south-west to the north-east. A NaN is a
+    /// hole: a tunnel's mouth, or beyond a finite map. A flat city has none.
     pub heights: Vec<f32>,
     /// Roads and buildings: three corners for each triangle, anticlockwise from outside.
     pub triangles: Vec<Vec3>,
@@ -42,6 +43,9 @@ pub struct Trunk {
 impl Scenery {
     /// The cells along a solid's side.
     pub const SOLID_CELLS: u32 = 32;
+
+    /// The heights along a solid's side.
+    pub const SOLID_SAMPLES: u32 = Self::SOLID_CELLS + 3;
 
     /// The metres along a solid's side.
     pub fn solid_side(&self) -> f64 {
@@ -74,7 +78,8 @@ impl Scenery {
             let DVec2 { x, y: z } = corner + sample.as_dvec2() * band.spacing();
             if band.clearance(at).is_hole() || !world.covers(x, z) { f32::NAN } else { band.heights[at] }
         };
-        let heights = (0..=cells.y).flat_map(|z| (0..=cells.x).map(move |x| IVec2::new(x, z))).map(height).collect();
+        let heights =
+            (-1..=cells.y + 1).flat_map(|z| (-1..=cells.x + 1).map(move |x| IVec2::new(x, z))).map(height).collect();
         let plants =
             self.0.nursery.plants(&band, Planting { cells: [IVec2::ZERO, cells], thin: 1, form: Form::Smooth });
         Some(Solid { origin, heights, triangles, trunks: plants.iter().filter_map(trunk).collect() })

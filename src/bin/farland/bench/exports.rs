@@ -1,9 +1,9 @@
 //! The cases that time exports through the library, into a temporary folder.
 
-use std::{fs::File, io::Write, time::Instant};
+use std::{hint::black_box, io::Write, thread, time::Instant};
 
 use anyhow::{Result, ensure};
-use farland::{Export, Format, Gpu, Region, Style, World};
+use farland::{Export, Format, Gpu, Region, Sampler, Style, World};
 use serde_json::{Value, json};
 
 use super::{Case, Group, Rig, run_once, world};
@@ -18,6 +18,8 @@ pub const EXPORTS: Group = &[
     ("export-unity-city", |rig| export(rig, "hill-city", Format::Unity, 4097, Style::Smooth)),
     ("export-glb", |rig| export(rig, "hills", Format::Glb, 512, Style::Blocks)),
     ("export-glb-smooth", |rig| export(rig, "mountains", Format::Glb, 1025, Style::Smooth)),
+    ("export-glb-wilds", |rig| export(rig, "wilds", Format::Glb, 1025, Style::Smooth)),
+    ("export-glb-hill-city", |rig| export(rig, "hill-city", Format::Glb, 1025, Style::Smooth)),
     ("export-glb-city", |rig| export(rig, "city", Format::Glb, 512, Style::Blocks)),
     ("export-vox", |rig| export(rig, "hills", Format::Vox, 256, Style::Blocks)),
     ("export-cells", |rig| export(rig, "hill-city", Format::Cells, 256, Style::Blocks)),
@@ -53,10 +55,46 @@ impl Case for Exporting {
 
     fn finish(&mut self) -> Result<Value> {
         ensure!(self.bytes > self.export.region.count(), "only {} bytes were written", self.bytes);
-        // The floor: as many bytes onto the same disk.
-        let (mut file, bytes, start): (File, _, _) =
-            (tempfile::tempfile()?, vec![1; self.bytes as usize], Instant::now());
-        file.write_all(&bytes).and_then(|()| file.sync_all())?;
-        Ok(json!({ "side": self.export.region.size[0], "bytes": self.bytes, "write_ms": start.elapsed().as_millis() }))
+        // The floor: as many bytes onto the same disk, and the samples and plants of a new world.
+        let bytes = vec![1; self.bytes as usize];
+        let write_ms = median_ms(|| {
+            let mut file = tempfile::tempfile()?;
+            Ok(file.write_all(&bytes).and_then(|()| file.sync_all())?)
+        })?;
+        let mut report = json!({ "side": self.export.region.size[0], "bytes": self.bytes, "write_ms": write_ms });
+        if self.export.format == Format::Glb {
+            report["generate_ms"] = median_ms(|| self.generate())?.into();
+        }
+        Ok(report)
     }
+}
+
+impl Exporting {
+    /// What a scene is made from, on all cores.
+    fn generate(&self) -> Result<()> {
+        let world = &World::new(self.world.recipe().clone())?;
+        let Region { size: [width, depth], .. } = self.export.region;
+        let mut sampler = Sampler::on_cpu(world);
+        sampler.weights = self.export.style == Style::Smooth;
+        sampler.water = true;
+        if world.has_terrain() {
+            black_box(sampler.sample(&self.export.region)?);
+        }
+        let rows = depth.div_ceil(thread::available_parallelism()?.get() as u32);
+        thread::scope(|scope| {
+            for first in (0..depth).step_by(rows as usize) {
+                scope.spawn(move || black_box(world.objects([0, first as i32], [width, rows]).count()));
+            }
+        });
+        Ok(())
+    }
+}
+
+fn median_ms(work: impl Fn() -> Result<()>) -> Result<u64> {
+    let timed = |_| {
+        let start = Instant::now();
+        work().map(|()| start.elapsed().as_millis() as u64)
+    };
+    let mut times = (0..5).map(timed).collect::<Result<Vec<_>>>()?;
+    Ok(*times.select_nth_unstable(2).1)
 }

@@ -80,7 +80,8 @@ func _add_ground(tile: Vector2i, mesh: ArrayMesh) -> void:
 		for x: int in range(0, heights.get_width() - 1, PATCH):
 			var body := StaticBody3D.new()
 			body.position = Vector3(corner.x + x * _spacing, 0, corner.y + z * _spacing)
-			var samples := Rect2i(x, z, PATCH + 1, PATCH + 1).intersection(Rect2i(Vector2i.ZERO, heights.get_size()))
+			# Shapes overlap by a cell, since a ray can slip between two that only touch.
+			var samples := Rect2i(x, z, PATCH + 2, PATCH + 2).intersection(Rect2i(Vector2i.ZERO, heights.get_size()))
 			if not Engine.is_editor_hint():
 				body.add_child(_collider(heights, holes, samples))
 			var patch := MeshInstance3D.new()
