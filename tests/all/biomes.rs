@@ -233,7 +233,7 @@ fn maps_and_every_export_have_the_biomes() {
     let in_vox: HashSet<[u8; 3]> = readers::vox(&export("vox", 64)["world.vox"]).iter().map(|voxel| voxel.1).collect();
     assert_eq!(in_vox, colors.iter().copied().collect());
     let materials: HashSet<String> =
-        readers::glb(&export("glb", 64)["world.glb"]).1.into_iter().map(|face| face.0).collect();
+        readers::Glb::new(&export("glb", 64)["world.glb"]).triangles("ground").into_iter().map(|face| face.0).collect();
     assert!(["cold", "warm"].iter().all(|biome| materials.iter().any(|name| name.contains(biome))), "{materials:?}");
 
     let map = Sampler::on_cpu(&world).map(&Region::new([west, 0.0], [64; 2])).unwrap();

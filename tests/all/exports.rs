@@ -243,7 +243,7 @@ fn any_one_tile_alone_is_the_same_bytes() {
             one.len() > 1
                 && one
                     .iter()
-                    .all(|(name, bytes)| all[name] == *bytes && (name == "meta.json" || name.contains("_x1_y0.")))
+                    .all(|(name, bytes)| all[name] == *bytes && (!name.contains("_x") || name.contains("_x1_y0.")))
         );
     }
 }

@@ -25,6 +25,8 @@ mod pictures;
 mod readers;
 mod released;
 mod roads;
+mod scenery;
+mod scenes;
 mod shadows;
 mod stamps;
 mod streaming;

@@ -26,8 +26,10 @@ fn open_edges<'a>(triangles: impl Iterator<Item = &'a [DVec3; 3]>) -> Vec<Edge> 
     balance.into_iter().filter(|(_, balance)| *balance != 0).map(|(edge, _)| edge).collect()
 }
 
-fn all_triangles(files: &crate::exports::Files) -> Vec<(String, [DVec3; 3])> {
-    files.iter().filter(|(name, _)| name.ends_with(".glb")).flat_map(|(_, bytes)| readers::glb(bytes).1).collect()
+/// Those under one root of every tile's scene.
+fn all_triangles(files: &crate::exports::Files, root: &str) -> Vec<readers::Triangle> {
+    let scenes = files.iter().filter(|(name, _)| name.ends_with(".glb"));
+    scenes.flat_map(|(_, bytes)| readers::Glb::new(bytes).triangles(root)).collect()
 }
 
 #[test]
@@ -42,7 +44,7 @@ fn block_meshes_have_no_gap_and_hold_the_blocks_volume() {
     ] {
         let world = world("unity-blocks", &[option]);
         let blocks = &world.recipe().blocks;
-        let triangles = all_triangles(&export(&world, Format::Glb, region, |export| export.tile = tile));
+        let triangles = all_triangles(&export(&world, Format::Glb, region, |export| export.tile = tile), "ground");
         assert!(open_edges(triangles.iter().map(|(_, corners)| corners)).is_empty(), "{option}");
         let height =
             |(x, z)| if blocks.round { f64::from(world.block_height_at(x, z)) } else { world.height_at(x, z).into() };
@@ -66,7 +68,8 @@ fn smooth_meshes_keep_their_stated_error_and_have_no_cracks() {
     let region = Region { origin: [-900.0, -400.0], size: [301, 170], step: 3.0 };
     for (max_error, tile) in [(0.25, None), (2.0, Some(101))] {
         let files = export(&world, Format::Glb, region, |export| (export.max_error, export.tile) = (max_error, tile));
-        let triangles: Vec<[DVec3; 3]> = all_triangles(&files).into_iter().map(|(_, corners)| corners).collect();
+        let triangles: Vec<[DVec3; 3]> =
+            all_triangles(&files, "ground").into_iter().map(|(_, corners)| corners).collect();
         let is_rim = |edge: &Edge| {
             [(0, -900), (0, 0), (2, -400), (2, 107)]
                 .iter()
@@ -105,9 +108,10 @@ fn the_city_mesh_has_its_buildings_and_roads_whole_or_in_tiles() {
     let region = Region::new([-700.0, -100.0], [257, 257]);
     let whole = export(&world, Format::Glb, region, |_| {});
     let tiled = export(&world, Format::Glb, region, |export| export.tile = Some(129));
-    let count = |files| all_triangles(files).iter().filter(|(name, _)| name != "terrain").count();
-    assert_eq!(count(&whole), count(&tiled));
-    let (root, triangles) = readers::glb(&whole["world.glb"]);
+    let built = |files| ["roads", "buildings"].map(|root| all_triangles(files, root)).concat();
+    let triangles = built(&whole);
+    assert_eq!(triangles.len(), built(&tiled).len());
+    let root = readers::Glb::new(&whole["world.glb"]).json;
     assert!(
         root["materials"]
             .as_array()
@@ -128,13 +132,8 @@ fn the_city_mesh_has_its_buildings_and_roads_whole_or_in_tiles() {
                 .all(|at| city.road_height(at.xz(), at.y).is_some_and(|deck| (deck - at.y).abs() < 0.1))
     );
     assert!(middles("wall").count() > 50 && middles("wall").all(|at| city.road_height(at.xz(), at.y).is_none()));
-    assert!(
-        all_triangles(
-            &export(&crate::support::world("city", &[]), Format::Glb, region, |export| export.style = Style::Smooth)
-        )
-        .iter()
-        .any(|(name, _)| name.starts_with("glass"))
-    );
+    let flat = export(&crate::support::world("city", &[]), Format::Glb, region, |export| export.style = Style::Smooth);
+    assert!(all_triangles(&flat, "buildings").iter().any(|(name, _)| name.starts_with("wall")));
 }
 
 #[test]
@@ -189,7 +188,8 @@ fn a_mesh_far_out_counts_from_its_corner() {
     let world = world("mountains", &[]);
     for (x, flag, offset) in [(1e8, "", 1e8), (-3e5, "", -3e5), (2e5, "", 0.0), (500.0, "--local", 500.0)] {
         let (files, _) = exported(&format!("mountains --format glb --origin {x},0 --size 33 --tile 17 {flag}"));
-        let corners: Vec<DVec3> = all_triangles(&files).into_iter().flat_map(|(_, corners)| corners).collect();
+        let corners: Vec<DVec3> =
+            all_triangles(&files, "ground").into_iter().flat_map(|(_, corners)| corners).collect();
         // As a program that holds them in f32 has them.
         let held = corners.iter().map(|corner| corner.as_vec3().as_dvec3());
         assert!(held.clone().all(|at| at.y == f64::from(world.height_at(at.x + offset, at.z))), "{x}");

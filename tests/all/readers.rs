@@ -1,6 +1,6 @@
 //! Readers written from the formats' specifications, which share no code with the writers. PNG is the exception.
 
-use farland::glam::{DVec3, Vec3};
+use farland::glam::{DAffine3, DQuat, DVec3, Vec3};
 use serde_json::Value;
 
 fn word(bytes: &[u8], at: usize) -> usize {
@@ -75,28 +75,111 @@ pub fn vox(bytes: &[u8]) -> Vec<([i32; 3], [u8; 3])> {
     voxels.map(|(place, color)| (place, palette[color * 4..][..3].try_into().unwrap())).collect()
 }
 
-/// The JSON, and every triangle in world coordinates with its material's name.
-pub fn glb(bytes: &[u8]) -> (Value, Vec<(String, [DVec3; 3])>) {
-    assert!(bytes.starts_with(b"glTF") && word(bytes, 8) == bytes.len());
-    let root: Value = serde_json::from_slice(&bytes[20..20 + word(bytes, 12)]).unwrap();
-    let binary = bytes.get(28 + word(bytes, 12)..).unwrap_or_default();
-    let number = |value: &Value| value.as_u64().unwrap_or(0) as usize;
-    let items = |accessor: &Value, size: usize| {
-        let accessor = &root["accessors"][number(accessor)];
-        let view = &root["bufferViews"][number(&accessor["bufferView"])];
-        let start = number(&view["byteOffset"]) + number(&accessor["byteOffset"]);
-        let stride = number(&view["byteStride"]).max(size);
-        (0..number(&accessor["count"])).map(move |i| &binary[start + i * stride..][..size])
-    };
-    let origin = DVec3::from([0, 1, 2].map(|axis| root["nodes"][0]["translation"][axis].as_f64().unwrap()));
-    let mut triangles = Vec::new();
-    for primitive in root["meshes"][0]["primitives"].as_array().into_iter().flatten() {
-        let positions: Vec<DVec3> = items(&primitive["attributes"]["POSITION"], 12)
-            .map(|bytes| origin + bytemuck::pod_read_unaligned::<Vec3>(bytes).as_dvec3())
-            .collect();
-        let corners: Vec<DVec3> = items(&primitive["indices"], 4).map(|bytes| positions[word(bytes, 0)]).collect();
-        let name = root["materials"][number(&primitive["material"])]["name"].as_str().unwrap();
-        triangles.extend(corners.chunks(3).map(|corners| (name.to_owned(), [corners[0], corners[1], corners[2]])));
+/// Corners in world coordinates, with the name of their material.
+pub type Triangle = (String, [DVec3; 3]);
+
+pub struct Glb<'a> {
+    pub json: Value,
+    binary: &'a [u8],
+}
+
+/// A node, under one of a scene's roots.
+pub struct Placed<'a> {
+    pub root: &'a str,
+    pub node: &'a Value,
+    pub transform: DAffine3,
+}
+
+fn number(value: &Value) -> usize {
+    value.as_u64().unwrap_or(0) as usize
+}
+
+fn list(value: &Value) -> impl Iterator<Item = &Value> {
+    value.as_array().into_iter().flatten()
+}
+
+impl<'a> Glb<'a> {
+    pub fn new(bytes: &'a [u8]) -> Self {
+        assert!(bytes.starts_with(b"glTF") && word(bytes, 8) == bytes.len());
+        let json = serde_json::from_slice(&bytes[20..20 + word(bytes, 12)]).unwrap();
+        Self { json, binary: bytes.get(28 + word(bytes, 12)..).unwrap_or_default() }
     }
-    (root, triangles)
+
+    pub fn roots(&self) -> Vec<&str> {
+        let nodes = list(&self.json["scenes"][0]["nodes"]).map(|index| &self.json["nodes"][number(index)]);
+        nodes.map(|node| node["name"].as_str().unwrap()).collect()
+    }
+
+    pub fn nodes(&self) -> Vec<Placed<'_>> {
+        let place = |index: &Value, parent: Option<&Placed>| {
+            let node = &self.json["nodes"][number(index)];
+            let part = |key: &str, axis: usize, default: f64| node[key][axis].as_f64().unwrap_or(default);
+            let own = DAffine3::from_scale_rotation_translation(
+                [0, 1, 2].map(|axis| part("scale", axis, 1.0)).into(),
+                DQuat::from_array([0, 1, 2, 3].map(|axis| part("rotation", axis, f64::from(axis == 3)))),
+                [0, 1, 2].map(|axis| part("translation", axis, 0.0)).into(),
+            );
+            (node, parent.map_or(own, |parent| parent.transform * own))
+        };
+        let roots = list(&self.json["scenes"][0]["nodes"]).map(|index| place(index, None));
+        let mut nodes: Vec<Placed> =
+            roots.map(|(node, transform)| Placed { root: node["name"].as_str().unwrap(), node, transform }).collect();
+        let mut next = 0;
+        while let Some(&Placed { root, node, .. }) = nodes.get(next) {
+            for child in list(&node["children"]) {
+                let (node, transform) = place(child, Some(&nodes[next]));
+                nodes.push(Placed { root, node, transform });
+            }
+            next += 1;
+        }
+        nodes
+    }
+
+    /// Those under a root that have a mesh.
+    pub fn meshes(&self, root: &str) -> Vec<Placed<'_>> {
+        self.nodes().into_iter().filter(|placed| placed.root == root && placed.node["mesh"].is_number()).collect()
+    }
+
+    pub fn primitives(&self, placed: &Placed) -> impl Iterator<Item = &Value> {
+        list(&self.json["meshes"][number(&placed.node["mesh"])]["primitives"])
+    }
+
+    pub fn material(&self, primitive: &Value) -> &Value {
+        &self.json["materials"][number(&primitive["material"])]
+    }
+
+    pub fn items<T: bytemuck::Pod>(&self, accessor: &Value) -> Vec<T> {
+        let accessor = &self.json["accessors"][number(accessor)];
+        let view = &self.json["bufferViews"][number(&accessor["bufferView"])];
+        let start = number(&view["byteOffset"]) + number(&accessor["byteOffset"]);
+        let stride = number(&view["byteStride"]).max(size_of::<T>());
+        let item =
+            |index: usize| bytemuck::pod_read_unaligned(&self.binary[start + index * stride..][..size_of::<T>()]);
+        (0..number(&accessor["count"])).map(item).collect()
+    }
+
+    /// The size and the pixels of one of a material's textures.
+    pub fn picture(&self, material: &Value, key: &str) -> ([u32; 2], Vec<u8>) {
+        let texture = &self.json["textures"][material["pbrMetallicRoughness"][key]["index"].as_u64().unwrap() as usize];
+        let view = &self.json["bufferViews"][number(&self.json["images"][number(&texture["source"])]["bufferView"])];
+        png(&self.binary[number(&view["byteOffset"])..][..number(&view["byteLength"])])
+    }
+
+    pub fn triangles(&self, root: &str) -> Vec<Triangle> {
+        let mut triangles = Vec::new();
+        for placed in self.meshes(root) {
+            for primitive in self.primitives(&placed) {
+                let positions = self.items::<Vec3>(&primitive["attributes"]["POSITION"]);
+                let indices = &primitive["indices"];
+                let indices: Vec<u32> = match number(&self.json["accessors"][number(indices)]["componentType"]) {
+                    5123 => self.items::<u16>(indices).into_iter().map(u32::from).collect(),
+                    _ => self.items(indices),
+                };
+                let corner = |index: u32| placed.transform.transform_point3(positions[index as usize].as_dvec3());
+                let name = self.material(primitive)["name"].as_str().unwrap();
+                triangles.extend(indices.as_chunks().0.iter().map(|corners| (name.to_owned(), corners.map(corner))));
+            }
+        }
+        triangles
+    }
 }

@@ -128,7 +128,9 @@ fn meshes_leave_the_roads_open() {
         let (files, _) = exported(&format!("hill-city --format glb --origin {},{} {flags}", origin.x, origin.y));
         let is_ground = |name: &str| name == "terrain" || world.recipe().layers.iter().any(|layer| layer.name == name);
         let mut by_square: HashMap<IVec2, Vec<[DVec3; 3]>> = HashMap::new();
-        for (_, [a, b, c]) in readers::glb(&files["world.glb"]).1.into_iter().filter(|(name, _)| is_ground(name)) {
+        for (_, [a, b, c]) in
+            readers::Glb::new(&files["world.glb"]).triangles("ground").into_iter().filter(|(name, _)| is_ground(name))
+        {
             let [low, high] = [a.min(b).min(c), a.max(b).max(c)].map(|corner| (corner.xz() / 4.0).floor().as_ivec2());
             for square in (low.y..=high.y).flat_map(|z| (low.x..=high.x).map(move |x| IVec2::new(x, z))) {
                 by_square.entry(square).or_default().push([a, b, c]);

@@ -104,7 +104,7 @@ fn meshes_and_voxels_have_the_water() {
     let highest = f64::from(waters.iter().flatten().copied().fold(0.0, f32::max));
     for style in ["smooth", "blocks"] {
         let (files, _) = exported(&format!("{} --set view.style={style}", arguments("glb")));
-        let (_, triangles) = readers::glb(&files["world.glb"]);
+        let triangles = readers::Glb::new(&files["world.glb"]).triangles("water");
         let water = || triangles.iter().filter(|(material, _)| material == "water").map(|(_, corners)| corners);
         let area: f64 = water().map(|[a, b, c]| (b - a).cross(c - a).y / 2.0).sum();
         let top = water().flatten().map(|corner| corner.y).fold(0.0, f64::max);

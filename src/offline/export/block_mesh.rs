@@ -7,7 +7,6 @@ use glam::{IVec2, Vec2, Vec3};
 
 use super::{CheckedExport, ExportTile, Part, Writer, scene_file::SceneFile};
 use crate::{
-    error::Error,
     meshes::{Material, Mesh, Scene, Surface, Vertex},
     offline::{band::Band, scene::water_material},
 };
@@ -25,32 +24,27 @@ impl CheckedExport<'_> {
         let has_plants = file.wants(Part::Plants);
         let width = tile.region.size[0];
         let columns: Vec<u32> = (0..width.div_ceil(CHUNK_SIDE)).collect();
-        let Writer { sampler, folder, advance, .. } = writer;
-        let streamed = self.stream_rows(sampler, &tile.region, CHUNK_SIDE, 0, |band| {
-            let chunk = |&column: &u32| {
-                let first = IVec2::new((column * CHUNK_SIDE) as i32, band.first_row as i32);
-                let end = first + IVec2::new(CHUNK_SIDE.min(width - first.x as u32) as i32, band.rows() as i32);
-                Scene {
-                    ground: Mesh::of(materials.iter().cloned().zip(self.block_faces(
-                        &band,
-                        tile,
-                        layers.len(),
-                        first,
-                        end,
-                    ))),
-                    water: Mesh::of([(water.clone(), band.block_water(first, end))]),
-                    plants: if has_plants { self.plants(&band, &tile.region, [first, end]) } else { Vec::new() },
-                    ..Scene::default()
-                }
+        let chunk = |band: &Band, column: u32| {
+            let first = IVec2::new((column * CHUNK_SIDE) as i32, band.first_row as i32);
+            let end = first + IVec2::new(CHUNK_SIDE.min(width - first.x as u32) as i32, band.rows() as i32);
+            let faces = self.block_faces(band, tile, layers.len(), first, end);
+            let scene = Scene {
+                ground: Mesh::of(materials.iter().cloned().zip(faces)),
+                water: Mesh::of([(water.clone(), band.block_water(first, end))]),
+                plants: if has_plants { self.plants(band, &tile.region, [first, end]) } else { Vec::new() },
+                ..Scene::default()
             };
-            for batch in columns.chunks(self.world.workers().count() * 2) {
-                for (&column, scene) in batch.iter().zip(self.world.workers().map(batch, chunk)) {
-                    file.add([column, band.first_row / CHUNK_SIDE], &scene).map_err(Error::writing(&folder.path))?;
+            ([column, band.first_row / CHUNK_SIDE], scene)
+        };
+        let workers = self.world.workers();
+        file.add_all(|add| {
+            self.stream_rows(&mut writer.sampler, &tile.region, CHUNK_SIDE, 0, |band| {
+                for batch in columns.chunks(workers.count() * 2) {
+                    add(workers.map(batch, |&column| chunk(&band, column)))?;
                 }
-            }
-            advance(u64::from(band.rows() * width))
-        });
-        streamed.map_err(io::Error::other)
+                (writer.advance)(u64::from(band.rows() * width))
+            })
+        })
     }
 
     /// Each layer's tops, then each layer's sides, for the columns from `first` up to `end`.

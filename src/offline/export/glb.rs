@@ -103,17 +103,14 @@ impl CheckedExport<'_> {
         let build = |&square: &[u32; 2]| {
             let [near, far] = [0.0, 1.0].map(|more| first + (DVec2::from(square.map(f64::from)) + more) * BUILT_SQUARE);
             let origin = self.first_sample(&tile.region);
-            structures.scene(&MeshArea { whole, part: [near, far.min(end)], origin, detail: Detail::Near })
+            (square, structures.scene(&MeshArea { whole, part: [near, far.min(end)], origin, detail: Detail::Near }))
         };
         let count = ((end - first) / BUILT_SQUARE).ceil().as_uvec2();
         let squares: Vec<[u32; 2]> =
             (0..count.y).flat_map(|row| (0..count.x).map(move |column| [column, row])).collect();
-        for batch in squares.chunks(self.world.workers().count() * 2) {
-            go_on().map_err(io::Error::other)?;
-            let built = self.world.workers().map(batch, build);
-            batch.iter().zip(&built).try_for_each(|(&square, built)| scene.add(square, built))?;
-        }
-        Ok(())
+        let workers = self.world.workers();
+        let mut batches = squares.chunks(workers.count() * 2);
+        scene.add_all(|add| batches.try_for_each(|batch| go_on().and_then(|()| add(workers.map(batch, build)))))
     }
 
     /// The window's first view if that is from over the tile, and otherwise one from above its south-west. It counts from the

@@ -9,8 +9,9 @@ use glam::{DMat3, DQuat, DVec2, DVec3, Vec3};
 use rustc_hash::FxHashMap;
 use serde_json::json;
 
-use super::{Part, Parts};
+use super::{Part, Parts, streaming::overlapped};
 use crate::{
+    error::Result,
     formats::glb::{Glb, Node},
     meshes::{Instance, Mesh, Scene},
     recipe::Choice,
@@ -23,6 +24,9 @@ const COLLISION_SUFFIX: &str = "-col";
 const SUN_STRENGTH: f64 = 1.3;
 const SUN_COLOR: [f64; 3] = [1.0, 0.95, 0.86];
 const NEAR_PLANE: f64 = 0.25;
+
+/// A scene, with its column and row among those of its kind.
+pub(super) type Square = ([u32; 2], Scene);
 
 #[derive(Clone, Copy)]
 pub(super) struct Layout {
@@ -61,7 +65,14 @@ impl SceneFile {
         !self.layout.without.contains(part)
     }
 
-    /// Adds the square that has this column and row among those of its kind.
+    /// Adds the squares that `make` hands over, while it makes more.
+    pub fn add_all(
+        &mut self,
+        make: impl FnOnce(&mut dyn FnMut(Vec<Square>) -> Result<()>) -> Result<()>,
+    ) -> io::Result<()> {
+        overlapped(make, |batches| batches.iter().flatten().try_for_each(|(place, scene)| self.add(place, &scene)))
+    }
+
     pub fn add(&mut self, [column, row]: [u32; 2], scene: &Scene) -> io::Result<()> {
         let tops =
             scene.buildings.iter().flat_map(|building| building.mesh.positions().map(|at| at + building.position));

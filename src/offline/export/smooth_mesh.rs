@@ -1,12 +1,19 @@
 //! The smooth surface as simplified chunks, which share one picture of their paint and one of their roughness.
 
-use std::{io, sync::Arc};
+use std::{
+    io::{self, Write},
+    sync::Arc,
+};
 
 use glam::{IVec2, UVec2, Vec3};
 
-use super::{CheckedExport, Part, Writer, scene_file::SceneFile, simplify::MeshPart};
+use super::{
+    CheckedExport, Part, Writer,
+    scene_file::{SceneFile, Square},
+    simplify::MeshPart,
+    streaming::overlapped,
+};
 use crate::{
-    error::Error,
     formats::{Spool, png},
     meshes::{Material, Mesh, Scene, Surface, Vertex},
     offline::{
@@ -20,6 +27,20 @@ use crate::{
 /// The cells along a chunk's side.
 const CHUNK_CELLS: u32 = 128;
 const NO_VERTEX: u32 = u32::MAX;
+
+/// A row of chunks, and the colours and roughnesses of their rows of samples.
+struct Swathe {
+    squares: Vec<Square>,
+    rows: Vec<(Vec<[u8; 3]>, Vec<u8>)>,
+}
+
+impl Swathe {
+    fn write(&self, file: &mut SceneFile, colors: &mut dyn Write, roughnesses: &mut dyn Write) -> io::Result<()> {
+        self.squares.iter().try_for_each(|(place, scene)| file.add(*place, scene))?;
+        self.rows.iter().try_for_each(|(row, _)| colors.write_all(row.as_flattened()))?;
+        self.rows.iter().try_for_each(|(_, row)| roughnesses.write_all(row))
+    }
+}
 
 impl CheckedExport<'_> {
     pub(super) fn add_smooth_ground(
@@ -39,35 +60,39 @@ impl CheckedExport<'_> {
             let first = UVec2::new(column * CHUNK_CELLS, band.first_row);
             let cells @ [first, end] = [first, (first + CHUNK_CELLS).min(size - 1)].map(|sample| sample.as_ivec2());
             let part = MeshPart { band, first, size: end - first + 1 };
-            Scene {
+            let scene = Scene {
                 ground: Mesh::of(has_ground.then(|| (ground.clone(), self.smooth_surface(&part, size)))),
                 water: Mesh::of([(water.clone(), band.smooth_water(first, end))]),
                 plants: if has_plants { self.plants(band, region, cells) } else { Vec::new() },
                 ..Scene::default()
-            }
+            };
+            ([column, band.first_row / CHUNK_CELLS], scene)
+        };
+        let made_of = |band: &Band| {
+            let workers = self.world.workers();
+            let squares = workers.map(0..(size.x - 1).div_ceil(CHUNK_CELLS).max(1), |column| chunk(band, column));
+            // The next band paints the row that the two share.
+            let end = band.first_row + band.rows();
+            let rows = band.first_row..if end == size.y { end } else { end - 1 };
+            Swathe { squares, rows: workers.map(rows, |row| painted_row(band, row, &paint)) }
         };
         let [mut colors, mut roughnesses] = [(); 2].map(|()| Spool::new(&folder.path));
-        png::write_with(&mut colors, region.size, png::Pixel::Rgb, |colors| {
-            png::write_with(&mut roughnesses, region.size, png::Pixel::Grey, |roughnesses| {
-                let streamed = self.stream_rows(sampler, region, CHUNK_CELLS, 1, |band| {
-                    let workers = self.world.workers();
-                    let chunks =
-                        workers.map(0..(size.x - 1).div_ceil(CHUNK_CELLS).max(1), |column| chunk(&band, column));
-                    // The next band paints the row that the two share.
-                    let end = band.first_row + band.rows();
-                    let rows = band.first_row..if end == size.y { end } else { end - 1 };
-                    let painted = workers.map(rows, |row| painted_row(&band, row, &paint));
-                    let written = (0..)
-                        .zip(&chunks)
-                        .try_for_each(|(column, chunk)| file.add([column, band.first_row / CHUNK_CELLS], chunk))
-                        .and_then(|()| painted.iter().try_for_each(|(row, _)| colors.write_all(row.as_flattened())))
-                        .and_then(|()| painted.iter().try_for_each(|(_, row)| roughnesses.write_all(row)));
-                    written.map_err(Error::writing(&folder.path))?;
-                    advance(painted.len() as u64 * u64::from(size.x))
-                });
-                streamed.map_err(io::Error::other)
-            })
-        })?;
+        overlapped(
+            |write| {
+                self.stream_rows(sampler, region, CHUNK_CELLS, 1, |band| {
+                    let swathe = made_of(&band);
+                    advance(swathe.rows.len() as u64 * u64::from(size.x))?;
+                    write(swathe)
+                })
+            },
+            |swathes| {
+                png::write_with(&mut colors, region.size, png::Pixel::Rgb, |colors| {
+                    png::write_with(&mut roughnesses, region.size, png::Pixel::Grey, |roughnesses| {
+                        swathes.iter().try_for_each(|swathe| swathe.write(file, colors, roughnesses))
+                    })
+                })
+            },
+        )?;
         file.glb.paint(&ground, [colors, roughnesses])
     }
 

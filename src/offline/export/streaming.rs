@@ -1,6 +1,7 @@
-//! Writes a tile's rasters together. The sampler makes bands of rows, and each file encodes them on a thread of its own.
+//! Writes while more is made. The sampler makes bands of rows, and each file encodes them on a thread of its own.
 
 use std::{
+    io,
     sync::{Arc, mpsc},
     thread,
 };
@@ -51,4 +52,24 @@ impl CheckedExport<'_> {
         })?;
         files.into_iter().try_for_each(|file| folder.commit(file))
     }
+}
+
+/// `write` takes, on a thread of its own, what `make` hands over.
+pub(super) fn overlapped<T: Send>(
+    make: impl FnOnce(&mut dyn FnMut(T) -> Result<()>) -> Result<()>,
+    write: impl FnOnce(mpsc::Receiver<T>) -> io::Result<()> + Send,
+) -> io::Result<()> {
+    thread::scope(|scope| {
+        let (sender, made) = mpsc::sync_channel(1);
+        let writing = scope.spawn(|| write(made));
+        let mut is_refused = false;
+        let making = make(&mut |item| {
+            is_refused = sender.send(item).is_err();
+            if is_refused { Err(Error::Cancelled) } else { Ok(()) }
+        });
+        drop(sender);
+        let written = writing.join().expect("writing does not panic");
+        // Whichever stops first makes the other fail too.
+        if is_refused { written } else { making.map_err(io::Error::other).and(written) }
+    })
 }
