@@ -146,8 +146,8 @@ impl Glb {
     pub fn write(self, file: &mut impl Write, root_nodes: &[u32], mut root: Value) -> io::Result<()> {
         root["asset"] = json!({ "version": "2.0", "generator": "farland" });
         root["scene"] = 0.into();
+        root["scenes"] = json!([{ "nodes": root_nodes }]);
         // glTF allows no empty array.
-        root["scenes"] = if root_nodes.is_empty() { json!([{}]) } else { json!([{ "nodes": root_nodes }]) };
         if self.meshes.count > 0 {
             root["materials"] = self.materials.into_iter().map(|(_, described)| described).collect();
             root["buffers"] = json!([{ "byteLength": self.binary.length() }]);

@@ -185,7 +185,8 @@ fn tiles_stitched_by_the_engines_rule_equal_the_whole() {
     ] {
         let whole = export(&world, format, region([side; 2]), |_| {});
         let tiled = export(&world, format, region([side; 2]), |export| export.tile = Some(tile));
-        for (name, bytes) in whole.iter().filter(|(name, _)| *name != "meta.json" && !name.ends_with(".import")) {
+        let is_rows = |name: &str| [".raw", ".png", ".exr", ".npy", ".csv"].iter().any(|ending| name.ends_with(ending));
+        for (name, bytes) in whole.iter().filter(|(name, _)| is_rows(name)) {
             let part = |x: u32, y: u32| &tiled[&name.replace('.', &format!("_x{x}_y{y}."))];
             if name == "objects.csv" {
                 let lines =

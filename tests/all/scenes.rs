@@ -12,8 +12,8 @@ use crate::{
     support::*,
 };
 
-const TOWN: &str = "--origin -500,-300 --size 257";
-const TOWN_CORNER: DVec2 = DVec2::new(-500.0, -300.0);
+const TOWN: &str = "--origin -330,-330 --size 257";
+const TOWN_CORNER: DVec2 = DVec2::new(-330.0, -330.0);
 /// Forest, shore and water of `hills`.
 const SHORE: &str = "hills --origin -3900,-130";
 
@@ -28,8 +28,8 @@ fn name<'a>(placed: &Placed<'a>) -> &'a str {
 #[test]
 fn a_scene_has_its_roots_and_nothing_past_its_edge() {
     for (arguments, parts, first, side) in [
-        (format!("{SHORE} --size 200 --step 2 --style smooth"), "ground water plants", [-3900.0, -130.0], 398.0),
-        (format!("{SHORE} --size 200 --step 2"), "ground water plants", [-3901.0, -131.0], 400.0),
+        (format!("{SHORE} --size 200 --step 4 --style smooth"), "ground water plants", [-3900.0, -130.0], 796.0),
+        (format!("{SHORE} --size 200 --step 4"), "ground water plants", [-3902.0, -132.0], 800.0),
         (format!("hill-city {TOWN}"), "ground plants roads buildings", TOWN_CORNER.into(), 256.0),
         (format!("city {TOWN} --style smooth"), "ground plants roads buildings", TOWN_CORNER.into(), 256.0),
     ] {
@@ -131,6 +131,8 @@ fn each_building_is_a_node_with_uvs_and_roads_have_their_markings() {
     }
     assert!(glb.triangles("buildings").into_iter().map(|(material, _)| material).collect::<HashSet<_>>().len() <= 6);
 
+    let bytes = scene("hill-city --origin -500,-300 --size 513 --without ground,plants,buildings");
+    let glb = Glb::new(&bytes);
     let lanes = glb.json["materials"].as_array().unwrap().iter().find(|material| material["name"] == "asphalt lanes");
     let ([width, length], texels) = glb.picture(lanes.unwrap(), "baseColorTexture");
     // The picture spans 20 m, and has a yellow line 0.16 m from its middle, dashes at 3 m and a white line at 5.6 m.
@@ -152,7 +154,7 @@ fn flags_leave_parts_out_and_name_the_solid_ones() {
     let bytes = scene(&format!("{SHORE} --size 100 --step 4 --collision --without ground"));
     assert!(Glb::new(&bytes).nodes().iter().all(|node| node.root != "ground" && !name(node).ends_with("-col")));
     let bytes = scene(&format!("{SHORE} --size 9 --style smooth --without ground,water,plants,sun,camera"));
-    assert!(Glb::new(&bytes).roots().is_empty());
+    assert_eq!(Glb::new(&bytes).roots(), ["empty"]);
     let folder = tempfile::tempdir().unwrap();
     assert!(refusal(folder.path(), "export --format glb --without trees -o out").contains("plants"));
 }
@@ -165,7 +167,7 @@ fn rasters_bring_their_meshes_in_their_own_frame() {
         ("unreal --size 254 --tile 127", "farland_terrain.py"),
         ("godot --size 256 --tile 128", "terrain.tscn"),
     ] {
-        let (files, meta) = exported(&format!("hill-city --origin -500,-300 --format {format}"));
+        let (files, meta) = exported(&format!("hill-city --origin -330,-330 --format {format}"));
         assert!(!files[script].is_empty() && !String::from_utf8_lossy(&files[script]).contains("EXPORT_ID"));
         let of_tiles = |stem: &'static str| {
             files.iter().filter(move |(name, _)| name.starts_with(stem) && !name.ends_with("import"))

@@ -3,7 +3,16 @@
 extends SceneTree
 
 var problems: int = 0
-var terrain := FarlandTerrain.new()
+var terrain: FarlandTerrain = Scripted.new()
+
+
+## A script's own processing must not replace the node's.
+class Scripted extends FarlandTerrain:
+	func _process(_delta: float) -> void:
+		pass
+
+	func _physics_process(_delta: float) -> void:
+		pass
 
 
 func _initialize() -> void:
@@ -13,11 +22,17 @@ func _initialize() -> void:
 	root.add_child(body)
 	await process_frame
 	terrain.view_distance = 500
-	terrain.bodies = [body.get_path()]
+	terrain.set("bodies", [body])
+	node_added.connect(func(_node: Node) -> void: terrain.layer_at(0, 0))
 	terrain.world_file = "res://worlds/edited.toml"
 	expect(terrain.get_problem() == "", "the world opens: " + terrain.get_problem())
 	await terrain.loaded
 	expect(terrain.find_children("*", "MeshInstance3D", true, false).size() > 20, "it has meshes")
+	var copy: Node = terrain.duplicate()
+	expect(copy.get_child_count(true) == 0, "a copy has no chunks")
+	copy.free()
+	root.remove_child(terrain)
+	root.add_child(terrain)
 	await check_heights(Vector3.ZERO)
 	terrain.shift_origin(Vector3(20, 7, -10))
 	body.position = Vector3(-20, -7, 10)

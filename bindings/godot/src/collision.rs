@@ -25,7 +25,9 @@ pub struct Collision {
     ordered: HashSet<IVec2>,
     /// Each with its place in the world.
     squares: HashMap<IVec2, (Gd<StaticBody3D>, DVec3)>,
-    layer: u32,
+    pub layer: u32,
+    /// Where the root lies in the world.
+    origin: DVec3,
 }
 
 impl Collision {
@@ -34,20 +36,28 @@ impl Collision {
         root.set_name("Collision");
         let maker = scenery.clone();
         let worker = Worker::new("farland-collision", move |place| (place, maker.solid(place)));
-        Self { root, scenery: scenery.clone(), worker, ordered: HashSet::new(), squares: HashMap::new(), layer }
+        Self {
+            root,
+            scenery: scenery.clone(),
+            worker,
+            ordered: HashSet::new(),
+            squares: HashMap::new(),
+            layer,
+            origin: DVec3::ZERO,
+        }
     }
 
-    /// Keeps the ground solid for `radius` round some points of the world. `origin` is where the root lies in it.
-    pub fn follow(&mut self, bodies: &[DVec3], radius: f64, origin: DVec3) {
+    /// Keeps the ground solid for `radius` round some points of the world.
+    pub fn follow(&mut self, bodies: &[DVec3], radius: f64) {
         // One for each body, so that the frame stays short and a crowd is still served.
         for _ in 0..bodies.len().max(1) {
             let Some((place, solid)) = self.worker.answer() else { break };
             self.ordered.remove(&place);
-            self.add(place, solid, origin);
+            self.add(place, solid);
         }
         // Only a body that is new, has jumped or has outrun the thread lacks these.
         for (_, place) in self.missing(bodies, UNDERFOOT) {
-            self.add(place, self.scenery.solid(place), origin);
+            self.add(place, self.scenery.solid(place));
         }
         for (_, place) in self.missing(bodies, radius) {
             if self.ordered.len() < MOST_ORDERED && self.ordered.insert(place) {
@@ -61,6 +71,9 @@ impl Collision {
     }
 
     pub fn move_origin(&mut self, origin: DVec3) {
+        if std::mem::replace(&mut self.origin, origin) == origin {
+            return;
+        }
         for (body, place) in self.squares.values_mut() {
             body.set_position(vector((*place - origin).as_vec3()));
             // The physics would otherwise learn of it only after the next step.
@@ -83,11 +96,11 @@ impl Collision {
         missing
     }
 
-    fn add(&mut self, place: IVec2, solid: Option<Solid>, origin: DVec3) {
+    fn add(&mut self, place: IVec2, solid: Option<Solid>) {
         let Some(solid) = solid.filter(|_| !self.squares.contains_key(&place)) else { return };
         let mut body = StaticBody3D::new_alloc();
         body.set_collision_layer(self.layer);
-        body.set_position(vector((solid.origin - origin).as_vec3()));
+        body.set_position(vector((solid.origin - self.origin).as_vec3()));
         for (shape, transform) in shapes(&solid, self.scenery.solid_side() as f32) {
             let holder = body.clone();
             let owner = body.create_shape_owner(&holder);

@@ -16,7 +16,13 @@ struct Farland;
 
 // SAFETY: this is the library's one entry point, and only the main thread calls Godot.
 #[gdextension]
-unsafe impl ExtensionLibrary for Farland {}
+unsafe impl ExtensionLibrary for Farland {
+    fn on_stage_deinit(stage: InitStage) {
+        if stage == InitStage::Scene {
+            worker::join_all();
+        }
+    }
+}
 
 fn vector(point: Vec3) -> Vector3 {
     Vector3::from_array(point.to_array())

@@ -1,17 +1,64 @@
-//! Reads a world through Godot's files, and so from a `.pck` too.
+//! Opens a world through Godot's files, and so from a `.pck` too.
 
 use std::{
     cell::RefCell,
     fs, io,
     path::{Path, PathBuf},
-    time::SystemTime,
+    time::{Duration, Instant, SystemTime},
 };
 
-use farland::{Recipe, Result};
+use farland::{Recipe, Result, World, scene::Scenery};
 use godot::{
     classes::{FileAccess, ProjectSettings},
     prelude::*,
 };
+
+/// Between two looks at a world's files.
+const WATCH_PAUSE: Duration = Duration::from_millis(250);
+
+/// The settings that say which world it is.
+#[derive(Clone, PartialEq)]
+pub struct Choice {
+    pub world: GString,
+    pub seed: i64,
+    pub settings: PackedStringArray,
+}
+
+pub struct Opened {
+    pub choice: Choice,
+    /// While a file that is being edited has a mistake, the last world that it gave.
+    pub scenery: Option<Scenery>,
+    pub problem: Option<String>,
+    inputs: Inputs,
+    looked_at: Instant,
+}
+
+impl Opened {
+    /// `earlier` is what the same choice gave before its files changed.
+    pub fn new(choice: Choice, earlier: Option<Scenery>) -> Self {
+        let seed = (choice.seed >= 0).then(|| format!("seed={}", choice.seed));
+        let lines = choice.settings.as_slice().iter().map(GString::to_string).filter(|line| !line.trim().is_empty());
+        let (recipe, inputs) = read(&choice.world.to_string(), &lines.chain(seed).collect::<Vec<_>>());
+        let world = recipe.and_then(|recipe| match &earlier {
+            Some(earlier) => earlier.world().with_recipe(recipe),
+            None => World::new(recipe),
+        });
+        let (scenery, problem) = match world.and_then(|world| Scenery::new(&world)) {
+            Ok(scenery) => (Some(scenery), None),
+            Err(error) => (earlier, Some(error.to_string())),
+        };
+        Self { choice, scenery, problem, inputs, looked_at: Instant::now() }
+    }
+
+    /// Whether its files have changed. It looks only now and then.
+    pub fn is_stale(&mut self) -> bool {
+        if self.looked_at.elapsed() < WATCH_PAUSE {
+            return false;
+        }
+        self.looked_at = Instant::now();
+        self.inputs.have_changed()
+    }
+}
 
 /// The files that a world was read from, or looked for in.
 #[derive(Default)]
@@ -32,7 +79,7 @@ impl Inputs {
         self.0.iter().map(|input| &input.path)
     }
 
-    pub fn have_changed(&self) -> bool {
+    fn have_changed(&self) -> bool {
         self.0.iter().any(|input| modified(&input.on_disk) != input.modified)
     }
 }

@@ -4,10 +4,14 @@ mod queries;
 
 use std::time::{Duration, Instant};
 
-use farland::{World, glam::DVec3, recipe::PRESETS, scene::Scenery};
+use farland::{glam::DVec3, recipe::PRESETS, scene::Scenery};
 use godot::{
     builtin::math::ApproxEq,
-    classes::{Camera3D, EditorInterface, Engine, INode3D, Material, Os, node::ProcessMode},
+    classes::{
+        Camera3D, EditorInterface, Engine, INode3D, Material, Os,
+        node::{InternalMode, ProcessMode},
+        notify::Node3DNotification,
+    },
     prelude::*,
     register::info::{PropertyHint, PropertyInfo},
 };
@@ -15,14 +19,12 @@ use godot::{
 use crate::{
     collision::Collision,
     point,
-    source::{self, Inputs},
-    view::{Materials, View},
+    source::{Choice, Opened},
+    view::{Look, View},
 };
 
 /// No step of drawing starts after this much of a frame, the collision's share included.
 const FRAME_BUDGET: Duration = Duration::from_micros(700);
-/// Between two looks at the world's files.
-const WATCH_PAUSE: Duration = Duration::from_millis(250);
 /// Before that of any body, which must find its ground there.
 const PHYSICS_PRIORITY: i32 = -1000;
 
@@ -91,9 +93,10 @@ pub struct FarlandTerrain {
     origin_z: f64,
 
     opened: Option<Opened>,
-    shown: Option<Shown>,
-    /// The origin that the chunks and the collision are placed for.
-    placed_origin: DVec3,
+    /// What the view and the collision are made from.
+    shown: Option<Scenery>,
+    view: Option<View>,
+    collision: Option<Collision>,
     /// The time that this frame has taken so far, and that the last one took.
     spent: Duration,
     last_spent: Duration,
@@ -101,68 +104,32 @@ pub struct FarlandTerrain {
     base: Base<Node3D>,
 }
 
-/// The settings that say which world it is.
-#[derive(PartialEq)]
-struct Choice {
-    world: GString,
-    seed: i64,
-    settings: PackedStringArray,
-}
-
-struct Opened {
-    choice: Choice,
-    inputs: Inputs,
-    looked_at: Instant,
-    /// While a file that is being edited has a mistake, the last world that it gave.
-    scenery: Option<Scenery>,
-    problem: Option<String>,
-}
-
-/// The settings that the nodes are made for.
-#[derive(PartialEq)]
-struct Look {
-    view_distance: f64,
-    detail: f64,
-    materials: Materials,
-    collision_layer: u32,
-}
-
-struct Shown {
-    look: Look,
-    view: View,
-    collision: Collision,
-}
-
 #[godot_api]
 impl INode3D for FarlandTerrain {
-    fn ready(&mut self) {
-        self.base_mut().set_physics_process_priority(PHYSICS_PRIORITY);
-    }
-
-    fn process(&mut self, _seconds: f64) {
-        let start = Instant::now();
-        self.watch_files();
-        self.show();
-        let deadline = start + FRAME_BUDGET.saturating_sub(self.spent);
-        if let (Some(eye), Some(shown)) = (self.eye(), &mut self.shown) {
-            shown.view.follow(eye, self.placed_origin, deadline);
-        }
-        self.last_spent = std::mem::take(&mut self.spent) + start.elapsed();
-        if !self.was_loaded && self.is_loaded() {
-            self.was_loaded = true;
-            self.signals().loaded().emit();
+    /// By Godot's internal processing, which a script on the node neither replaces nor turns off.
+    fn on_notification(&mut self, what: Node3DNotification) {
+        match what {
+            Node3DNotification::READY => {
+                let mut node = self.base_mut();
+                node.set_physics_process_priority(PHYSICS_PRIORITY);
+                node.set_process_internal(true);
+                node.set_physics_process_internal(true);
+            }
+            Node3DNotification::INTERNAL_PROCESS => self.draw(),
+            Node3DNotification::INTERNAL_PHYSICS_PROCESS if !Engine::singleton().is_editor_hint() => self.collide(),
+            _ => {}
         }
     }
 
-    fn physics_process(&mut self, _seconds: f64) {
-        let start = Instant::now();
-        self.show();
-        let nodes = self.bodies.iter_shared().filter_map(|path| self.node_at(&path));
-        let bodies: Vec<DVec3> = nodes.map(|node| self.in_world(point(node.get_global_position()))).collect();
-        if let Some(shown) = self.shown.as_mut().filter(|_| !Engine::singleton().is_editor_hint()) {
-            shown.collision.follow(&bodies, within(self.collision_radius, 8.0, 256.0), self.placed_origin);
-        }
-        self.spent += start.elapsed();
+    /// `bodies` takes any array, of nodes too. A script's plain `[..]` would be refused for having no type.
+    fn on_set(&mut self, property: StringName, value: Variant) -> bool {
+        let Some(items) = value.try_to::<AnyArray>().ok().filter(|_| property == "bodies") else { return false };
+        let path = |item: Variant| match item.try_to::<Gd<Node>>() {
+            Ok(node) => node.get_path(),
+            Err(_) => item.try_to_relaxed().unwrap_or_default(),
+        };
+        self.bodies = items.iter_shared().map(path).collect();
+        true
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
@@ -192,83 +159,97 @@ impl FarlandTerrain {
         let world = if self.world_file.is_empty() { &self.preset } else { &self.world_file };
         let choice = Choice { world: world.clone(), seed: self.seed, settings: self.settings.clone() };
         if self.opened.as_ref().is_none_or(|opened| opened.choice != choice) {
-            self.hide();
             self.open(choice, None);
         }
         self.opened.as_ref()?.scenery.clone()
     }
 
     fn open(&mut self, choice: Choice, earlier: Option<Scenery>) {
-        let seed = (choice.seed >= 0).then(|| format!("seed={}", choice.seed));
-        let lines = choice.settings.as_slice().iter().map(GString::to_string).filter(|line| !line.trim().is_empty());
-        let (recipe, inputs) = source::read(&choice.world.to_string(), &lines.chain(seed).collect::<Vec<_>>());
-        let world = recipe.and_then(|recipe| match &earlier {
-            Some(earlier) => earlier.world().with_recipe(recipe),
-            None => World::new(recipe),
-        });
-        let (scenery, problem) = match world.and_then(|world| Scenery::new(&world)) {
-            Ok(scenery) => {
-                self.hide();
-                (Some(scenery), None)
-            }
-            Err(error) => {
-                godot_warn!("FarlandTerrain: {error}");
-                (earlier, Some(error.to_string()))
-            }
-        };
-        self.opened = Some(Opened { choice, inputs, looked_at: Instant::now(), scenery, problem });
+        let opened = self.opened.insert(Opened::new(choice, earlier));
+        if let Some(problem) = &opened.problem {
+            godot_warn!("FarlandTerrain: {problem}");
+        }
         self.base_mut().update_configuration_warnings();
     }
 
-    fn watch_files(&mut self) {
-        let is_due =
-            |opened: &&mut Opened| opened.looked_at.elapsed() > WATCH_PAUSE && Os::singleton().is_debug_build();
-        let Some(opened) = self.opened.as_mut().filter(is_due) else { return };
-        opened.looked_at = Instant::now();
-        if let Some(Opened { choice, scenery, .. }) = self.opened.take_if(|opened| opened.inputs.have_changed()) {
-            self.open(choice, scenery);
+    fn draw(&mut self) {
+        let start = Instant::now();
+        if let Some(stale) = self.opened.take_if(|opened| Os::singleton().is_debug_build() && opened.is_stale()) {
+            self.open(stale.choice, stale.scenery);
+        }
+        self.renew();
+        let deadline = start + FRAME_BUDGET.saturating_sub(self.spent);
+        if let Some(eye) = self.eye() {
+            self.lend(|node| &mut node.view, |view| view.follow(eye, deadline));
+        }
+        self.last_spent = std::mem::take(&mut self.spent) + start.elapsed();
+        if !self.was_loaded && self.is_loaded() {
+            self.was_loaded = true;
+            self.signals().loaded().emit();
         }
     }
 
-    /// Makes the nodes follow the settings.
-    fn show(&mut self) {
-        let Some(scenery) = self.scenery() else { return };
+    fn collide(&mut self) {
+        let start = Instant::now();
+        self.renew();
+        let nodes = self.bodies.iter_shared().filter_map(|path| self.node_at(&path));
+        let bodies: Vec<DVec3> = nodes.map(|node| self.in_world(point(node.get_global_position()))).collect();
+        let radius = within(self.collision_radius, 8.0, 256.0);
+        self.lend(|node| &mut node.collision, |collision| collision.follow(&bodies, radius));
+        self.spent += start.elapsed();
+    }
+
+    /// Works on one of its parts in such a way that scripts, which hear of each new node, may call it meanwhile.
+    fn lend<T>(&mut self, part: fn(&mut Self) -> &mut Option<T>, work: impl FnOnce(&mut T)) {
+        let mut lent = part(self).take();
+        let unbound = self.base_mut();
+        lent.as_mut().map(work);
+        drop(unbound);
+        *part(self) = lent;
+    }
+
+    /// Makes the view and the collision follow the settings.
+    fn renew(&mut self) {
+        let scenery = self.scenery();
+        let is_new = std::mem::replace(&mut self.shown, scenery.clone()) != scenery;
         let look = Look {
-            view_distance: within(self.view_distance, 100.0, 65_536.0),
+            distance: within(self.view_distance, 100.0, 65_536.0),
             detail: within(self.detail, 8.0, 256.0),
-            materials: Materials { ground: self.ground_material.clone(), water: self.water_material.clone() },
-            collision_layer: self.collision_layer,
+            ground: self.ground_material.clone(),
+            water: self.water_material.clone(),
         };
-        if self.shown.as_ref().is_none_or(|shown| shown.look != look) {
-            self.hide();
-            let view = View::new(&scenery, look.view_distance, look.detail, look.materials.clone());
-            let view = view.expect("the numbers are within their ranges");
-            let collision = Collision::new(&scenery, look.collision_layer);
-            [&view.root, &collision.root].into_iter().for_each(|root| self.base_mut().add_child(root));
-            self.shown = Some(Shown { look, view, collision });
+        let old_view = self.view.take_if(|view| is_new || view.look != look).map(|view| view.root);
+        let old_collision = self.collision.take_if(|collision| is_new || collision.layer != self.collision_layer);
+        for mut root in old_view.into_iter().chain(old_collision.map(|collision| collision.root)) {
+            // The physics may be in the middle of a step.
+            root.set_process_mode(ProcessMode::DISABLED);
+            root.set_visible(false);
+            root.queue_free();
+        }
+        let Some(scenery) = scenery else { return };
+        if self.view.is_none() {
+            let view = View::new(&scenery, look).expect("the numbers are within their ranges");
+            self.adopt(&view.root);
+            self.view = Some(view);
+            self.was_loaded = false;
+        }
+        if self.collision.is_none() {
+            let collision = Collision::new(&scenery, self.collision_layer);
+            self.adopt(&collision.root);
+            self.collision = Some(collision);
         }
         self.place();
     }
 
-    fn hide(&mut self) {
-        if let Some(Shown { view, collision, .. }) = self.shown.take() {
-            for mut root in [view.root.clone(), collision.root.clone()] {
-                // The physics may be in the middle of a step.
-                root.set_process_mode(ProcessMode::DISABLED);
-                root.set_visible(false);
-                root.queue_free();
-            }
-        }
-        self.was_loaded = false;
+    /// As an internal child, which is not saved, copied or listed.
+    fn adopt(&mut self, root: &Gd<Node3D>) {
+        self.base_mut().add_child_ex(root).internal(InternalMode::BACK).done();
     }
 
     fn place(&mut self) {
         let origin = self.origin();
-        if let Some(shown) = self.shown.as_mut().filter(|_| origin != self.placed_origin) {
-            shown.view.move_origin(origin);
-            shown.collision.move_origin(origin);
-        }
-        self.placed_origin = origin;
+        self.view.iter_mut().for_each(|view| view.move_origin(origin));
+        self.collision.iter_mut().for_each(|collision| collision.move_origin(origin));
     }
 
     fn origin(&self) -> DVec3 {

@@ -55,15 +55,21 @@ struct Batch {
     complete_from: Option<DVec3>,
 }
 
-/// What the user wants in place of ours.
+/// What a view is made for.
 #[derive(Clone, PartialEq)]
-pub struct Materials {
+pub struct Look {
+    pub distance: f64,
+    pub detail: f64,
+    /// What the user wants in place of ours.
     pub ground: Option<Gd<classes::Material>>,
     pub water: Option<Gd<classes::Material>>,
 }
 
 pub struct View {
     pub root: Gd<Node3D>,
+    pub look: Look,
+    /// Where the root lies in the world.
+    origin: DVec3,
     worker: Worker<DVec3, Batch>,
     is_waiting: bool,
     steps: VecDeque<Step>,
@@ -73,12 +79,11 @@ pub struct View {
     begun: Option<Gd<Node3D>>,
     resources: Resources,
     ground: Gd<classes::Material>,
-    water: Option<Gd<classes::Material>>,
 }
 
 impl View {
-    pub fn new(scenery: &Scenery, distance: f64, detail: f64, materials: Materials) -> Result<Self> {
-        let mut streamer = Streamer::new(scenery, distance, detail)?;
+    pub fn new(scenery: &Scenery, look: Look) -> Result<Self> {
+        let mut streamer = Streamer::new(scenery, look.distance, look.detail)?;
         let mut root = Node3D::new_alloc();
         root.set_name("Chunks");
         Ok(Self {
@@ -90,8 +95,9 @@ impl View {
             chunks: HashMap::new(),
             begun: None,
             resources: Resources::default(),
-            ground: materials.ground.unwrap_or_else(ground_material),
-            water: materials.water,
+            ground: look.ground.clone().unwrap_or_else(ground_material),
+            look,
+            origin: DVec3::ZERO,
         })
     }
 
@@ -100,8 +106,8 @@ impl View {
         self.steps.is_empty() && self.complete_from.is_some_and(|from| from.distance(eye) < LEAST_MOVE)
     }
 
-    /// Starts no step after the `deadline`, but for the first. `origin` is where the root lies in the world.
-    pub fn follow(&mut self, eye: DVec3, origin: DVec3, deadline: Instant) {
+    /// Starts no step after the `deadline`, but for the first.
+    pub fn follow(&mut self, eye: DVec3, deadline: Instant) {
         if self.steps.is_empty()
             && let Some(batch) = self.worker.answer()
         {
@@ -115,7 +121,7 @@ impl View {
             self.is_waiting = true;
         }
         while let Some(step) = self.steps.pop_front() {
-            self.take(step, origin);
+            self.take(step);
             if Instant::now() > deadline {
                 break;
             }
@@ -123,22 +129,25 @@ impl View {
     }
 
     pub fn move_origin(&mut self, origin: DVec3) {
+        if std::mem::replace(&mut self.origin, origin) == origin {
+            return;
+        }
         self.chunks.values_mut().for_each(|(node, place)| node.set_position(vector((*place - origin).as_vec3())));
     }
 
-    fn take(&mut self, step: Step, origin: DVec3) {
+    fn take(&mut self, step: Step) {
         match step {
             Step::Begin(id, place) => {
                 let mut node = Node3D::new_alloc();
                 node.set_visible(false);
-                node.set_position(vector((place - origin).as_vec3()));
+                node.set_position(vector((place - self.origin).as_vec3()));
                 self.root.add_child(&node);
                 self.chunks.insert(id, (node.clone(), place));
                 self.begun = Some(node);
             }
             Step::Land(arrays) => self.add(surface_node(&arrays, &self.ground), true),
             Step::Water(material, arrays) => {
-                let material = self.water.clone().unwrap_or_else(|| self.resources.material(&material));
+                let material = self.look.water.clone().unwrap_or_else(|| self.resources.material(&material));
                 self.add(surface_node(&arrays, &material), false);
             }
             Step::Built(material, arrays) => {

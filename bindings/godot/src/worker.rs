@@ -1,29 +1,49 @@
 //! A thread that answers orders.
 
 use std::{
-    sync::mpsc::{self, Receiver, Sender},
+    sync::{
+        Mutex, PoisonError,
+        atomic::{AtomicBool, Ordering},
+        mpsc::{self, Receiver, RecvTimeoutError, Sender},
+    },
     thread::{self, JoinHandle},
+    time::Duration,
 };
 
+/// Every thread that may still be running. A dropped worker finishes its order unwatched, so that no frame waits for it.
+static THREADS: Mutex<Vec<JoinHandle<()>>> = Mutex::new(Vec::new());
+
+/// Set while the library is unloaded. A node that a script has leaked still has its workers then.
+static IS_ENDING: AtomicBool = AtomicBool::new(false);
+/// How often an idle thread looks at that.
+const PATIENCE: Duration = Duration::from_millis(100);
+
+/// Its thread ends when it is dropped.
 pub struct Worker<Order, Answer> {
-    /// None once it is told to end.
-    orders: Option<Sender<Order>>,
+    orders: Sender<Order>,
     answers: Receiver<Answer>,
-    thread: Option<JoinHandle<()>>,
 }
 
 impl<Order: Send + 'static, Answer: Send + 'static> Worker<Order, Answer> {
     pub fn new(name: &str, mut work: impl FnMut(Order) -> Answer + Send + 'static) -> Self {
         let (orders, asked) = mpsc::channel();
         let (answer, answers) = mpsc::channel();
-        let run = move || asked.into_iter().for_each(|order| drop(answer.send(work(order))));
-        Self { orders: Some(orders), answers, thread: thread::Builder::new().name(name.into()).spawn(run).ok() }
+        let run = move || {
+            while !IS_ENDING.load(Ordering::Relaxed) {
+                match asked.recv_timeout(PATIENCE).map(|order| answer.send(work(order))) {
+                    Ok(Ok(())) | Err(RecvTimeoutError::Timeout) => {}
+                    _ => return,
+                }
+            }
+        };
+        let mut threads = THREADS.lock().unwrap_or_else(PoisonError::into_inner);
+        threads.retain(|thread| !thread.is_finished());
+        threads.push(thread::Builder::new().name(name.into()).spawn(run).expect("the system starts a thread"));
+        Self { orders, answers }
     }
 
     pub fn order(&self, order: Order) {
-        if let Some(orders) = &self.orders {
-            _ = orders.send(order);
-        }
+        _ = self.orders.send(order);
     }
 
     /// It never waits.
@@ -32,10 +52,9 @@ impl<Order: Send + 'static, Answer: Send + 'static> Worker<Order, Answer> {
     }
 }
 
-impl<Order, Answer> Drop for Worker<Order, Answer> {
-    /// Waits for the thread, so that it runs none of our code after the library is unloaded.
-    fn drop(&mut self) {
-        self.orders = None;
-        self.thread.take().map(JoinHandle::join);
-    }
+/// Ends every thread, so that none runs our code after the library is unloaded.
+pub fn join_all() {
+    IS_ENDING.store(true, Ordering::Relaxed);
+    THREADS.lock().unwrap_or_else(PoisonError::into_inner).drain(..).for_each(|thread| drop(thread.join()));
+    IS_ENDING.store(false, Ordering::Relaxed);
 }

@@ -34,9 +34,9 @@ impl CheckedExport<'_> {
         }
         if self.world.has_inland_water() && self.export.format != Format::Cells {
             let surface = self.heightmap(Surface::Water).map(|raster| self.first_name(raster));
-            steps.extend(
-                surface.map(|name| format!("Lakes and rivers: {name} is their surface; import it as the heights are")),
-            );
+            steps.extend(surface.map(|name| {
+                format!("By hand, lakes and rivers: {name} is their surface; import it as the heights are")
+            }));
         }
         if self.world.is_drained() && self.export.format != Format::Cells {
             steps.push(format!("Rivers: {} has their centre lines and widths", self.first_name(Raster::Rivers)));
@@ -56,8 +56,10 @@ impl CheckedExport<'_> {
         }
         if let Some(level) = self.world.water_level() {
             match self.export.format {
-                Format::Unity | Format::Godot => steps.push(format!("Water: a plane at Y = {}", typed(level))),
-                Format::Unreal => steps.push(format!("Water: a plane at Z = {}", typed(level * 100.0))),
+                Format::Unity | Format::Godot => {
+                    steps.push(format!("By hand, the sea: a plane at Y = {}", typed(level)))
+                }
+                Format::Unreal => steps.push(format!("By hand, the sea: a plane at Z = {}", typed(level * 100.0))),
                 _ => {}
             }
         }

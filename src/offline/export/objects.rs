@@ -58,7 +58,7 @@ impl CheckedExport<'_> {
     /// Refuses an export whose tables would each hold too many objects.
     pub(super) fn check_objects(&self) -> Result<()> {
         let (objects, least_thin) = self.objects_and_least_thin(MAX_OBJECTS);
-        if self.export.thin >= least_thin {
+        if self.export.thin >= least_thin || self.kinds().is_empty() {
             return Ok(());
         }
         let problem = if objects > MAX_OBJECTS {
@@ -101,7 +101,7 @@ impl CheckedExport<'_> {
         let pitch = tile.region.size.map(|side| i64::from(side - self.export.overlap()));
         let is_last = [0, 1].map(|axis| self.is_last(tile, axis));
         let tile_end = I64Vec2::select(is_last.into(), self.objects_end(), tile.region.position(pitch));
-        for band in bands.filter(|_| self.world.field().scatter.is_some()) {
+        for band in bands.filter(|_| !names.is_empty()) {
             let start = tile.region.position([0, band.first_row.into()]);
             let end = tile.region.position([0, (band.first_row + band.rows()).into()]).with_x(tile_end.x).min(tile_end);
             // Cut at whole sites, so that the order of the lines does not depend on the strips.

@@ -47,7 +47,8 @@ impl Format {
 impl CheckedExport<'_> {
     /// What `objects.csv` may name.
     pub(super) fn kinds(&self) -> Vec<String> {
-        self.nursery.kinds().map(|variety| kind_name(self.world.recipe(), variety.kind)).collect()
+        let kinds = self.nursery.kinds().filter(|_| !self.export.without.contains(Part::Plants));
+        kinds.map(|variety| kind_name(self.world.recipe(), variety.kind)).collect()
     }
 
     /// The files that all tiles share.
@@ -61,7 +62,7 @@ impl CheckedExport<'_> {
         for (variety, kind) in self.nursery.kinds().zip(self.kinds()).filter(|_| self.export.format.has_objects()) {
             let mut glb = Glb::new(&folder.path);
             folder.write(&format!("{kind}.glb"), |file| {
-                let mesh = Some(glb.mesh(&kind, &variety.shapes(self.world.recipe(), true)[0].mesh)?);
+                let mesh = Some(glb.mesh(&kind, &variety.usual(self.world.recipe()))?);
                 let node = glb.node(&Node { name: &kind, mesh, ..Node::default() })?;
                 glb.write(file, &[node], json!({}))
             })?;

@@ -183,6 +183,10 @@ impl SceneFile {
                 ..Node::default()
             })?);
         }
+        if roots.is_empty() {
+            // Importers complain of a scene with no node.
+            roots.push(self.glb.node(&Node { name: "empty", ..Node::default() })?);
+        }
         self.glb.write(file, &roots, root)
     }
 }

@@ -42,6 +42,13 @@ pub(super) struct Makings {
     water: Arc<Material>,
 }
 
+/// Clones are equal, and nothing else is.
+impl PartialEq for Scenery {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
 /// A square of [`Scenery::CHUNK_CELLS`] cells a side, each 2^level columns wide.
 #[derive(Clone)]
 #[non_exhaustive]

@@ -4,12 +4,12 @@ use glam::{DVec2, I64Vec2, IVec2, Vec2, Vec3};
 
 use super::varieties::{Variety, kind_name};
 use crate::{
-    field::{Choice, Object, ObjectKind},
+    field::{Choice, Object},
     flora,
     meshes::Instance,
     offline::band::{Band, on_triangles},
     recipe::{MAX_LAYERS, Recipe},
-    shaders::shared::plants::{ROCK_GROWTH, SHAPE_STRIDE},
+    shaders::shared::plants::SHAPE_STRIDE,
 };
 
 /// How plants are shown.
@@ -101,12 +101,9 @@ impl Nursery {
             let shapes = variety.shapes(recipe, form == Form::Smooth);
             &shapes[(u32::from(object.looks) * SHAPE_STRIDE % 256) as usize * shapes.len() / 256]
         };
-        let (facing, scale) = match (form, object.kind) {
-            (Form::Blocks, _) => (Vec2::X, 1.0),
-            (_, kind) => {
-                let growth = if kind == ObjectKind::Rock { object.scale * ROCK_GROWTH } else { 1.0 };
-                (Vec2::from_angle(object.yaw.to_radians()), object.scale * growth)
-            }
+        let (facing, scale) = match form {
+            Form::Blocks => (Vec2::X, 1.0),
+            _ => (Vec2::from_angle(object.yaw.to_radians()), variety.drawn_scale(object.scale)),
         };
         Some(Instance { prototype: prototype.clone(), position, facing, scale: Vec3::splat(scale) })
     }

@@ -13,8 +13,9 @@ use crate::{
     field::ObjectKind,
     flora::{self, mip_chain, portraits, shared_skins},
     formats::file_safe,
-    meshes::{Material, Mesh, Picture, Prototype, Surface, Vertex},
+    meshes::{Instance, Material, Mesh, Picture, Prototype, Surface, Vertex},
     recipe::{Color, Recipe},
+    shaders::shared::plants::ROCK_GROWTH,
 };
 
 /// What files call a kind.
@@ -39,11 +40,22 @@ impl Variety {
     }
 
     /// One for each of the kind's models.
-    pub fn shapes(&self, recipe: &Recipe, is_smooth: bool) -> &[Arc<Prototype>] {
+    pub(super) fn shapes(&self, recipe: &Recipe, is_smooth: bool) -> &[Arc<Prototype>] {
         self.shapes.get_or_init(|| {
             let shape = |(model, letter)| Prototype::new(format!("{}_{letter}", self.name), self.mesh(&model));
             self.models(recipe, is_smooth).into_iter().zip('a'..).map(shape).collect()
         })
+    }
+
+    /// Its first smooth shape, as large as that is drawn for an object whose scale is 1.
+    pub fn usual(&self, recipe: &Recipe) -> Mesh {
+        let prototype = self.shapes(recipe, true)[0].clone();
+        Instance { prototype, position: Vec3::ZERO, facing: Vec2::X, scale: Vec3::splat(self.drawn_scale(1.0)) }.baked()
+    }
+
+    /// As `plants.wgsl` has it, for an object of some `scale`.
+    pub(super) fn drawn_scale(&self, scale: f32) -> f32 {
+        if self.kind == ObjectKind::Rock { scale * scale * ROCK_GROWTH } else { scale }
     }
 
     /// Pictures of it, which stand in for it from afar: two upright ones that cross, and one from above.

@@ -88,7 +88,7 @@ impl FarlandTerrain {
     /// Whether the view has all its detail now.
     #[func]
     pub(super) fn is_loaded(&self) -> bool {
-        self.shown.as_ref().zip(self.eye()).is_some_and(|(shown, eye)| shown.view.is_complete(eye))
+        self.view.as_ref().zip(self.eye()).is_some_and(|(view, eye)| view.is_complete(eye))
     }
 
     /// What is wrong with the world, or nothing.
