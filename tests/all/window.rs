@@ -56,6 +56,8 @@ impl Window {
         let program = command(folder, &format!("view {arguments} --json"))
             .env("DISPLAY", &display)
             .env("WINIT_X11_SCALE_FACTOR", scale)
+            // Freed blocks go back to the system, so that the resident memory is what the program holds.
+            .env("GLIBC_TUNABLES", "glibc.malloc.mmap_threshold=65536")
             .stdout(Stdio::piped())
             .spawn()
             .unwrap();
@@ -301,11 +303,12 @@ fn new_worlds_and_sizes_over_and_over_leave_the_memory_level() {
         }
         resident_mib(window.program.0.id())
     };
-    let warm = memory_after(10);
-    let later = memory_after(30);
+    // The heaps of the threads take about 16 rounds to reach their size.
+    let warm = memory_after(20);
+    let later = memory_after(20);
     println!("{warm} MiB, then {later} MiB");
     // A world, its chunks or a canvas that stayed behind would be 2 MiB a round or more.
-    assert!(later < warm + 45, "{warm} MiB, then {later} MiB");
+    assert!(later < warm + 30, "{warm} MiB, then {later} MiB");
 }
 
 #[test]

@@ -28,13 +28,15 @@ fn main() -> ExitCode {
 }
 
 /// Drivers and exports free megabytes and take them again at once. By default glibc hands them back to the
-/// system in between, and faulting them in again can be a quarter of a frame.
+/// system in between, and faulting them in again can be a quarter of a frame. Whoever tunes glibc has the last word.
 fn keep_freed_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: no other thread has started.
-    unsafe {
-        libc::mallopt(libc::M_TRIM_THRESHOLD, 128 << 20);
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 32 << 20);
+    if std::env::var_os("GLIBC_TUNABLES").is_none() {
+        // SAFETY: no other thread has started.
+        unsafe {
+            libc::mallopt(libc::M_TRIM_THRESHOLD, 128 << 20);
+            libc::mallopt(libc::M_MMAP_THRESHOLD, 32 << 20);
+        }
     }
 }
 
