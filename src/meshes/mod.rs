@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use glam::{Mat3, Vec2, Vec3};
 use image::RgbaImage;
+use rustc_hash::FxHashMap;
 
 use crate::recipe::Color;
 
@@ -236,13 +237,15 @@ impl Surface {
     }
 
     /// Shares the vertices that are the same, of a surface with no UVs and no colours.
-    pub(crate) fn welded(mut self) -> Self {
-        if self.indices.is_empty() {
-            return self;
+    pub(crate) fn welded(self) -> Self {
+        let mut welded = Self::default();
+        let mut known: FxHashMap<[u32; 6], u32> = FxHashMap::default();
+        for vertex in self.indices.iter().map(|&index| self.vertices[index as usize]) {
+            welded.indices.push(*known.entry(bytemuck::cast(vertex)).or_insert_with(|| {
+                welded.vertices.push(vertex);
+                welded.vertices.len() as u32 - 1
+            }));
         }
-        let (count, remap) = meshopt::generate_vertex_remap(&self.vertices, Some(&self.indices));
-        self.indices = meshopt::remap_index_buffer(Some(&self.indices), count, &remap);
-        self.vertices = meshopt::remap_vertex_buffer(&self.vertices, count, &remap);
-        self
+        welded
     }
 }

@@ -70,7 +70,7 @@ fn plants_are_the_worlds_own_and_share_their_meshes() {
             let facing = DVec2::from_angle(f64::from(object.yaw).to_radians() * f64::from(is_smooth));
             assert!((plant.transform.translation.y - f64::from(height)).abs() < 1e-3);
             assert!(plant.transform.x_axis.xz().normalize().distance(facing) < 1e-3);
-            assert!(name(plant).starts_with(&format!("{:?}", object.kind).to_lowercase()));
+            assert!(name(plant).contains(&format!("_{:?}_", object.kind).to_lowercase()));
         }
         assert!(plants.iter().map(|plant| &plant.node["mesh"]).collect::<HashSet<_>>().len() < 20);
     }

@@ -1,9 +1,9 @@
 //! The faces of blocks as a mesh. They are not merged, and walls are cut wherever a neighbour's corner touches them,
 //! because an edge that ends in the middle of another sparkles in renderers that do not overlap faces as ours does.
 
-use std::{io, sync::Arc};
+use std::{io, ops::Range, sync::Arc};
 
-use glam::{IVec2, Vec2, Vec3};
+use glam::{IVec2, IVec3, Vec3Swizzles};
 
 use super::{CheckedExport, ExportTile, Part, Writer, scene_file::SceneFile};
 use crate::{
@@ -11,8 +11,13 @@ use crate::{
     offline::{band::Band, scene::water_material},
 };
 
-/// The columns along the side of a chunk: few enough that welding their vertices stays in the cache.
+/// The columns along the side of a chunk: few enough that its vertices stay in the cache.
 const CHUNK_SIDE: u32 = 96;
+/// The ways that a face can look, and which of them are which.
+const FACINGS: [IVec3; 6] = [IVec3::Y, IVec3::NEG_Y, IVec3::NEG_Z, IVec3::X, IVec3::Z, IVec3::NEG_X];
+const UP: usize = 0;
+const DOWN: usize = 1;
+const WALLS: Range<usize> = 2..6;
 
 impl CheckedExport<'_> {
     pub(super) fn add_blocks(&self, file: &mut SceneFile, tile: &ExportTile, writer: &mut Writer) -> io::Result<()> {
@@ -57,7 +62,7 @@ impl CheckedExport<'_> {
         end: IVec2,
     ) -> Vec<Surface> {
         let blocks = &self.world.recipe().blocks;
-        let mut surfaces: Vec<Surface> = (0..2 * layer_count).map(|_| Surface::default()).collect();
+        let mut faces = Faces::new(2 * layer_count, first, end);
         let depth = blocks.depth as f32;
         let step = tile.region.step as f32;
         let is_flush = blocks.fill && blocks.spacing == 1.0;
@@ -89,57 +94,98 @@ impl CheckedExport<'_> {
                     column.as_vec2() * self.spacing() as f32 + toward.as_vec2() * (step / 2.0)
                 }
             };
+            let sides = layer_count + layer;
+            let vertex = |faces: &mut Faces, surface: usize, facing: usize, toward: IVec2, y: f32| {
+                let vertex = Vertex { position: corner(toward).extend(y).xzy(), normal: FACINGS[facing].as_vec3() };
+                faces.vertex(surface, column + toward.max(IVec2::ZERO), facing, vertex)
+            };
             let [north_west, south_west, south_east, north_east] =
-                [(-1, -1), (-1, 1), (1, 1), (1, -1)].map(|toward| corner(toward.into()));
-            strip(
-                &mut surfaces[layer],
-                Vec3::Y,
-                &[at(south_west, top), at(north_west, top)],
-                &[at(south_east, top), at(north_east, top)],
-            );
-            let sides = &mut surfaces[layer_count + layer];
-            strip(
-                sides,
-                Vec3::NEG_Y,
-                &[at(north_west, bottom), at(south_west, bottom)],
-                &[at(north_east, bottom), at(south_east, bottom)],
-            );
-            for outward in [IVec2::NEG_Y, IVec2::X, IVec2::Y, IVec2::NEG_X]
-                .into_iter()
-                .filter(|&outward| !is_hole(column + outward))
-            {
+                [(-1, -1), (-1, 1), (1, 1), (1, -1)].map(IVec2::from);
+            let upper =
+                [south_west, north_west, south_east, north_east].map(|at| vertex(&mut faces, layer, UP, at, top));
+            faces.strip(layer, &upper[..2], &upper[2..]);
+            let lower =
+                [north_west, south_west, north_east, south_east].map(|at| vertex(&mut faces, sides, DOWN, at, bottom));
+            faces.strip(sides, &lower[..2], &lower[2..]);
+            for facing in WALLS {
+                let outward = FACINGS[facing].xz();
                 let foot = if blocks.fill { top_of(column + outward) } else { bottom };
-                let edge = |points: &mut Vec<Vec3>, sideways: IVec2| {
+                if foot >= top || is_hole(column + outward) {
+                    continue;
+                }
+                for (edge, sideways) in [(&mut left, outward.perp()), (&mut right, -outward.perp())] {
                     let [a, b] = [column + sideways, column + sideways + outward].map(top_of);
                     let cuts =
                         [a.min(b), a.max(b)].into_iter().filter(|&level| is_flush && foot < level && level < top);
-                    points.clear();
-                    points.extend(
-                        [foot].into_iter().chain(cuts).chain([top]).map(|level| at(corner(outward + sideways), level)),
-                    );
-                    points.dedup();
-                };
-                if foot < top {
-                    edge(&mut left, outward.perp());
-                    edge(&mut right, -outward.perp());
-                    strip(sides, at(outward.as_vec2(), 0.0), &left, &right);
+                    edge.clear();
+                    for level in [foot].into_iter().chain(cuts).chain([top]) {
+                        edge.push(vertex(&mut faces, sides, facing, outward + sideways, level));
+                    }
+                    edge.dedup();
                 }
+                faces.strip(sides, &left, &right);
             }
         }
-        surfaces.into_iter().map(Surface::welded).collect()
+        faces.surfaces
     }
 }
 
-fn at(point: Vec2, y: f32) -> Vec3 {
-    Vec3::new(point.x, y, point.y)
+/// A chunk's surfaces, whose faces share their vertices. A vertex is sought only among those that stand on the same corner of
+/// the grid and face the same way, which is much quicker than hashing it.
+struct Faces {
+    surfaces: Vec<Surface>,
+    first: IVec2,
+    corners_in_row: i32,
+    /// For each corner and facing, the newest of a chain in `links`.
+    newest: Vec<[u32; FACINGS.len()]>,
+    links: Vec<Link>,
 }
 
-/// Fills a rectangle between its left and right edges, as seen from the front, each a run of points upward.
-fn strip(surface: &mut Surface, normal: Vec3, left: &[Vec3], right: &[Vec3]) {
-    let first = surface.vertices.len() as u32;
-    let left_top = first + left.len() as u32 - 1;
-    let right_top = first + (left.len() + right.len()) as u32 - 1;
-    surface.vertices.extend(left.iter().chain(right).map(|&position| Vertex { position, normal }));
-    surface.indices.extend((left_top + 1..right_top).flat_map(|low| [first, low, low + 1]));
-    surface.indices.extend((first..left_top).flat_map(|low| [low, right_top, low + 1]));
+struct Link {
+    surface: u32,
+    vertex: u32,
+    older: u32,
+}
+
+impl Faces {
+    const NO_LINK: u32 = u32::MAX;
+
+    fn new(surface_count: usize, first: IVec2, end: IVec2) -> Self {
+        let corners = end - first + 1;
+        Self {
+            surfaces: vec![Surface::default(); surface_count],
+            first,
+            corners_in_row: corners.x,
+            newest: vec![[Self::NO_LINK; _]; corners.element_product() as usize],
+            links: Vec::new(),
+        }
+    }
+
+    /// Its index in a surface. `corner` is the column that it stands north-west of.
+    #[inline(always)]
+    fn vertex(&mut self, surface: usize, corner: IVec2, facing: usize, vertex: Vertex) -> u32 {
+        let place = corner - self.first;
+        let newest = &mut self.newest[(place.y * self.corners_in_row + place.x) as usize][facing];
+        let vertices = &mut self.surfaces[surface].vertices;
+        let surface = surface as u32;
+        let mut next = *newest;
+        while let Some(link) = self.links.get(next as usize) {
+            if link.surface == surface && vertices[link.vertex as usize].position == vertex.position {
+                return link.vertex;
+            }
+            next = link.older;
+        }
+        let index = vertices.len() as u32;
+        vertices.push(vertex);
+        let older = std::mem::replace(newest, self.links.len() as u32);
+        self.links.push(Link { surface, vertex: index, older });
+        index
+    }
+
+    /// Fills a rectangle between its left and right edges, as seen from the front, each a run of vertices upward.
+    fn strip(&mut self, surface: usize, left: &[u32], right: &[u32]) {
+        let indices = &mut self.surfaces[surface].indices;
+        right.array_windows().for_each(|&[low, high]| indices.extend([left[0], low, high]));
+        left.array_windows().for_each(|&[low, high]| indices.extend([low, right[right.len() - 1], high]));
+    }
 }

@@ -137,8 +137,8 @@ impl SceneFile {
         };
         self.plants += 1;
         self.glb.node(&Node {
-            // Importers are slow to make many equal names differ.
-            name: &format!("{}_{}", prototype.name, self.plants),
+            // Importers take quadratic time to make equal names differ, and Blender to sort names that come out of order.
+            name: &format!("plant_{:07}_{}", self.plants, prototype.name),
             mesh: Some(mesh),
             translation: Some(plant.position.to_array().map(|metres| (f64::from(metres) * 1e3).round() / 1e3)),
             rotation: Some(rounded(DQuat::from_rotation_y(-plant.facing.as_dvec2().to_angle()))),

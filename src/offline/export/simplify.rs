@@ -3,7 +3,7 @@
 //! The worst-fitting sample of one triangle after another is added to a Delaunay triangulation, until none is off by more
 //! than the stated error. A square's border is simplified first, from its own samples alone, so squares meet exactly.
 
-use glam::{IVec2, IVec3, Vec2};
+use glam::{IVec2, Vec2, Vec4};
 
 use super::delaunay::Delaunay;
 use crate::{offline::band::Band, stages::Hold};
@@ -117,33 +117,36 @@ impl MeshPart<'_> {
         let [base, of_b, of_c] = corners.map(|at| self.height(at));
         let rise = (b - a).perp().as_vec2() * (of_c - base) - (c - a).perp().as_vec2() * (of_b - base);
         let slope: Vec2 = rise / (b - a).perp_dot(c - a) as f32;
-        let low = a.min(b).min(c);
-        let high = a.max(b).max(c);
-        // A sample is inside where none of its three shares is negative.
-        let rightward = IVec3::new(b.y - c.y, c.y - a.y, a.y - b.y);
-        let downward = IVec3::new(c.x - b.x, a.x - c.x, b.x - a.x);
-        let at_low = IVec3::new((b - low).perp_dot(c - low), (c - low).perp_dot(a - low), (a - low).perp_dot(b - low));
-        let mut worst = (max_error, None);
+        // The border has all the vertices that it will have.
+        let low = a.min(b).min(c).max(IVec2::ONE);
+        let high = a.max(b).max(c).min(self.size - 2);
+        // A sample's share of a corner is twice the area that it spans with the other two: a whole number, and so exact.
+        let whole = Vec4::splat((b - a).perp_dot(c - a) as f32);
+        let share = |from: IVec2, to: IVec2, x: Vec4, z: i32| {
+            (from.y - to.y) as f32 * (x - from.x as f32) + ((to.x - from.x) * (z - from.y)) as f32
+        };
+        // Four samples at a time. Each lane keeps its own worst, as z * width + x.
+        let mut errors = Vec4::splat(max_error);
+        let mut places = Vec4::NEG_ONE;
         let mut z = low.y + stride / 2;
         while z <= high.y {
-            let start = low.with_y(z);
-            let mut shares = at_low + downward * (z - low.y);
-            let at_start = slope.dot((start - a).as_vec2());
-            let row = &self.band.heights[self.index(start)..][..=(high.x - low.x) as usize];
-            for (step, &height) in row.iter().enumerate() {
-                let is_inside = shares.x | shares.y | shares.z >= 0;
-                let error = (height - base - at_start - slope.x * step as f32).abs() * f32::from(is_inside);
-                if error > worst.0
-                    && let at = start + IVec2::X * step as i32
-                    && !self.is_on_border(at)
-                    && !corners.contains(&at)
-                {
-                    worst = (error, Some(at));
-                }
-                shares += rightward;
+            let mut first = low.with_y(z);
+            while first.x <= high.x {
+                let x = Vec4::new(0.0, 1.0, 2.0, 3.0) + first.x as f32;
+                let [of_a, of_b] = [share(b, c, x, z), share(c, a, x, z)];
+                let of_c = whole - of_a - of_b;
+                let is_inside = of_a.min(of_b).min(of_c).min(high.x as f32 - x).cmpge(Vec4::ZERO);
+                let is_corner = of_a.max(of_b).max(of_c).cmpeq(whole);
+                let rise = slope.x * (x - a.x as f32) + slope.y * (z - a.y) as f32;
+                let error = (Vec4::from_slice(&self.band.heights[self.index(first)..]) - base - rise).abs();
+                let is_worse = error.cmpgt(errors) & is_inside & !is_corner;
+                errors = Vec4::select(is_worse, error, errors);
+                places = Vec4::select(is_worse, x + (z * self.size.x) as f32, places);
+                first.x += 4;
             }
             z += stride;
         }
-        worst.1
+        let place = places[errors.max_position()] as i32;
+        (place >= 0).then(|| IVec2::new(place % self.size.x, place / self.size.x))
     }
 }
