@@ -47,6 +47,14 @@ impl Workers {
         tasks.into_iter().map(work).collect()
     }
 
+    /// Does both. Where they call [`Self::map`], a core that runs out of one's tasks takes the other's.
+    pub fn join<A: Send, B: Send>(&self, one: impl FnOnce() -> A + Send, other: impl FnOnce() -> B + Send) -> (A, B) {
+        match self.pool() {
+            Some(pool) => pool.join(one, other),
+            None => (one(), other()),
+        }
+    }
+
     /// Starts `work` and returns at once. The caller must keep its hold until the work has ended.
     pub(super) fn spawn(&self, work: impl FnOnce() + Send + 'static) {
         match self.pool() {

@@ -113,9 +113,10 @@ impl MeshPart<'_> {
     }
 
     /// Among rows that are `stride` apart.
-    fn worst_sample(&self, corners @ [a, b, c]: [IVec2; 3], stride: i32, max_error: f32) -> Option<IVec2> {
-        let [base, of_b, of_c] = corners.map(|at| self.height(at));
-        let rise = (b - a).perp().as_vec2() * (of_c - base) - (c - a).perp().as_vec2() * (of_b - base);
+    fn worst_sample(&self, [a, b, c]: [IVec2; 3], stride: i32, max_error: f32) -> Option<IVec2> {
+        let base = self.height(a);
+        let rise =
+            (b - a).perp().as_vec2() * (self.height(c) - base) - (c - a).perp().as_vec2() * (self.height(b) - base);
         let slope: Vec2 = rise / (b - a).perp_dot(c - a) as f32;
         // The border has all the vertices that it will have.
         let low = a.min(b).min(c).max(IVec2::ONE);

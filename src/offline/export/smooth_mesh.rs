@@ -70,11 +70,15 @@ impl CheckedExport<'_> {
         };
         let made_of = |band: &Band| {
             let workers = self.world.workers();
-            let squares = workers.map(0..(size.x - 1).div_ceil(CHUNK_CELLS).max(1), |column| chunk(band, column));
+            let columns = 0..(size.x - 1).div_ceil(CHUNK_CELLS).max(1);
             // The next band paints the row that the two share.
             let end = band.first_row + band.rows();
             let rows = band.first_row..if end == size.y { end } else { end - 1 };
-            Swathe { squares, rows: workers.map(rows, |row| painted_row(band, row, &paint)) }
+            let (squares, rows) = workers.join(
+                || workers.map(columns, |column| chunk(band, column)),
+                || workers.map(rows, |row| painted_row(band, row, &paint)),
+            );
+            Swathe { squares, rows }
         };
         let [mut colors, mut roughnesses] = [(); 2].map(|()| Spool::new(&folder.path));
         overlapped(

@@ -70,7 +70,8 @@ impl Band {
         // The last level pool that starts in each column.
         let mut growing: FxHashMap<i32, usize> = FxHashMap::default();
         let mut cells: Vec<Option<[f32; 4]>> = Vec::new();
-        for row in first.y..end.y {
+        let has_water = |row: i32| (self.index(first.x, row)..=self.index(end.x, row)).any(|at| self.is_wet(at));
+        for row in (first.y..end.y).filter(|&row| has_water(row) || has_water(row + 1)) {
             let levels = |column: i32| {
                 let at = self.index(column, row);
                 let corners = [at, at + stride, at + stride + 1, at + 1];
