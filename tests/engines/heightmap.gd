@@ -1,4 +1,4 @@
-# Builds Godot's own collision shape from an export, and drops rays on it. Run by scripts/test-engines.
+# Opens the scene of a `godot` export, and drops rays on it. Run by scripts/test-engines.
 # Arguments: the export's folder, and the heights.npy of the same region, which holds farland's height queries.
 extends SceneTree
 
@@ -11,35 +11,18 @@ func _initialize() -> void:
 	var folder: String = arguments[0]
 	var meta: Dictionary = JSON.parse_string(FileAccess.get_file_as_string(folder.path_join("meta.json")))
 	var spacing: float = meta["spacing_m"]
-	var image := Image.load_from_file(ProjectSettings.globalize_path(folder.path_join("heights.exr")))
-	image.convert(Image.FORMAT_RF)
-	add_ground(image, spacing)
+	root.add_child((load(folder.path_join("terrain.tscn")) as PackedScene).instantiate())
 	await physics_frame
 	await physics_frame
 
-	var worst_sample := worst_error(sample_points(arguments[1], image.get_size(), spacing))
-	var objects := object_points(folder.path_join("objects.csv"))
+	var worst_sample := worst_error(sample_points(arguments[1], Vector2i(meta["size"][0], meta["size"][1]), spacing))
+	var objects: Array[Vector3] = []
+	for file: String in meta["files"]:
+		if file.ends_with(".csv"):
+			objects += object_points(folder.path_join(file))
 	var worst_object := worst_error(objects)
 	print("%s: samples within %.4f m, %d objects within %.4f m" % [folder, worst_sample, objects.size(), worst_object])
 	quit(0 if maxf(worst_sample, worst_object) <= TOLERANCE and objects.size() > 100 else 1)
-
-
-func add_ground(image: Image, spacing: float) -> void:
-	# A shape's samples are 1 apart, round its middle, and it can only be scaled evenly.
-	var heights: PackedFloat32Array = image.get_data().to_float32_array()
-	for index: int in heights.size():
-		heights[index] /= spacing
-	var shape := HeightMapShape3D.new()
-	shape.map_width = image.get_width()
-	shape.map_depth = image.get_height()
-	shape.map_data = heights
-	var collider := CollisionShape3D.new()
-	collider.shape = shape
-	collider.scale = Vector3.ONE * spacing
-	collider.position = Vector3(image.get_width() - 1, 0, image.get_height() - 1) * spacing / 2
-	var body := StaticBody3D.new()
-	body.add_child(collider)
-	root.add_child(body)
 
 
 func sample_points(npy_path: String, size: Vector2i, spacing: float) -> Array[Vector3]:

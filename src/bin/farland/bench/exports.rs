@@ -21,6 +21,7 @@ pub const EXPORTS: Group = &[
     ("export-glb-wilds", |rig| export(rig, "wilds", Format::Glb, 1025, Style::Smooth)),
     ("export-glb-hill-city", |rig| export(rig, "hill-city", Format::Glb, 1025, Style::Smooth)),
     ("export-glb-city", |rig| export(rig, "city", Format::Glb, 512, Style::Blocks)),
+    ("export-glb-city-wide", |rig| export(rig, "city", Format::Glb, 1449, Style::Blocks)),
     ("export-vox", |rig| export(rig, "hills", Format::Vox, 256, Style::Blocks)),
     ("export-cells", |rig| export(rig, "hill-city", Format::Cells, 256, Style::Blocks)),
 ];
