@@ -25,6 +25,8 @@ use crate::{
 
 /// No step of drawing starts after this much of a frame, the collision's share included.
 const FRAME_BUDGET: Duration = Duration::from_micros(700);
+/// The same in the editor, where a quick preview matters more than an even frame rate.
+const EDITOR_BUDGET: Duration = Duration::from_millis(10);
 /// Before that of any body, which must find its ground there.
 const PHYSICS_PRIORITY: i32 = -1000;
 
@@ -85,7 +87,7 @@ pub struct FarlandTerrain {
     #[export_group(name = "Origin")]
     #[export]
     origin_x: f64,
-    /// The same for y.
+    /// The same for y. In the editor a new node gets the height of its surface, which then follows the choice of world.
     #[export]
     origin_y: f64,
     /// The same for z.
@@ -110,13 +112,19 @@ impl INode3D for FarlandTerrain {
     fn on_notification(&mut self, what: Node3DNotification) {
         match what {
             Node3DNotification::READY => {
+                if self.is_newly_added() && self.origin_y == 0.0 {
+                    self.scenery();
+                    self.origin_y = self.surface_at_origin().unwrap_or_default();
+                }
                 let mut node = self.base_mut();
-                node.set_physics_process_priority(PHYSICS_PRIORITY);
                 node.set_process_internal(true);
-                node.set_physics_process_internal(true);
+                if !is_in_editor() {
+                    node.set_physics_process_priority(PHYSICS_PRIORITY);
+                    node.set_physics_process_internal(true);
+                }
             }
             Node3DNotification::INTERNAL_PROCESS => self.draw(),
-            Node3DNotification::INTERNAL_PHYSICS_PROCESS if !Engine::singleton().is_editor_hint() => self.collide(),
+            Node3DNotification::INTERNAL_PHYSICS_PROCESS => self.collide(),
             _ => {}
         }
     }
@@ -159,9 +167,26 @@ impl FarlandTerrain {
         let world = if self.world_file.is_empty() { &self.preset } else { &self.world_file };
         let choice = Choice { world: world.clone(), seed: self.seed, settings: self.settings.clone() };
         if self.opened.as_ref().is_none_or(|opened| opened.choice != choice) {
+            let is_following = is_in_editor() && self.surface_at_origin() == Some(self.origin_y);
             self.open(choice, None);
+            if is_following && let Some(surface) = self.surface_at_origin() {
+                self.origin_y = surface;
+            }
         }
         self.opened.as_ref()?.scenery.clone()
+    }
+
+    /// The editor gives a node its owner after adding it, whereas one from a saved scene has one, or is that scene.
+    fn is_newly_added(&self) -> bool {
+        let node = self.base();
+        is_in_editor() && node.get_owner().is_none() && node.get_scene_file_path().is_empty()
+    }
+
+    /// The height of the land or the water there, in whole metres. The editor's camera starts just over the scene's origin.
+    fn surface_at_origin(&self) -> Option<f64> {
+        let world = self.opened.as_ref()?.scenery.as_ref()?.world();
+        let at = self.origin() / world.recipe().blocks.spacing;
+        Some(world.water_at(at.x, at.z).unwrap_or_else(|| world.height_at(at.x, at.z)).ceil().into())
     }
 
     fn open(&mut self, choice: Choice, earlier: Option<Scenery>) {
@@ -178,7 +203,8 @@ impl FarlandTerrain {
             self.open(stale.choice, stale.scenery);
         }
         self.renew();
-        let deadline = start + FRAME_BUDGET.saturating_sub(self.spent);
+        let budget = if is_in_editor() { EDITOR_BUDGET } else { FRAME_BUDGET };
+        let deadline = start + budget.saturating_sub(self.spent);
         if let Some(eye) = self.eye() {
             self.lend(|node| &mut node.view, |view| view.follow(eye, deadline));
         }
@@ -269,13 +295,17 @@ impl FarlandTerrain {
 
     /// The camera's place in the world.
     fn eye(&self) -> Option<DVec3> {
-        let camera = if Engine::singleton().is_editor_hint() {
+        let camera = if is_in_editor() {
             EditorInterface::singleton().get_editor_viewport_3d()?.get_camera_3d().map(Gd::<Camera3D>::upcast)
         } else {
             self.node_at(&self.camera).or_else(|| self.base().get_viewport()?.get_camera_3d().map(Gd::upcast))
         };
         Some(self.in_world(point(camera?.get_global_position())))
     }
+}
+
+fn is_in_editor() -> bool {
+    Engine::singleton().is_editor_hint()
 }
 
 /// A script may give any number, and NaN would differ from itself for ever.
