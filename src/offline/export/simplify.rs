@@ -69,7 +69,7 @@ impl MeshPart<'_> {
     }
 
     /// The samples at the corners of each triangle, anticlockwise from above.
-    pub fn simplified(&self, max_error: f32) -> Vec<IVec2> {
+    pub fn simplified(&self, max_error: f32) -> Vec<[IVec2; 3]> {
         let last = self.size - 1;
         let [north_east, south_west] = [last.with_y(0), last.with_x(0)];
         if last.min_element() == 0 {
@@ -96,7 +96,7 @@ impl MeshPart<'_> {
         };
         let whole = mesh.triangles().iter().copied().filter(|corners| !is_in_hole(corners));
         // Anticlockwise in x and z is clockwise from above.
-        whole.flat_map(|[a, b, c]| [a, c, b]).collect()
+        whole.map(|[a, b, c]| [a, c, b]).collect()
     }
 
     /// A sample under a triangle that is among the furthest from it, if any is too far.

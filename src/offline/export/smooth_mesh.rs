@@ -105,7 +105,7 @@ impl CheckedExport<'_> {
         let mut surface = Surface::default();
         let mut vertices = vec![NO_VERTEX; part.size.element_product() as usize];
         let spacing = self.spacing() as f32;
-        for corner in part.simplified(self.export.max_error as f32) {
+        for corner in part.simplified(self.export.max_error as f32).into_flattened() {
             let vertex = &mut vertices[(corner.y * part.size.x + corner.x) as usize];
             if *vertex == NO_VERTEX {
                 *vertex = surface.vertices.len() as u32;

@@ -17,8 +17,8 @@ const WETNESS: usize = 2;
 
 pub(in crate::offline) struct Paint {
     palette: Palette,
-    /// For each biome, from 0 to 1.
-    roughnesses: Vec<[f32; MAX_LAYERS]>,
+    /// For each biome, in hundredths.
+    roughnesses: Vec<[u16; MAX_LAYERS]>,
     /// None where beds keep their own colour.
     water: Option<Vec3>,
 }
@@ -26,7 +26,7 @@ pub(in crate::offline) struct Paint {
 impl Paint {
     /// With `is_flooded`, the ground under water takes its colour with depth, since the water's own surface is clear.
     pub fn new(recipe: &Recipe, is_flooded: bool) -> Self {
-        let of_biome = |layers: Vec<Layer>| std::array::from_fn(|index| layers.get(index).map_or(0.0, roughness));
+        let of_biome = |layers: Vec<Layer>| std::array::from_fn(|index| layers.get(index).map_or(0, roughness));
         Self {
             palette: Palette::new(recipe),
             roughnesses: recipe.layers_by_biome().into_iter().map(of_biome).collect(),
@@ -54,7 +54,7 @@ impl Paint {
             color = water.lerp(color.map(f32::from).into(), clear * clear).as_u8vec3().into();
         }
         let shares = self.roughnesses[usize::from(band.biome(at))].iter().zip(band.weights(at));
-        let roughness: f32 = shares.map(|(roughness, weight)| roughness * f32::from(weight)).sum();
+        let roughness = f32::from(shares.map(|(roughness, weight)| roughness * u16::from(weight)).sum::<u16>() / 100);
         let wetness =
             band.samples.channels.get(at).map_or(0.0, |bytes| f32::from(bytes.to_le_bytes()[WETNESS]) / 255.0);
         let [red, green, blue] = color;
@@ -62,11 +62,11 @@ impl Paint {
     }
 }
 
-fn roughness(layer: &Layer) -> f32 {
+fn roughness(layer: &Layer) -> u16 {
     match layer.material {
-        Material::Soil | Material::Grass => 1.0,
-        Material::Sand | Material::Scree => 0.9,
-        Material::Rock => 0.8,
-        Material::Snow => 0.6,
+        Material::Soil | Material::Grass => 100,
+        Material::Sand | Material::Scree => 90,
+        Material::Rock => 80,
+        Material::Snow => 60,
     }
 }
