@@ -42,6 +42,8 @@ func _initialize() -> void:
 	terrain.preset = "wild-island"
 	expect(is_equal_approx(terrain.water_at(2500, 2500), 42 - 7) and is_nan(terrain.water_at(0, 0)), "the island has its sea")
 	expect(terrain.get_layer_names()[terrain.layer_at(2500, 2500)] == "sand" and terrain.biome_at(0, 0) == -1, "and its layers")
+	var view: Transform3D = terrain.get_start_view()
+	expect(view.origin.y > 100 and (-view.basis.z).dot(-view.origin.normalized()) > 0.8, "and a first view that looks at it")
 	for settings: Array in [["terrain.height=tall"], ["no.such=1"], ["="], ["terrain.height=1e99"]]:
 		terrain.settings = settings
 		await physics_frame

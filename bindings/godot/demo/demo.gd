@@ -3,6 +3,9 @@ extends Node3D
 
 ## The origin is moved to the player from this many metres away, which keeps 32-bit positions exact.
 const SHIFT_FROM: float = 1000.0
+## On a river's bank, looking up its valley.
+const START := Vector2(-5815, -8928)
+const START_YAW: float = -103.0
 
 var player: PhysicsBody3D
 
@@ -37,23 +40,15 @@ func _process(_delta: float) -> void:
 	help.text = "W A S D, Space, Shift, mouse. Tab: %s\n%.0f m up; the land is %s%s" % [
 		"drive" if player == walker else "walk",
 		at.y,
-		_layer_at(at),
+		terrain.get_layer_names()[terrain.layer_at(at.x, at.z)],
 		", " + terrain.get_biome_names()[biome] if biome >= 0 else "",
 	]
 
 
 func walk() -> void:
 	_play(walker, "wilds")
-	var view: Transform3D = terrain.get_start_view()
-	var ahead: Vector3 = -view.basis.z.slide(Vector3.UP).normalized()
-	var at: Vector3 = view.origin
-	# The first open, dry and level ground in the window's own first view.
-	for _try: int in 400:
-		if _layer_at(at) == "meadow" and is_nan(terrain.water_at(at.x, at.z)) and terrain.normal_at(at.x, at.z).y > 0.98:
-			break
-		at += ahead * 10
-	walker.position = Vector3(at.x, terrain.height_at(at.x, at.z) + 0.5, at.z)
-	walker.rotation.y = view.basis.get_euler().y
+	walker.position = Vector3(START.x, terrain.height_at(START.x, START.y) + 0.5, START.y)
+	walker.rotation_degrees.y = START_YAW
 	walker.velocity = Vector3.ZERO
 
 
@@ -63,10 +58,6 @@ func drive() -> void:
 	car.transform = terrain.road_near(Vector3.ZERO).rotated_local(Vector3.UP, PI).translated(Vector3.UP * 0.2)
 	car.linear_velocity = Vector3.ZERO
 	car.angular_velocity = Vector3.ZERO
-
-
-func _layer_at(at: Vector3) -> String:
-	return terrain.get_layer_names()[terrain.layer_at(at.x, at.z)]
 
 
 func _play(body: PhysicsBody3D, preset: String) -> void:
