@@ -167,7 +167,6 @@ impl Vantage {
     }
 }
 
-/// A colour as the shaders reckon with it.
 pub(super) fn pack_color(Color([red, green, blue]): Color) -> u32 {
     u32::from_le_bytes([red, green, blue, 0])
 }

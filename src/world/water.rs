@@ -43,6 +43,11 @@ impl World {
         self.is_drained() || self.0.has_lakes
     }
 
+    /// Whether it has a sea, or inland water.
+    pub(crate) fn has_water(&self) -> bool {
+        self.has_inland_water() || self.water_level().is_some()
+    }
+
     /// Gives the water's surface over ground of some height, or NaN, from the level that drainage has planned there.
     pub(crate) fn flooder(&self) -> impl Fn(f32, i32) -> f32 {
         let sea = self.water_level().map_or(f32::NAN, |level| level as f32);

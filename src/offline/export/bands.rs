@@ -52,8 +52,11 @@ impl CheckedExport<'_> {
             |first: u32| region.part([-1, i64::from(first) - 1], [width + 2, (pitch + shared).min(depth - first) + 2]);
         let format = self.export.format;
         let is_joined = !matches!(format, Format::Npy | Format::Vox);
-        let has_sea_mesh = format == Format::Glb && self.world.water_level().is_some();
-        let has_water = self.world.has_inland_water() || format == Format::Npy || has_sea_mesh;
+        let has_water = match format {
+            Format::Npy => true,
+            Format::Glb => self.world.has_water(),
+            _ => self.world.has_inland_water(),
+        };
         let mut first_row = 0;
         sampler.stream((0..depth - shared).step_by(pitch as usize).map(band), |samples| {
             take(Band::new(samples, first_row, is_joined, has_water))?;

@@ -83,10 +83,10 @@ impl CheckedExport<'_> {
 
     pub(super) fn has_scenery(&self) -> bool {
         let wants = |part: Part| !self.export.without.contains(part);
-        let has_water = self.world.has_inland_water() || self.world.water_level().is_some();
         let is_built = self.world.structures().is_some() && self.has_room_for_structures();
         self.export.format.has_objects()
-            && (has_water && wants(Part::Water) || is_built && (wants(Part::Roads) || wants(Part::Buildings)))
+            && (self.world.has_water() && wants(Part::Water)
+                || is_built && (wants(Part::Roads) || wants(Part::Buildings)))
     }
 
     /// Unreal's scripts cannot make a landscape, and so need the ground as a mesh.

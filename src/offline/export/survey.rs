@@ -5,8 +5,7 @@ use std::str::FromStr;
 use super::{Advance, CheckedExport, ExportTile, Format, Part, limits::UNITY_HIGHEST};
 use crate::{
     error::{Error, Remedy, Result, check_range},
-    offline::Sampler,
-    offline::band::Band,
+    offline::{Sampler, band::Band},
     recipe::Blocks,
     world::World,
 };

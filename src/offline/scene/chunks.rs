@@ -194,5 +194,5 @@ impl Scenery {
 pub(super) fn band_round(world: &World, first: DVec2, step: f64, cells: IVec2) -> Band {
     let region = Region { origin: (first - step).into(), size: (cells + 3).as_uvec2().into(), step };
     let samples = Samples::blank(world, region, world.recipe().terrain.blend > 0.0, world.has_inland_water());
-    Band::new(samples.filled(), 0, true, world.has_inland_water() || world.water_level().is_some())
+    Band::new(samples.filled(), 0, true, world.has_water())
 }

@@ -32,7 +32,7 @@ pub(in crate::offline) struct Planting {
 }
 
 pub(in crate::offline) struct Nursery {
-    pub varieties: Vec<Variety>,
+    varieties: Vec<Variety>,
     /// For each layer of each biome, the variety of each [`Choice`].
     by_ground: Vec<[Option<usize>; 4]>,
 }

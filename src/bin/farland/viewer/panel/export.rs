@@ -132,7 +132,7 @@ impl ExportForm {
             Part::Ground => matches!(self.format, Format::Glb | Format::Unreal),
             _ => true,
         };
-        for part in Part::ALL.into_iter().filter(is_offered).collect::<Vec<_>>() {
+        for part in Part::ALL.into_iter().filter(is_offered) {
             let mut is_kept = !self.without.contains(part);
             ui.checkbox(&mut is_kept, part.name());
             self.without.set(part, !is_kept);
@@ -167,13 +167,10 @@ impl ExportForm {
                 });
             }
         }
-        let has_meshes = self.format.has_objects() || self.format == Format::Glb;
-        if has_meshes {
+        if self.format.has_objects() || self.format == Format::Glb {
             row(ui, "thin", "Keep one tree or rock in this many each way.", |ui| {
                 ui.add(DragValue::new(&mut self.thin).range(1..=Region::MAX_SIDE).speed(0.05))
             });
-        }
-        if has_meshes {
             row(ui, "meshes", "What they hold.", |ui| ui.horizontal_wrapped(|ui| self.parts(ui)).response);
         }
         if self.format == Format::Glb {
